@@ -1,0 +1,1 @@
+"""Find the AI edits that lost code, and guard a pipeline against them."""

@@ -1,0 +1,104 @@
+"""The `names-size` rule, exactly as it ran in production, blind spots included."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+
+from refine_replay.checks.languages import SCRIPT_LANGUAGES, language_of
+from refine_replay.checks.verdicts import FieldCheck, Judgement, Verdict
+from refine_replay.history.fields import CORE_FIELDS, Fields, changed_fields, omitted_because, text_of
+
+REVISION = 1
+MIN_SIZE = 3000
+MIN_NAMES = 3
+
+# Possessive quantifiers match the same text here as greedy ones, and never backtrack.
+_IDENTIFIER = r"[A-Za-z_$][A-Za-z0-9_$]*+"
+_SCRIPT_NAME = re.compile(
+    rf"function\s++({_IDENTIFIER})\s*+\("
+    rf"|(?:const|let|var)\s++({_IDENTIFIER})\s*+=\s*+(?:async\s++)?(?:function|\(|{_IDENTIFIER}\s*+=>)"
+)
+_HTML_ID = re.compile(r"""id(?<=\sid)\s*+=\s*+["']([^"']++)["']""")
+
+
+@dataclass(frozen=True, slots=True)
+class Thresholds:
+    """A field is destroyed when it keeps under `kept` of its names and under `size` of its size."""
+
+    kept: float = 0.3
+    size: float = 0.4
+
+    def flag(self, names_ratio: float, size_ratio: float) -> bool:
+        return names_ratio < self.kept and size_ratio < self.size
+
+
+PRODUCTION = Thresholds()
+
+
+def covers(field: str) -> bool:
+    language = language_of(field)
+    return language == "html" or language in SCRIPT_LANGUAGES
+
+
+def names_in(field: str, text: str) -> dict[str, None]:
+    """The distinct names of a field, in the order in which they first appear."""
+    return _names(language_of(field) == "html", text) if covers(field) else {}
+
+
+@lru_cache(maxsize=128)
+def _names(is_html: bool, text: str) -> dict[str, None]:
+    if is_html:
+        return dict.fromkeys(_HTML_ID.findall(text))
+    return dict.fromkeys([declared or assigned for declared, assigned in _SCRIPT_NAME.findall(text)])
+
+
+def line_of_name(field: str, text: str, name: str) -> int | None:
+    """The line on which a name is first declared."""
+    pattern = _HTML_ID if language_of(field) == "html" else _SCRIPT_NAME
+    starts = (match.start() for match in pattern.finditer(text) if name in match.groups())
+    return next((text.count("\n", 0, start) + 1 for start in starts), None)
+
+
+def measure(field: str, before: str, after: str, thresholds: Thresholds = PRODUCTION) -> FieldCheck:
+    """Count the names and the size that a field keeps, whether or not the rule would skip it."""
+    names, remaining = names_in(field, before), names_in(field, after)
+    lost = tuple([name for name in names if name not in remaining])
+    kept = len(names) - len(lost)
+    destroyed = bool(names) and thresholds.flag(kept / len(names), len(after) / len(before))
+    return FieldCheck(field, destroyed, kept, len(names), len(before), len(after), lost)
+
+
+def judge_names_size(parent: Fields, output: Fields, thresholds: Thresholds = PRODUCTION) -> Judgement:
+    checked, skipped = [], []
+    for field in changed_fields(parent, output):
+        if field not in parent:
+            continue
+        if reason := _why_skipped(field, parent, output):
+            skipped.append((field, reason))
+        else:
+            checked.append(measure(field, text_of(parent, field), text_of(output, field), thresholds))
+    destroyed = [check for check in checked if check.destroyed]
+    verdict: Verdict
+    if checked:
+        verdict = "destroyed" if destroyed else "ok"
+    elif any(covers(field) for field, _ in skipped):
+        verdict = "skipped"
+    else:  # No field that the rule covers has changed: that is a pass only if it could have judged one.
+        verdict = "skipped" if all(_why_skipped(field, parent, output) for field in parent) else "ok"
+    lost = sum(check.size_before - check.size_after for check in destroyed)
+    return Judgement("names-size", REVISION, verdict, tuple(checked), (), tuple(skipped), lost)
+
+
+def _why_skipped(field: str, parent: Fields, output: Fields) -> str | None:
+    if not covers(field):
+        return "neither JavaScript nor HTML"
+    if field not in output and field not in CORE_FIELDS:
+        return "deleted or renamed"
+    text = text_of(parent, field)
+    if len(text) < MIN_SIZE:
+        return f"under {MIN_SIZE:,} characters"
+    if len(names_in(field, text)) < MIN_NAMES:
+        return f"under {MIN_NAMES} names"
+    if omitted_because(output.get(field)):
+        return "its new content was not recorded"
+    return None

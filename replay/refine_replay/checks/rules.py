@@ -1,0 +1,23 @@
+"""The rules by name. `substance` is imported on first use, since it loads the parsers."""
+
+from refine_replay.checks import names_size
+from refine_replay.checks.verdicts import Judgement, RuleName
+from refine_replay.errors import InputError
+from refine_replay.history.fields import Fields
+
+RULES: tuple[RuleName, ...] = ("names-size", "substance")
+DEFAULT_RULE: RuleName = "substance"
+
+# Raise a revision with any change that can alter a verdict: stored verdicts are then judged again.
+REVISIONS: dict[RuleName, int] = {"names-size": names_size.REVISION, "substance": 1}
+
+
+def judge(parent: Fields, output: Fields, rule: RuleName = DEFAULT_RULE) -> Judgement:
+    """Judge one edit. Both sides are whole versions, with no sentinels."""
+    if rule == "names-size":
+        return names_size.judge_names_size(parent, output)
+    if rule == "substance":
+        from refine_replay.checks.substance import judge_substance
+
+        return judge_substance(parent, output)
+    raise InputError(f"there is no rule {rule!r}; the rules are {' and '.join(RULES)}")

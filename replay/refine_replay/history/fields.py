@@ -1,0 +1,65 @@
+"""A version of an app is a mapping from field names to JSON values; code is the values that are text."""
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, TypeAlias
+
+Fields: TypeAlias = Mapping[str, Any]
+
+SENTINEL = "@@REFINE_UNCHANGED@@"
+CORE_FIELDS = ("html", "css", "js")
+_OMITTED = "$omitted"
+_ABSENT = object()
+
+
+class StoredFields(Mapping[str, Any]):
+    """A version whose values are read only when asked for. Equal `refs` mean equal values."""
+
+    __slots__ = ("load", "refs")
+
+    def __init__(self, refs: Mapping[str, int], load: Callable[[int], Any]) -> None:
+        self.refs = refs
+        self.load = load
+
+    def __getitem__(self, name: str) -> Any:
+        return self.load(self.refs[name])
+
+    def __contains__(self, name: object) -> bool:
+        return name in self.refs
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.refs)
+
+    def __len__(self) -> int:
+        return len(self.refs)
+
+
+def changed_fields(before: Fields, after: Fields) -> list[str]:
+    """The names that were added, removed or altered, in order. Stored versions are compared unread."""
+    if isinstance(before, StoredFields) and isinstance(after, StoredFields) and before.load == after.load:
+        return sorted({name for name, _ in before.refs.items() ^ after.refs.items()})
+    altered = [name for name, value in before.items() if after.get(name, _ABSENT) != value]
+    return sorted([*altered, *(name for name in after if name not in before)])
+
+
+def text_of(fields: Fields, name: str) -> str:
+    """A field's text; empty if it is absent or holds another kind of value."""
+    value = fields.get(name)
+    return value if isinstance(value, str) else ""
+
+
+def resolve_sentinels(fields: Fields, base: Fields) -> dict[str, Any]:
+    """Replace each sentinel with that field of the base. One that the base lacks leaves no field."""
+    return {
+        name: base[name] if value == SENTINEL else value
+        for name, value in fields.items()
+        if value != SENTINEL or name in base
+    }
+
+
+def omitted(why: str, identity: str = "") -> dict[str, str]:
+    """The value of a file whose path is recorded and whose content is not: a bundle, lock file or binary."""
+    return {_OMITTED: why, "id": identity}
+
+
+def omitted_because(value: Any) -> str | None:
+    return str(value[_OMITTED]) if isinstance(value, dict) and _OMITTED in value else None

@@ -1,0 +1,1 @@
+"""One refine: merge, the policies, and the loop that yields steps."""

@@ -1,0 +1,152 @@
+"""The one refine loop. It does no I/O: replay answers its calls from a record, a pipeline from a model."""
+
+from collections.abc import Callable, Generator, Mapping
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+from refine_replay.checks import rules
+from refine_replay.checks.verdicts import Judgement, RuleName
+from refine_replay.history.fields import Fields
+from refine_replay.history.records import Anchor, Attempt
+from refine_replay.refine import messages
+from refine_replay.refine.merge import Merged, merge
+from refine_replay.refine.policies import MAX_RETRIES, Policy
+from refine_replay.refine.steps import (
+    AnchorStep,
+    AttemptStep,
+    Base,
+    BaseStep,
+    Call,
+    CheckStep,
+    FeedbackStep,
+    MergeStep,
+    ModelCall,
+    OutcomeStep,
+    Reason,
+    RepairOffer,
+    ScopeStep,
+    Step,
+    ValidateStep,
+    ValidatorCall,
+)
+
+Judge: TypeAlias = Callable[[Fields, Fields, RuleName], Judgement]
+Loop: TypeAlias = Generator[Step | Call, Any, None]
+
+
+@dataclass(frozen=True, slots=True)
+class _Reviewed:
+    call: ModelCall
+    merged: Merged | None
+    judgement: Judgement | None
+    reasons: tuple[Reason, ...]
+    rejection: tuple[str, ...]
+
+    def as_base(self) -> tuple[Base, Fields]:
+        """Its own output, or what it was handed if it left none."""
+        return (self.call.number, self.merged.fields) if self.merged else (self.call.base, self.call.fields)
+
+
+def refine_loop(
+    anchor: Anchor | None,
+    request: str,
+    scope: tuple[str, ...],
+    policy: Policy,
+    *,
+    judge: Judge = rules.judge,
+    whole_outputs: bool = False,
+) -> Loop:
+    """Yield each step, and each call for the driver to answer with `send`. The last step is the outcome.
+
+    With `whole_outputs`, an output is the version as it stands: nothing is merged and nothing is missing.
+    """
+    reviewed: list[_Reviewed] = []
+
+    def review(call: ModelCall, attempt: Attempt) -> Loop:
+        merged = judgement = None
+        if isinstance(attempt.output, Mapping) and not attempt.truncated:
+            merged = Merged(attempt.output) if whole_outputs else merge(call.fields, attempt.output, scope)
+        yield AttemptStep(call, attempt)
+        yield MergeStep(call.number, merged)
+        errors = tuple((yield ValidatorCall(call.number, merged.fields))) if merged else attempt.errors
+        yield ValidateStep(call.number, errors)
+        if merged and anchor and policy.rule:
+            judgement = judge(anchor.fields, merged.fields, policy.rule)
+        objections = _objections(merged, errors, judgement, request)
+        yield CheckStep(call.number, judgement, tuple(objections))
+        rejection = tuple(message for said in objections.values() for message in said)
+        reviewed.append(_Reviewed(call, merged, judgement, tuple(objections), rejection))
+
+    def next_call(base: Base, fields: Fields) -> ModelCall:
+        told = reviewed if policy.repeats_all_feedback else reviewed[-1:]
+        feedback = tuple(message for earlier in told for message in earlier.rejection)
+        return ModelCall(len(reviewed) + 1, request, scope, base, fields, feedback)
+
+    yield AnchorStep(anchor)
+    yield ScopeStep(scope)
+    call = first_call = next_call("anchor", anchor.fields if anchor else {})
+    for retry in range(MAX_RETRIES + 1):
+        attempt = yield call
+        if attempt is None:
+            yield AttemptStep(call, None)
+            yield OutcomeStep("unknown")
+            return
+        base, fields = call.base, call.fields
+        while attempt is not None:
+            yield from review(call, attempt)
+            call = next_call(*reviewed[-1].as_base())
+            attempt = yield RepairOffer(call, rejected=bool(reviewed[-1].reasons))
+        last = reviewed[-1]
+        if last.merged and not last.reasons:
+            yield OutcomeStep("published", last.merged.fields)
+            return
+        if retry == MAX_RETRIES:
+            break
+        if retry > 0:
+            why = "the first rejection fixed the base for all retries"
+        elif flaw := _unfit_as_base(last):
+            why = f"attempt {last.call.number} {flaw}, so retries start again from the anchor"
+            base, fields = first_call.base, first_call.fields
+        else:
+            seen = "was not found destroyed" if last.judgement else "was never compared with an anchor"
+            why = f"attempt {last.call.number} has every field and {seen}, so retries build on it"
+            base, fields = last.as_base()
+        call = next_call(base, fields)
+        withheld = [said for earlier in reviewed for said in earlier.rejection if said not in call.feedback]
+        yield BaseStep(last.call.number, base, why)
+        yield FeedbackStep(last.call.number, call.feedback, tuple(withheld))
+    yield OutcomeStep("failed", message=_failure_message(policy, reviewed))
+
+
+def _objections(
+    merged: Merged | None, errors: tuple[str, ...], judgement: Judgement | None, request: str
+) -> dict[Reason, list[str]]:
+    objections: dict[Reason, list[str]] = {}
+    if errors:
+        objections["validator"] = list(errors)
+    if merged is None:
+        objections["unusable"] = [messages.UNUSABLE]
+    elif merged.missing:
+        objections["missing"] = [messages.missing_feedback(merged.missing)]
+    if judgement and judgement.verdict == "destroyed":
+        objections["destroyed"] = [messages.destroyed_feedback(judgement, request)]
+    elif judgement and judgement.verdict == "broken":
+        objections["broken"] = messages.broken_feedback(judgement)
+    return objections
+
+
+def _unfit_as_base(rejected: _Reviewed) -> str | None:
+    flaws: dict[Reason, str] = {
+        "unusable": "is unusable",
+        "missing": "misses a field",
+        "destroyed": "is destroyed",
+    }
+    return next((flaw for reason, flaw in flaws.items() if reason in rejected.reasons), None)
+
+
+def _failure_message(policy: Policy, reviewed: list[_Reviewed]) -> str:
+    if not policy.explains_failure:
+        return messages.GENERIC_FAILURE
+    blocked = [earlier.judgement for earlier in reviewed if earlier.judgement and earlier.judgement.blocks]
+    worst = max(blocked, key=lambda found: (found.verdict == "destroyed", found.lost), default=None)
+    return messages.explained_failure(worst)

@@ -1,0 +1,117 @@
+"""A finished pass through the loop, read attempt by attempt."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from refine_replay.checks.verdicts import Judgement
+from refine_replay.history.fields import Fields
+from refine_replay.history.records import Attempt, PolicyName
+from refine_replay.refine.steps import (
+    AnchorStep,
+    AttemptStep,
+    CheckStep,
+    MergeStep,
+    ModelCall,
+    Outcome,
+    OutcomeStep,
+    Reason,
+    Step,
+    ValidateStep,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Tried:
+    """One attempt that a run reached. `fields` is its merged output, None if that was unusable."""
+
+    call: ModelCall
+    attempt: Attempt
+    assumed: bool
+    fields: Fields | None = None
+    errors: tuple[str, ...] = ()
+    judgement: Judgement | None = None
+    reasons: tuple[Reason, ...] = ()
+
+    @property
+    def number(self) -> int:
+        return self.call.number
+
+    @property
+    def accepted(self) -> bool:
+        return not self.reasons
+
+    @property
+    def blocked(self) -> bool:
+        return "destroyed" in self.reasons or "broken" in self.reasons
+
+
+@dataclass(frozen=True, slots=True)
+class Run:
+    """Attempts from number `assumed_from` on only stand in for answers that nobody recorded."""
+
+    policy: PolicyName
+    steps: tuple[Step, ...]
+    assumed_from: int | None = None
+
+    @property
+    def end(self) -> OutcomeStep:
+        end = self.steps[-1]
+        assert isinstance(end, OutcomeStep)
+        return end
+
+    @property
+    def outcome(self) -> Outcome:
+        return self.end.outcome
+
+    @property
+    def anchor_id(self) -> str | None:
+        start = self.steps[0]
+        return start.anchor.id if isinstance(start, AnchorStep) and start.anchor else None
+
+    @property
+    def assumed(self) -> bool:
+        """Whether the outcome rests on a stand-in. An unknown outcome rests on nothing."""
+        return self.assumed_from is not None and self.outcome != "unknown"
+
+    @property
+    def blocked_at(self) -> int | None:
+        return next((tried.number for tried in self.attempts if tried.blocked), None)
+
+    @property
+    def attempts(self) -> list[Tried]:
+        attempts: list[Tried] = []
+        for step in self.steps:
+            match step:
+                case AttemptStep(call, attempt) if attempt is not None:
+                    assumed = self.assumed_from is not None and call.number >= self.assumed_from
+                    attempts.append(Tried(call, attempt, assumed))
+                case MergeStep(_, merged) if merged is not None:
+                    attempts[-1] = replace(attempts[-1], fields=merged.fields)
+                case ValidateStep(_, errors):
+                    attempts[-1] = replace(attempts[-1], errors=errors)
+                case CheckStep(_, judgement, reasons):
+                    attempts[-1] = replace(attempts[-1], judgement=judgement, reasons=reasons)
+        return attempts
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "policy": self.policy,
+            "outcome": self.outcome,
+            "assumed": self.assumed,
+            "blocked_at": self.blocked_at,
+            "message": self.end.message,
+            "attempts": [
+                {
+                    "number": tried.number,
+                    "repair": tried.attempt.is_repair,
+                    "base": tried.call.base,
+                    "anchor": self.anchor_id,
+                    "feedback": list(tried.call.feedback),
+                    "accepted": tried.accepted,
+                    "reasons": list(tried.reasons),
+                    "assumed": tried.assumed,
+                    "verdict": tried.judgement.verdict if tried.judgement else None,
+                }
+                for tried in self.attempts
+            ],
+        }

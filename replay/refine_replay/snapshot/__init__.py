@@ -1,0 +1,1 @@
+"""The SQLite snapshot. No other package speaks its SQL."""
