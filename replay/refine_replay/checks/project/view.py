@@ -1,0 +1,93 @@
+"""A version's files, with facts about each text worked out once for all versions that share it."""
+
+from collections import OrderedDict
+from collections.abc import Callable, Hashable
+from typing import TYPE_CHECKING, Any, TypeVar, cast
+
+from refine_replay.checks.languages import SCRIPT_LANGUAGES, Language, language_of
+from refine_replay.history.fields import Fields, StoredFields, text_of
+
+if TYPE_CHECKING:
+    from refine_replay.checks.project.modules import Import, Module, Target
+
+T = TypeVar("T")
+
+_MAX_FACTS = 30_000
+_facts: OrderedDict[Hashable, Any] = OrderedDict()
+_UNKNOWN = object()
+
+
+def line_at(text: str, offset: int) -> int:
+    return text.count("\n", 0, offset) + 1
+
+
+class Project:
+    def __init__(self, fields: Fields) -> None:
+        self.fields = fields
+        self._derived: dict[Hashable, Any] = {}
+
+    def __contains__(self, field: str) -> bool:
+        """Also true of a file whose content was omitted."""
+        return field in self.fields
+
+    def text(self, field: str) -> str:
+        """Empty if the field is absent, omitted or not text."""
+        return text_of(self.fields, field)
+
+    def in_language(self, *languages: Language) -> list[str]:
+        return sorted(field for field in self.fields if language_of(field) in languages)
+
+    def named(self, *names: str) -> list[str]:
+        """The files with one of these names, in any folder."""
+        endings = tuple(f"/{name}" for name in names)
+        return sorted(field for field in self.fields if field in names or field.endswith(endings))
+
+    def nearest(self, field: str, *names: str) -> str | None:
+        """The file with one of these names in the field's folder, or else in the closest one above."""
+        folder = field
+        while folder:
+            folder = folder.rpartition("/")[0]
+            for name in names:
+                if (path := f"{folder}/{name}" if folder else name) in self.fields:
+                    return path
+        return None
+
+    def fact(self, analyse: Callable[[str, str], T], field: str) -> T:
+        """`analyse(field, text)`, remembered across versions; a stored text is not read a second time.
+
+        `analyse` is a pure, module-level function, and its result is small and never changed.
+        """
+        key: Hashable
+        if isinstance(self.fields, StoredFields):
+            key = (analyse, field, self.fields.load, self.fields.refs.get(field))
+        else:
+            text = self.text(field)
+            key = (analyse, field, len(text), hash(text))
+        found = _facts.pop(key, _UNKNOWN)
+        if found is _UNKNOWN:
+            found = analyse(field, self.text(field))
+        _facts[key] = found
+        if len(_facts) > _MAX_FACTS:
+            _facts.popitem(last=False)
+        return cast(T, found)
+
+    def derived(self, compute: Callable[..., T], *args: Hashable) -> T:
+        """`compute(project, *args)`, worked out once for this version."""
+        key = (compute, args)
+        if key not in self._derived:
+            self._derived[key] = compute(self, *args)
+        return cast(T, self._derived[key])
+
+    def module(self, field: str) -> "Module":
+        """What a script, a Python file or a page imports and exports."""
+        from refine_replay.checks.project.modules import read_module
+
+        return self.fact(read_module, field)
+
+    def resolve(self, field: str, imported: "Import") -> "Target":
+        """Where an import that stands in `field` leads."""
+        if language_of(field) in SCRIPT_LANGUAGES or language_of(field) == "html":
+            from refine_replay.checks.project.script_paths import resolve
+        else:
+            from refine_replay.checks.project.python_paths import resolve
+        return resolve(self, field, imported)
