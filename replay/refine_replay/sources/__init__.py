@@ -1,0 +1,1 @@
+"""Where histories come from: files, git and databases. Each yields the same events."""

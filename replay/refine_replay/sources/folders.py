@@ -1,0 +1,197 @@
+"""One version of an app on disk: a source file, a folder, or a `.json` object of fields."""
+
+import os
+import stat
+from collections.abc import Iterator
+from contextlib import ExitStack, suppress
+from typing import Any, TypeAlias
+
+from refine_replay import limits
+from refine_replay.checks.languages import language_of
+from refine_replay.errors import InputError
+from refine_replay.history.fields import (
+    CORE_FIELDS,
+    SENTINEL,
+    Fields,
+    omitted,
+    omitted_because,
+    resolve_sentinels,
+)
+
+StrPath: TypeAlias = str | os.PathLike[str]
+
+
+def read_version(path: StrPath) -> dict[str, Any]:
+    """The fields at a path. A source file is one field, under its own name."""
+    path = os.fspath(path)
+    if os.path.isdir(path):
+        return dict(sorted(_folder_fields(path)))
+    if _is_source_file(path):
+        return {os.path.basename(path): _read_text(path, limits.FIELD_CHARACTERS)}
+    return _json_fields(path)
+
+
+def read_edit(parent_path: StrPath, output_path: StrPath) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Both sides of an edit, with the output's sentinels resolved."""
+    parent, output = read_version(parent_path), read_version(output_path)
+    parent_is_file, output_is_file = _is_source_file(parent_path), _is_source_file(output_path)
+    if parent_is_file and output_is_file:
+        name = next((name for name in (*parent, *output) if language_of(name)), None)
+        name = name or _named_for_language(*parent, *output)
+        parent, output = (dict(zip([name], side.values(), strict=True)) for side in (parent, output))
+    elif parent_is_file:
+        parent = _as_field_of(output, parent, output_path)
+    elif output_is_file:
+        output = _as_field_of(parent, output, parent_path)
+    if output_is_file:  # An editor ends the file with a line break.
+        output = {name: SENTINEL if text.strip() == SENTINEL else text for name, text in output.items()}
+    return parent, resolve_sentinels(output, parent)
+
+
+def write_version(fields: Fields, folder: StrPath, overwrite: bool = False) -> dict[str, str]:
+    """Write each field, byte for byte, as the file that it names. Gives those not written, with the reason.
+
+    No name leads outside the folder or through a symbolic link.
+    """
+    os.makedirs(folder, exist_ok=True)
+    unwritten = {}
+    for name, value in fields.items():
+        if why := _why_not_a_file(name, value) or _write_file(folder, name, value, overwrite):
+            unwritten[name] = why
+    return unwritten
+
+
+def _is_source_file(path: StrPath) -> bool:
+    return not (os.path.isdir(path) or os.fspath(path).lower().endswith(".json"))
+
+
+def _named_for_language(*names: str) -> str:
+    """`app.js.orig` is `app.js`. A name with no extension at all, such as a pipe's, is taken for `js`."""
+    stems = [os.path.splitext(name)[0] for name in names]
+    return next((stem for stem in stems if language_of(stem)), names[0] if "." in names[0] else "js")
+
+
+def _as_field_of(version: Fields, single: dict[str, Any], version_path: StrPath) -> dict[str, Any]:
+    [(name, text)] = single.items()
+    alike = [field for field in version if field.rpartition("/")[2] == name]
+    alike = alike or [
+        field for field in version if language_of(name) and language_of(field) == language_of(name)
+    ]
+    if len(alike) != 1:
+        raise InputError(
+            f"cannot tell which field of {version_path} the file {name} is;"
+            " give two files, or two whole versions"
+        )
+    return {alike[0]: text}
+
+
+def _read_text(path: str, limit: int) -> str:
+    try:
+        with open(path, encoding="utf-8", newline="") as file:
+            text = file.read(limit + 1)
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not UTF-8 text; save it as UTF-8") from None
+    if len(text) > limit:
+        raise InputError(f"{path} has more than {limit:,} characters, which is the limit")
+    return text
+
+
+def _json_fields(path: str) -> dict[str, Any]:
+    from refine_replay.history.values import check_fields, parse_json, type_name
+
+    text = _read_text(path, limits.RECORD_BYTES).removeprefix("\ufeff")
+    try:
+        fields = parse_json(text)
+        if not isinstance(fields, dict):
+            raise InputError(f"expected an object of fields, not {type_name(fields)}")
+        check_fields(fields)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    for name in [name for name in fields if name.lower() in CORE_FIELDS and name.lower() not in fields]:
+        fields[name.lower()] = fields.pop(name)
+    return fields
+
+
+def _folder_fields(root: str) -> Iterator[tuple[str, Any]]:
+    from refine_replay.sources.paths import is_left_out
+
+    waiting = [""]
+    while waiting:
+        prefix = waiting.pop()
+        with os.scandir(os.path.join(root, prefix)) as entries:
+            for entry in entries:
+                name = prefix + entry.name
+                if entry.is_dir(follow_symlinks=False):
+                    waiting += [] if is_left_out(name + "/") else [name + "/"]
+                elif (entry.is_symlink() or entry.is_file()) and not is_left_out(name):
+                    yield name, _file_value(name, entry)
+
+
+def _file_value(name: str, entry: os.DirEntry[str]) -> Any:
+    from refine_replay.sources.paths import SYMBOLIC_LINK, TOO_LARGE, field_value, why_not_read
+
+    if entry.is_symlink():
+        return omitted(SYMBOLIC_LINK, os.readlink(entry))
+    size = entry.stat().st_size
+    if why := why_not_read(name) or (size > limits.FIELD_CHARACTERS and TOO_LARGE):
+        return omitted(why, f"{size} bytes")
+    with open(entry, "rb") as file:
+        return field_value(file.read(), f"{size} bytes")
+
+
+def _why_not_a_file(name: str, value: Any) -> str | None:
+    if why := omitted_because(value):
+        return f"its content was not recorded ({why})"
+    if not isinstance(value, str):
+        return "its value is not text"
+    parts = name.split("/")
+    if "\\" in name or "\0" in name or any(part in ("", ".", "..") for part in parts):
+        return "its name is not a path inside the folder"
+    if any(part.lower() == ".git" for part in parts):
+        return "its name leads into .git"
+    return None
+
+
+def _write_file(folder: StrPath, name: str, text: str, overwrite: bool) -> str | None:
+    *folders, file_name = name.split("/")
+    try:
+        content = text.encode()
+        with ExitStack() as opened:
+            place = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+            opened.callback(os.close, place)
+            for part in folders:
+                with suppress(FileExistsError):
+                    os.mkdir(part, dir_fd=place)
+                place = os.open(part, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW, dir_fd=place)
+                opened.callback(os.close, place)
+            return _replace(place, file_name, content, overwrite)
+    except UnicodeEncodeError:
+        return "it holds half of a surrogate pair, which UTF-8 cannot store"
+    except NotADirectoryError:
+        return "a file or a symbolic link stands where its folder would be"
+    except OSError as error:
+        return error.strerror or str(error)
+
+
+def _replace(place: int, name: str, content: bytes, overwrite: bool) -> str | None:
+    """The file appears whole or not at all, so a full disk never costs the old content."""
+    mode = None
+    with suppress(FileNotFoundError):
+        mode = os.stat(name, dir_fd=place, follow_symlinks=False).st_mode
+    if mode is not None and not stat.S_ISREG(mode):
+        return "a folder or a symbolic link has that name"
+    if mode is not None and not overwrite:
+        return "the file exists already"
+    draft = f".{os.urandom(8).hex()}.part"
+    try:
+        with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o666, dir_fd=place), "wb") as file:
+            if mode is not None:
+                os.fchmod(file.fileno(), stat.S_IMODE(mode))
+            file.write(content)
+        os.replace(draft, name, src_dir_fd=place, dst_dir_fd=place)
+    finally:
+        with suppress(FileNotFoundError):
+            os.unlink(draft, dir_fd=place)
+    return None

@@ -1,0 +1,118 @@
+"""A git repository as one app: each first-parent commit is an event whose fields are the source files."""
+
+from collections.abc import Callable, Collection, Iterator
+from contextlib import closing
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from refine_replay.history.fields import SENTINEL, omitted
+from refine_replay.history.records import Event
+from refine_replay.history.times import parse_time
+from refine_replay.sources.git_kinds import kinds_of
+from refine_replay.sources.git_objects import Change, Repository, open_repository
+from refine_replay.sources.paths import SYMBOLIC_LINK, TOO_LARGE, field_value, is_left_out, why_not_read
+
+_DELETED = "000000"
+_NOT_FILES = {"120000": SYMBOLIC_LINK, "160000": "submodule"}
+_ABSENT = "absent from this clone"
+
+
+def app_name(path: Path) -> str:
+    """A repository's app is named after its folder."""
+    folder = path.resolve()
+    return (folder.parent if folder.name == ".git" else folder).name.removesuffix(".git") or "app"
+
+
+def git_events(
+    path: Path | str,
+    app: str | None = None,
+    known: Collection[str] = (),
+    *,
+    warn: Callable[[str], None] = lambda message: None,
+    expect: Callable[[int], None] = lambda total: None,
+) -> Iterator[Event]:
+    """The commits whose ids are not `known`, oldest first; `expect` is told how many before the first.
+
+    Each `fields` is a new dict, whose unchanged values are the very objects of the one before.
+    """
+    path = Path(path)
+    app = app or app_name(path)
+    with open_repository(path) as repository:
+        commits = repository.first_parent_commits()
+        ids = [commit.id for commit in commits]
+        parents = [repository.recorded_parent(ids[0]), *ids]
+        if parents[0] and parents[0] not in known:
+            warn(
+                f"{path} is a shallow clone, so its oldest commit, {ids[0]:.10}, cannot be judged;"
+                " run `git fetch --unshallow` there and import again"
+            )
+        new = [
+            (commit, parent, kind)
+            for commit, parent, kind in zip(commits, parents, kinds_of(commits), strict=False)
+            if commit.id not in known
+        ]
+        if new and not parents[0] and (gone := len(set(known).difference(ids))):
+            warn(
+                f"{gone:,} events of {app} are not on the current branch of {path}: its history was"
+                " rewritten, or another branch or app has that name."
+                " They are kept; `forget` the app to start afresh"
+            )
+        expect(len(new))
+        versions = _versions(repository, [commit.tree for commit, _, _ in new], warn)
+        for fields, (commit, parent, (kind, restores)) in zip(versions, new, strict=True):
+            yield Event(
+                app,
+                commit.id,
+                parse_time(commit.seconds),
+                kind if parent else "generate",
+                parent,
+                fields,
+                restores,
+                request=commit.message or None,
+                extra={"author": commit.author},
+            )
+
+
+def _versions(
+    repository: Repository, trees: list[str], warn: Callable[[str], None]
+) -> Iterator[dict[str, Any]]:
+    if not trees:
+        return
+    left_out, unread_by_name = cache(is_left_out), cache(why_not_read)
+
+    def why_unread(change: Change) -> str | None:
+        return _NOT_FILES.get(change.mode) or unread_by_name(change.path)
+
+    steps = [[change for change in step if not left_out(change.path)] for step in repository.changes(trees)]
+    wanted = [
+        change.blob for step in steps for change in step if change.mode != _DELETED and not why_unread(change)
+    ]
+    fields: dict[str, Any] = {}
+    absent = 0
+    with closing(repository.blobs(wanted)) as blobs:
+        for step in steps:
+            fields = fields.copy()
+            for change in step:
+                if change.mode == _DELETED:
+                    fields.pop(change.path, None)
+                elif why := why_unread(change):
+                    fields[change.path] = omitted(why, change.blob)
+                else:
+                    content = next(blobs)
+                    absent += content is None
+                    fields[change.path] = _blob_value(content, change.blob)
+            yield fields
+    if absent:
+        warn(
+            f"{repository.path} lacks the content of {absent:,} file versions, as a partial clone does;"
+            " edits to them cannot be judged"
+        )
+
+
+def _blob_value(content: bytes | int | None, blob: str) -> Any:
+    if not isinstance(content, bytes):
+        return omitted(_ABSENT if content is None else TOO_LARGE, blob)
+    value = field_value(content, blob)
+    # Stored as it is, such a file would read as unchanged, though its code is gone.
+    return omitted("nothing but the sentinel", blob) if value == SENTINEL else value

@@ -1,0 +1,169 @@
+"""A repository's commits, trees and blobs, read in batches.
+
+Git reads them through an empty repository of our own that borrows the object folder. It never sees the
+real one's configuration there, so no hook, filter, pager or promisor remote can run.
+"""
+
+import os
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, NamedTuple
+
+from refine_replay import limits
+from refine_replay.errors import InputError
+
+_EMPTY_TREES = {
+    "sha1": "4b825dc642cb6eb9a060e54bf8d69288fbee4904",
+    "sha256": "6ef19b41225c5369f1c104d45d8d85efa9b057b53b14b4b9b939dd74decc5321",
+}
+_CONFIG = """\
+[core]
+repositoryformatversion = 1
+bare = true
+packedGitLimit = 128m
+packedGitWindowSize = 32m
+[extensions]
+objectformat = {}
+"""
+
+
+class Commit(NamedTuple):
+    id: str
+    tree: str
+    seconds: int
+    author: str
+    message: str
+
+
+class Change(NamedTuple):
+    """What is now at a path. The mode of a deleted file is all zeros."""
+
+    path: str
+    mode: str
+    blob: str
+
+
+def git_folder(path: Path) -> Path | None:
+    """Where the repository at this very path keeps its data; None if it is no repository."""
+    if (path / ".git").exists():
+        return path / ".git"
+    return path if (path / "HEAD").is_file() and (path / "objects").is_dir() else None
+
+
+@contextmanager
+def open_repository(path: Path) -> Iterator["Repository"]:
+    folder = git_folder(path)
+    if folder is None:
+        raise InputError(f"{path} is a folder, but not the top of a git repository")
+    if not shutil.which("git"):
+        raise InputError(f"git is not installed, and is needed to read {path}")
+    with tempfile.TemporaryDirectory(prefix="refine-replay-") as scratch:
+        yield Repository(path, folder.absolute(), Path(scratch))
+
+
+class Repository:
+    def __init__(self, path: Path, folder: Path, scratch: Path) -> None:
+        self.path = path
+        self._environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
+        self._environment |= {
+            "GIT_CONFIG_NOSYSTEM": "1",
+            "GIT_CONFIG_GLOBAL": os.devnull,
+            "GIT_NO_LAZY_FETCH": "1",
+            "GIT_ALLOW_PROTOCOL": "",
+            "GIT_FLUSH": "0",
+            "GIT_DIR": str(folder),
+        }
+        asked = "--show-object-format --git-path objects --git-path shallow --revs-only HEAD"
+        object_format, objects, shallow, *head = os.fsdecode(
+            self._run("rev-parse", *asked.split())
+        ).splitlines()
+        if not head:
+            raise InputError(f"{path} has no commits on its current branch")
+        self.head = head[0]
+        self._empty_tree = _EMPTY_TREES[object_format]
+        (scratch / "refs").mkdir()
+        (scratch / "HEAD").write_text("ref: refs/heads/main\n")
+        (scratch / "config").write_text(_CONFIG.format(object_format))
+        if os.path.exists(shallow):
+            shutil.copyfile(shallow, scratch / "shallow")
+        self._environment |= {"GIT_DIR": str(scratch), "GIT_OBJECT_DIRECTORY": objects}
+
+    def first_parent_commits(self) -> list[Commit]:
+        """Oldest first."""
+        layout = "--format=%T%x00%ct%x00%an%x00%B%x00"
+        parts = self._run("rev-list", "--first-parent", "--reverse", layout, self.head).split(b"\0")
+        texts = (part.decode(errors="replace") for part in parts[:-1])
+        return [
+            Commit(ids.split()[1], ids.split()[2], int(seconds or 0), author, message.rstrip())
+            for ids, seconds, author, message in zip(texts, texts, texts, texts, strict=True)
+        ]
+
+    def recorded_parent(self, commit: str) -> str | None:
+        """The first parent that a commit names, even if a shallow clone lacks it."""
+        second_line = self._run("cat-file", "commit", commit).split(b"\n", 2)[1]
+        return second_line.split()[1].decode() if second_line.startswith(b"parent ") else None
+
+    def changes(self, trees: list[str]) -> Iterator[list[Change]]:
+        """For each tree, how it differs from the one before it in the list. The first starts from nothing."""
+        pairs = [f"{old} {new}" for old, new in zip([self._empty_tree, *trees], trees, strict=False)]
+        with self._piped(pairs, "diff-tree", "--stdin", "-r", "-z", "--raw", "--no-renames") as answer:
+            raw = answer.read()
+        position = 0
+        for pair in pairs:
+            if not raw.startswith(pair.encode(), position):
+                raise InputError(
+                    f"{self.path} lacks the tree {pair.split()[1]}; clone it again, with no --filter"
+                )
+            position += len(pair) + 1
+            changes = []
+            while raw.startswith(b":", position):
+                middle = raw.index(b"\0", position)
+                end = raw.index(b"\0", middle + 1)
+                _, mode, _, blob, _ = raw[position:middle].decode().split()
+                changes.append(Change(raw[middle + 1 : end].decode(errors="backslashreplace"), mode, blob))
+                position = end + 1
+            yield changes
+
+    def blobs(self, ids: list[str]) -> Generator[bytes | int | None, None, None]:
+        """Each blob's content; only its size if it is past the limit of a field; None if it is absent."""
+        with self._piped(ids, "cat-file", "--batch", "--buffer") as answer:
+            for header in answer:
+                if header.endswith(b" missing\n"):
+                    yield None
+                    continue
+                size = int(header.split()[2])
+                if size > limits.FIELD_CHARACTERS:
+                    for start in range(0, size, limits.MEBIBYTE):
+                        answer.read(min(limits.MEBIBYTE, size - start))
+                content = size if size > limits.FIELD_CHARACTERS else answer.read(size)
+                if answer.read(1):  # Without its closing line break, the blob was cut short.
+                    yield content
+
+    def _run(self, *arguments: str) -> bytes:
+        with self._piped((), *arguments) as answer:
+            return answer.read()
+
+    @contextmanager
+    def _piped(self, lines: Iterable[str], *arguments: str) -> Iterator[IO[bytes]]:
+        """Git takes its questions from a file, so it works ahead of us and no pipe can jam."""
+        with tempfile.TemporaryFile() as questions, tempfile.TemporaryFile() as complaints:
+            questions.writelines(f"{line}\n".encode() for line in lines)
+            questions.seek(0)
+            with subprocess.Popen(
+                ["git", *arguments],
+                stdin=questions,
+                stdout=subprocess.PIPE,
+                stderr=complaints,
+                env=self._environment,
+                bufsize=1 << 16,
+            ) as process:
+                assert process.stdout
+                yield process.stdout
+            if process.returncode:
+                complaints.seek(0)
+                said = complaints.read().decode(errors="replace").strip().splitlines() or ["it was stopped"]
+                raise InputError(f"git cannot read {self.path}: {said[-1].removeprefix('fatal: ')}")
