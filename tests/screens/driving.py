@@ -1,0 +1,53 @@
+"""Drive screens through Pilot, read what they show, and take pictures of them."""
+
+import subprocess
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+from refine_replay_tui.app import ReplayApp
+
+HOSTILE = "rows[i] [/b] \x1b[31mred\x1b]0;title\x07"
+HOSTILE_SHOWN = "rows[i] [/b] ␛[31mred␛]0;title␇"
+
+
+@asynccontextmanager
+async def running(*screens, snapshot=None, size=(80, 24), **options):
+    """Yields a pilot, once the screen has its data."""
+    async with ReplayApp(snapshot, *screens, **options).run_test(size=size, notifications=True) as pilot:
+        await settle(pilot)
+        yield pilot
+
+
+async def settle(pilot):
+    """Wait until no job is left, those that other jobs start included."""
+    await pilot.pause()
+    for _ in range(3000):
+        if not getattr(pilot.app.screen, "is_working", False):
+            await pilot.pause()
+            if not getattr(pilot.app.screen, "is_working", False):
+                return
+        await pilot.pause(0.02)
+    raise AssertionError("the screen's jobs never ended")
+
+
+async def press(pilot, *keys):
+    for key in keys:
+        await pilot.press(key)
+        await settle(pilot)
+
+
+def shown(pilot):
+    """The screen as text. Nothing on it may be able to steer a terminal."""
+    lines = [strip.text for strip in pilot.app.screen._compositor.render_strips()]
+    assert not any(control in line for line in lines for control in "\x1b\x07\x9b\r\n")
+    return "\n".join(lines)
+
+
+def screenshot(pilot, path):
+    """Write an SVG or, through rsvg-convert, a PNG."""
+    svg = pilot.app.export_screenshot()
+    if Path(path).suffix == ".svg":
+        Path(path).write_text(svg, encoding="utf-8")
+    else:
+        svg = svg.replace("Fira Code", "DejaVu Sans Mono")
+        subprocess.run(["rsvg-convert", "-o", str(path)], input=svg.encode(), check=True)

@@ -1,0 +1,148 @@
+"""The terminal UI: the snapshot, the current rule, the keys that work everywhere, and how it ends."""
+
+import os
+import sys
+import traceback
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from rich.text import Text
+from textual import events
+from textual.app import App, SystemCommand
+from textual.content import Content
+from textual.message import Message
+from textual.screen import Screen
+from textual.worker import WorkerFailed
+
+from refine_replay.checks.rules import DEFAULT_RULE, RULES
+from refine_replay.checks.verdicts import RuleName
+from refine_replay.errors import InputError
+from refine_replay_tui.cli.output import Exit
+from refine_replay_tui.keys import BindingType, actions_of, bind
+from refine_replay_tui.screens.base import BaseScreen
+from refine_replay_tui.themes import DARK, LIGHT
+from refine_replay_tui.visible import visible
+
+if TYPE_CHECKING:
+    from refine_replay.snapshot import Snapshot
+
+
+class ReplayApp(App[None], inherit_bindings=False):
+    """Opens on the last of `screens`; going back leads through the others."""
+
+    TITLE = "refine-replay"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        bind("r", "switch_rule", "Switch the rule between substance and names-size", "rule"),
+        bind("F", "fleet", "Fleet: is the new model worse, and where should thresholds lie?", "fleet"),
+        bind("X", "fixtures", "Fixtures: what is pinned, and does it still hold?", "fixtures"),
+        bind("ctrl+t", "toggle_light", "Switch between the dark and the light theme"),
+        bind("colon,ctrl+p", "command_palette", "Search all actions"),
+        bind("question_mark", "help", "Show every key", "help"),
+        bind("ctrl+c", "quit", "Quit", priority=True),
+    ]
+
+    def __init__(
+        self, snapshot: "Snapshot | None", *screens: Screen[Any], rule: RuleName = DEFAULT_RULE
+    ) -> None:
+        super().__init__()
+        self.snapshot = snapshot
+        self.synthetic = snapshot is not None and snapshot.synthetic
+        self.rule = rule
+        self._opening = screens
+        self.register_theme(DARK)
+        self.register_theme(LIGHT)
+        asked = os.environ.get("TEXTUAL_THEME", "")
+        self.theme = asked if asked in self.available_themes else DARK.name
+
+    def on_mount(self) -> None:
+        for screen in self._opening:
+            self.push_screen(screen)
+
+    def is_first(self, screen: Screen[Any]) -> bool:
+        return self.screen_stack[1] is screen
+
+    def open_once(self, kind: type[BaseScreen]) -> None:
+        """Go back to the screen of this kind if one is open, else open one."""
+        if any(isinstance(screen, kind) for screen in self.screen_stack):
+            while not isinstance(self.screen, kind):
+                self.pop_screen()
+        else:
+            self.push_screen(kind())
+
+    def action_fleet(self) -> None:
+        from refine_replay_tui.screens.fleet import FleetScreen
+
+        self.open_once(FleetScreen)
+
+    def action_fixtures(self) -> None:
+        from refine_replay_tui.screens.fixtures import FixturesScreen
+
+        self.open_once(FixturesScreen)
+
+    def action_help(self) -> None:
+        from refine_replay_tui.screens.help import HelpScreen
+
+        self.push_screen(HelpScreen(self.screen))
+
+    def action_switch_rule(self) -> None:
+        self.rule = RULES[(RULES.index(self.rule) + 1) % len(RULES)]
+        if isinstance(self.screen, BaseScreen):
+            self.screen.follow_rule()
+
+    def action_toggle_light(self) -> None:
+        self.theme = LIGHT.name if self.current_theme.dark else DARK.name
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "fleet" or self.snapshot is not None
+
+    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
+        for action in actions_of(screen):
+            if action.enabled and action.binding.action != "command_palette":
+                # The palette reads both lines as markup.
+                title, keys = Content(action.binding.tooltip), Content("  ".join(action.keys))
+                yield SystemCommand(title.markup, keys.markup, action.run)
+        yield SystemCommand("Choose a theme", "", self.action_change_theme)
+
+    def notify(self, message: str, *, title: str = "", **options: Any) -> None:
+        """Every notice is plain text, whoever sends it."""
+        options["markup"] = False
+        super().notify(visible(message, multiline=True), title=visible(title), **options)
+
+    async def on_event(self, event: events.Event) -> None:
+        if isinstance(event, events.Paste):
+            event.text = "\n".join(visible(line) for line in event.text.splitlines())
+        await super().on_event(event)
+
+    async def _dispatch_message(self, message: Message) -> None:
+        # Every key's action runs here, and Textual would end the app on any exception.
+        try:
+            await super()._dispatch_message(message)
+        except InputError as error:
+            self.notify(str(error), severity="error")
+
+    def _fatal_error(self) -> None:
+        """Textual's own report prints local variables, which hold customers' prompts."""
+        error = self._exception.error if isinstance(self._exception, WorkerFailed) else self._exception
+        if isinstance(error, InputError):
+            self._return_code, report = Exit.BAD_INPUT, f"error: {error}"
+        else:
+            self._return_code = Exit.FAULT
+            report = "".join(traceback.format_exception(error))
+            report += "This is a fault of refine-replay, not of your input."
+        self.panic(Text(visible(report, multiline=True)))
+
+    def _handle_exception(self, error: Exception) -> None:
+        self._exception = self._exception or error
+        self._exception_event.set()
+        self._fatal_error()
+
+
+def run_app(snapshot: "Snapshot | None", *screens: Screen[Any], rule: RuleName = DEFAULT_RULE) -> Exit:
+    """Run the UI until it is closed, and give the exit status."""
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        raise InputError("the screens need a terminal; in a script, use scan, history, replay or diff")
+    # A busy worker keeps the interpreter for this long each time that a key press asks for it.
+    sys.setswitchinterval(0.0005)
+    app = ReplayApp(snapshot, *screens, rule=rule)
+    app.run()
+    return Exit(app.return_code or 0)

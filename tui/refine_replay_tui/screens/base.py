@@ -1,0 +1,143 @@
+"""What every screen has: its answer on the first line, where it is, the footer, and the keys all share."""
+
+from typing import TYPE_CHECKING, ClassVar, cast
+
+from textual.app import ComposeResult
+from textual.content import Content
+from textual.widget import Widget
+from textual.widgets import Static
+
+from refine_replay.checks.verdicts import RuleName
+from refine_replay_tui.keys import BindingType, bind
+from refine_replay_tui.screens.excerpts import Excerpt, copy_excerpt, edit_excerpt, save_excerpt
+from refine_replay_tui.screens.work import WorkingScreen
+from refine_replay_tui.widgets.key_bar import KeyBar
+from refine_replay_tui.widgets.text import Shown, text
+
+if TYPE_CHECKING:
+    from refine_replay.snapshot import Snapshot
+    from refine_replay_tui.app import ReplayApp
+
+
+class ContextLine(Widget):
+    """Where the user is, on the left; on the right, what must never be cut off."""
+
+    left = right = Content()
+
+    def render(self) -> Content:
+        room = max(0, self.size.width - self.right.cell_length - 1)
+        return self.left.truncate(room, ellipsis=True, pad=True) + " " + self.right
+
+
+class BaseScreen(WorkingScreen[None], inherit_bindings=False):
+    """Give it a `TITLE` and a `body`; call `answer` and `locate` as soon as there is something to say."""
+
+    DEFAULT_CSS = """
+    BaseScreen {
+        overflow: hidden;
+        & > #answer { height: auto; max-height: 3; padding: 0 1; background: $panel; }
+        & > ContextLine { height: 1; padding: 0 1; background: $surface; text-wrap: nowrap; }
+        .panel {
+            border: round $foreground 25%; border-title-color: $foreground 80%; background: $background;
+            border-subtitle-color: $foreground 62%; scrollbar-size: 1 1;
+            &:focus, &:focus-within { border: round $primary; border-title-style: bold; }
+        }
+    }
+    """
+    BINDINGS: ClassVar[list[BindingType]] = [
+        bind("tab", "app.focus_next", "Go to the next pane"),
+        bind("shift+tab", "app.focus_previous", "Go to the previous pane"),
+        bind("y", "copy", "Copy what is selected"),
+        bind("Y", "save", "Save what is selected to a file"),
+        bind("e", "edit", "Open a copy of what is selected in $VISUAL or $EDITOR"),
+        bind("escape", "back", "Go back"),
+        bind("q", "leave", "Go back, or quit from the first screen"),
+    ]
+    # A stylesheet can say `MyScreen.-wide #pane { ... }`.
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (120, "-wide")]  # noqa: RUF012
+    VERTICAL_BREAKPOINTS = [(0, "-short"), (34, "-tall")]  # noqa: RUF012
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._answer = Static(id="answer")
+        self._context_line = ContextLine()
+        self._rule_shown: RuleName | None = None
+
+    def body(self) -> ComposeResult:
+        """The widgets between the first lines and the footer. Class `panel` gives one a border."""
+        yield from ()
+
+    def excerpt(self) -> Excerpt | None:
+        """What `y` copies, `Y` saves and `e` opens."""
+        return Excerpt(self.answered, "answer.txt", "the answer")
+
+    def rule_changed(self) -> None:
+        """Called when the rule is switched or, if this screen was hidden then, when it is shown again."""
+
+    @property
+    def shell(self) -> "ReplayApp":
+        return cast("ReplayApp", self.app)
+
+    @property
+    def snapshot(self) -> "Snapshot":
+        assert self.shell.snapshot is not None
+        return self.shell.snapshot
+
+    @property
+    def rule(self) -> RuleName:
+        return self.shell.rule
+
+    @property
+    def answered(self) -> str:
+        return str(self._answer.content)
+
+    def answer(self, *parts: Shown) -> None:
+        """Answer the screen's question in words, on its first line."""
+        self._answer.update(text(*parts))
+
+    def locate(self, *parts: Shown) -> None:
+        """Say on the second line, after the screen's title, what is being looked at."""
+        self._context_line.left = text((f"{self.TITLE}  ", "accent"), *parts)
+        self._context_line.refresh()
+
+    def compose(self) -> ComposeResult:
+        if not self._context_line.left:
+            self.locate()
+        self.follow_rule()
+        yield self._answer
+        yield self._context_line
+        yield from self.body()
+        yield KeyBar()
+
+    def on_screen_resume(self) -> None:
+        self.follow_rule()
+
+    def follow_rule(self) -> None:
+        before, self._rule_shown = self._rule_shown, self.rule
+        if before == self.rule:
+            return
+        badge = text(" ", text((" synthetic ", "warn")).stylize("reverse")) if self.shell.synthetic else ""
+        self._context_line.right = text(("rule ", "muted"), self.rule, badge)
+        self._context_line.refresh()
+        if before is not None:
+            self.rule_changed()
+
+    def action_back(self) -> None:
+        if not self.shell.is_first(self):
+            self.app.pop_screen()
+
+    def action_leave(self) -> None:
+        if self.shell.is_first(self):
+            self.app.exit()
+        else:
+            self.app.pop_screen()
+
+    def action_copy(self) -> None:
+        marked = self.get_selected_text()
+        copy_excerpt(self.app, Excerpt(marked, "", "the marked text") if marked else self.excerpt())
+
+    def action_save(self) -> None:
+        save_excerpt(self.app, self.excerpt())
+
+    def action_edit(self) -> None:
+        edit_excerpt(self.app, self.excerpt())

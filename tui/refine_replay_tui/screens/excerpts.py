@@ -1,0 +1,91 @@
+"""Taking text out of the program: to the clipboard, to a file, or into the user's editor."""
+
+import os
+import re
+import shlex
+import subprocess
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from textual.app import App, SuspendNotSupported
+
+from refine_replay.errors import InputError
+from refine_replay.wording import plural
+
+_NOTHING = "nothing is selected"
+_TAKE_A_LINE_NUMBER = {"vi", "vim", "nvim", "nano", "emacs", "emacsclient", "micro", "kak", "hx"}
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    """`filename` is a suggestion, and may be a field's name. `what` completes "Copied ..."."""
+
+    text: str
+    filename: str
+    what: str
+    line: int = 1
+
+    @property
+    def safe_filename(self) -> str:
+        name = self.filename.rpartition("/")[2]
+        return re.sub(r"[^\w.-]", "_", name)[-60:].lstrip(".-") or "excerpt.txt"
+
+    @property
+    def encoded(self) -> bytes:
+        return self.text.encode("utf-8", "backslashreplace")
+
+
+def copy_excerpt(app: App[Any], excerpt: Excerpt | None) -> None:
+    if excerpt is None:
+        raise InputError(_NOTHING)
+    app.copy_to_clipboard(excerpt.encoded.decode())
+    app.notify(
+        f"Copied {excerpt.what}, {plural(len(excerpt.text), 'character')}. "
+        "If your terminal has no clipboard, Y saves to a file."
+    )
+
+
+def save_excerpt(app: App[Any], excerpt: Excerpt | None) -> None:
+    from refine_replay_tui.screens.prompt import Prompt
+
+    if excerpt is None:
+        raise InputError(_NOTHING)
+
+    def write(typed: str) -> None:
+        if not typed.strip():
+            raise InputError("type a file name")
+        path = Path(os.path.expanduser(typed.strip())).absolute()
+        if path.exists():
+            raise InputError(f"{path} exists already; choose another name")
+        with path.open("xb") as file:
+            file.write(excerpt.encoded)
+        app.notify(f"Saved {excerpt.what} to {path}")
+
+    app.push_screen(Prompt(f"Save {excerpt.what} as", excerpt.safe_filename, submit=write))
+
+
+def edit_excerpt(app: App[Any], excerpt: Excerpt | None) -> None:
+    """The editor gets a temporary copy: a snapshot's history is never changed."""
+    if excerpt is None:
+        raise InputError(_NOTHING)
+    named = os.environ.get("VISUAL", "").strip() or os.environ.get("EDITOR", "").strip()
+    if not named:
+        raise InputError("set $VISUAL or $EDITOR to open an editor; Y saves to a file instead")
+    failure: Exception | None = None
+    with tempfile.TemporaryDirectory(prefix="refine-replay-") as folder:
+        path = Path(folder, excerpt.safe_filename)
+        path.write_bytes(excerpt.encoded)
+        try:
+            editor = shlex.split(named)
+            at_line = [f"+{excerpt.line}"] if Path(editor[0]).name in _TAKE_A_LINE_NUMBER else []
+            with app.suspend():
+                try:  # An exception that left this block would leave the app suspended.
+                    subprocess.run([*editor, *at_line, str(path)], check=False)
+                except OSError as error:
+                    failure = error
+        except (ValueError, SuspendNotSupported) as error:
+            failure = error
+    if failure:
+        raise InputError(f"cannot run the editor {named}: {failure}")

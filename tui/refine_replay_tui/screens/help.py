@@ -1,0 +1,45 @@
+"""Every key of the screen underneath, generated from its bindings."""
+
+from inspect import cleandoc
+from typing import Any, ClassVar
+
+from textual.app import ComposeResult
+from textual.content import Content
+from textual.screen import Screen
+
+from refine_replay_tui.keys import Action, BindingType, actions_of, bind
+from refine_replay_tui.screens.dialog import Dialog
+from refine_replay_tui.widgets.reader import Reader
+from refine_replay_tui.widgets.text import text
+
+
+class HelpScreen(Dialog[None]):
+    DEFAULT_CSS = "HelpScreen > Reader.box { width: 80; }"
+    BINDINGS: ClassVar[list[BindingType]] = [bind("q,question_mark", "cancel", "Close")]
+
+    def __init__(self, about: Screen[Any]) -> None:
+        super().__init__()
+        self._about = about
+        self._actions = actions_of(about)
+
+    def compose(self) -> ComposeResult:
+        reader = Reader(classes="box")
+        reader.border_title = text(f"{self._about.TITLE or 'Help'}: keys")
+        reader.border_subtitle = "↑↓ scroll · esc closes"
+        reader.show(self._lines())
+        yield reader
+
+    def _lines(self) -> list[Content]:
+        groups: dict[str, list[Action]] = {"This screen": [], "The pane in focus": [], "Everywhere": []}
+        for action in self._actions:
+            place = {self._about: "This screen", self.app: "Everywhere"}.get(action.node, "The pane in focus")
+            groups[place].append(action)
+        width = max(len(" ".join(action.keys)) for action in self._actions)
+        lines = [text(line) for line in cleandoc(self._about.HELP or "").splitlines()]
+        for place, actions in groups.items():
+            if actions:
+                lines += [text(), text((place, "strong"))]
+            for action in actions:
+                keys = " ".join(action.keys).rjust(width)
+                lines.append(text((keys, "accent"), "  ", action.binding.tooltip))
+        return lines if lines[0] else lines[1:]

@@ -1,0 +1,86 @@
+"""A pane of prose that wraps and scrolls."""
+
+from collections.abc import Iterable
+from typing import ClassVar
+
+from textual.content import Content
+from textual.geometry import Size
+from textual.scroll_view import ScrollView
+from textual.strip import Strip
+
+from refine_replay_tui.keys import BindingType, bind
+from refine_replay_tui.widgets.text import strip_of
+
+
+class Scroller(ScrollView, can_focus=True, inherit_bindings=False):
+    """A Line API pane with no cursor, and the keys that scroll it."""
+
+    ALLOW_SELECT = False
+    DEFAULT_CSS = "Scroller { overflow-x: hidden; scrollbar-size: 1 1; }"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        bind("down,j", "move(1)", "Scroll down"),
+        bind("up,k", "move(-1)", "Scroll up"),
+        bind("ctrl+d", "page(0.5)", "Half a page down"),
+        bind("ctrl+u", "page(-0.5)", "Half a page up"),
+        bind("pagedown,space", "page(1)", "A page down"),
+        bind("pageup", "page(-1)", "A page up"),
+        bind("g,home", "first", "Go to the top"),
+        bind("G,end", "last", "Go to the end"),
+    ]
+
+    def action_move(self, lines: int) -> None:
+        self.scroll_to(y=self.scroll_offset.y + lines, animate=False)
+
+    def action_page(self, pages: float) -> None:
+        self.action_move(int(self.size.height * pages))
+
+    def action_first(self) -> None:
+        self.scroll_to(y=0, animate=False)
+
+    def action_last(self) -> None:
+        self.scroll_to(y=self.max_scroll_y, animate=False)
+
+
+class Reader(Scroller):
+    def __init__(self, *, id: str | None = None, classes: str = "") -> None:
+        super().__init__(id=id, classes=classes)
+        self.paragraphs: list[Content] = []
+        self._wrapped: list[Content] = []
+        self._width = 0
+
+    def show(self, paragraphs: Iterable[Content]) -> None:
+        self.paragraphs = list(paragraphs)
+        self._wrap(self._width)
+        self.scroll_y = self.scroll_target_y = 0
+        self.refresh()
+
+    def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
+        self._fit(width)
+        return len(self._wrapped)
+
+    def on_resize(self) -> None:
+        self._fit(self.size.width)
+
+    def _fit(self, width: int) -> None:
+        # The last column is kept for the scroll bar, so that its coming and going wraps nothing anew.
+        if width - 1 != self._width:
+            self._wrap(width - 1)
+
+    def _wrap(self, width: int) -> None:
+        self._width = width
+        if width > 0:
+            self._wrapped = [line for whole in self.paragraphs for line in _hanging(whole, width)]
+            self.virtual_size = Size(0, len(self._wrapped))
+
+    def render_line(self, y: int) -> Strip:
+        at = self.scroll_offset.y + y
+        line = self._wrapped[at] if at < len(self._wrapped) else Content()
+        return strip_of(self, line, self.visual_style).adjust_cell_length(self.size.width, self.rich_style)
+
+
+def _hanging(paragraph: Content, width: int) -> list[Content]:
+    """Wrap, keeping the paragraph's own indent."""
+    if paragraph.cell_length <= width and "\n" not in paragraph.plain:
+        return [paragraph]
+    indent = min(len(paragraph) - len(paragraph.plain.lstrip(" ")), width // 2)
+    return [line.pad_left(indent) for line in paragraph[indent:].wrap(width - indent)]
