@@ -1,9 +1,23 @@
 """What an edit touched, found without parsing."""
 
 from functools import cached_property
+from typing import NamedTuple
 
 from refine_replay.checks.project.view import Project
 from refine_replay.history.fields import Fields, changed_fields
+
+_SMALL_HUNK = 400
+_PROBE = 120
+_MAX_SPLITS = 48
+
+
+class Hunk(NamedTuple):
+    """Whole lines of the old text, and those that stand in their place in the new one."""
+
+    old_start: int
+    old_end: int
+    new_start: int
+    new_end: int
 
 
 class Change:
@@ -27,31 +41,40 @@ class Change:
     @cached_property
     def span(self) -> tuple[int, int, int]:
         """Where the first changed line starts, and where the last one ends in `before` and in `after`."""
-        before, after = self.before, self.after
-        start = before.rfind("\n", 0, _shared_start(before, after)) + 1
-        shared = _shared_end(before, after, min(len(before), len(after)) - start)
-        line_end = before.find("\n", len(before) - shared)
-        shared = len(before) - line_end if line_end >= 0 else 0
-        return start, len(before) - shared, len(after) - shared
-
-    @property
-    def removed(self) -> str:
-        """The lines that the edit took out or altered, as they were."""
-        return self._lines[0]
-
-    @property
-    def added(self) -> str:
-        """The lines that the edit put in or altered."""
-        return self._lines[1]
+        whole = _trimmed(self.before, self.after, Hunk(0, len(self.before), 0, len(self.after)))
+        return whole.old_start, whole.old_end, whole.new_end
 
     @cached_property
-    def _lines(self) -> tuple[str, str]:
-        start, before_end, after_end = self.span
-        old, new = self.before[start:before_end], self.after[start:after_end]
-        if min(len(old), len(new)) < _SMALL_SPAN:
-            return old, new
-        old_lines, new_lines = old.split("\n"), new.split("\n")
-        return _unmatched(old_lines, new_lines), _unmatched(new_lines, old_lines)
+    def hunks(self) -> list[Hunk]:
+        """In order. They hold every changed line, and may hold unchanged ones: this is quick, not minimal."""
+        start, old_end, new_end = self.span
+        pending, done, splits = [Hunk(start, old_end, start, new_end)], [], 0
+        while pending:
+            hunk = pending.pop(0)
+            if splits < _MAX_SPLITS and (halves := _split(self.before, self.after, hunk)):
+                splits += 1
+                pending += halves
+            elif hunk.old_start < hunk.old_end or hunk.new_start < hunk.new_end:
+                done.append(hunk)
+        return sorted(done)
+
+    @cached_property
+    def removed(self) -> str:
+        """The old side of the hunks."""
+        return "".join([self.before[hunk.old_start : hunk.old_end] for hunk in self.hunks])
+
+    @cached_property
+    def added(self) -> str:
+        """The new side of the hunks."""
+        return "".join([self.after[hunk.new_start : hunk.new_end] for hunk in self.hunks])
+
+    @property
+    def touches_start(self) -> bool:
+        return not self.after[: self.span[0]].strip()
+
+    @property
+    def touches_end(self) -> bool:
+        return not self.after[self.span[2] :].strip()
 
 
 class Edit:
@@ -63,20 +86,36 @@ class Edit:
         }
 
 
-_SMALL_SPAN = 200
+def _split(old: str, new: str, hunk: Hunk) -> list[Hunk]:
+    """Cut a hunk in two at a few lines that both sides have."""
+    old_size, new_size = hunk.old_end - hunk.old_start, hunk.new_end - hunk.new_start
+    if min(old_size, new_size) < _SMALL_HUNK:
+        return []
+    for quarter in (2, 1, 3):
+        cut = old.find("\n", hunk.old_start + old_size * quarter // 4, hunk.old_end - _PROBE)
+        if cut < 0:
+            continue
+        probe = old[cut : cut + _PROBE]
+        # Code repeats itself, so look first where the lines can be if little else has changed.
+        nearby = hunk.new_start + max(cut - hunk.old_start - abs(old_size - new_size) - _SMALL_HUNK, 0)
+        twin = new.find(probe, nearby, hunk.new_end)
+        if twin >= 0 or (twin := new.rfind(probe, hunk.new_start, hunk.new_end)) >= 0:
+            return [
+                _trimmed(old, new, Hunk(hunk.old_start, cut + 1, hunk.new_start, twin + 1)),
+                _trimmed(old, new, Hunk(cut + 1, hunk.old_end, twin + 1, hunk.new_end)),
+            ]
+    return []
 
 
-def _unmatched(lines: list[str], others: list[str]) -> str:
-    from collections import Counter
-
-    spare = Counter(others)
-    left = []
-    for line in lines:
-        if spare.get(line):
-            spare[line] -= 1
-        else:
-            left.append(line)
-    return "\n".join(left)
+def _trimmed(old: str, new: str, hunk: Hunk) -> Hunk:
+    """The hunk without the lines that its sides start and end with alike."""
+    one, other = old[hunk.old_start : hunk.old_end], new[hunk.new_start : hunk.new_end]
+    head = one.rfind("\n", 0, _shared_start(one, other)) + 1
+    tail = _shared_end(one, other, min(len(one), len(other)) - head)
+    if not all(len(side) - tail == head or side[-tail - 1] == "\n" for side in (one, other)):
+        line_end = one.find("\n", len(one) - tail)
+        tail = len(one) - line_end - 1 if line_end >= 0 else 0
+    return Hunk(hunk.old_start + head, hunk.old_end - tail, hunk.new_start + head, hunk.new_end - tail)
 
 
 def _shared_start(one: str, other: str) -> int:

@@ -1,8 +1,10 @@
 """What a file imports and exports, in any language."""
 
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeAlias
 
 from refine_replay.checks.languages import SCRIPT_LANGUAGES, language_of
+
+ImportKind: TypeAlias = Literal["static", "type", "dynamic", "optional", "tag"]
 
 
 class Import(NamedTuple):
@@ -16,7 +18,7 @@ class Import(NamedTuple):
     source: str
     line: int
     names: tuple[str, ...] = ()
-    kind: Literal["static", "type", "dynamic", "optional", "tag"] = "static"
+    kind: ImportKind = "static"
 
 
 class Module(NamedTuple):
@@ -44,6 +46,10 @@ def read_module(field: str, text: str) -> Module:
         from refine_replay.checks.project.script_modules import read_script
 
         return read_script(field, text)
+    if language == "html":
+        from refine_replay.checks.project.script_modules import read_page_scripts
+
+        return read_page_scripts(field, text)
     if language == "python":
         from refine_replay.checks.project.python_modules import read_python
 

@@ -2,6 +2,7 @@
 
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from refine_replay.checks.languages import SCRIPT_LANGUAGES, Language, language_of
@@ -12,13 +13,29 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-_MAX_FACTS = 30_000
+_MAX_FACTS = 16_000
 _facts: OrderedDict[Hashable, Any] = OrderedDict()
 _UNKNOWN = object()
 
 
 def line_at(text: str, offset: int) -> int:
     return text.count("\n", 0, offset) + 1
+
+
+class LineCounter:
+    """`line_at` for many offsets of one text, in linear time if they come in order."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self._offset = 0
+        self._line = 1
+
+    def at(self, offset: int) -> int:
+        self._line += self._text.count("\n", self._offset, offset) - self._text.count(
+            "\n", offset, self._offset
+        )
+        self._offset = offset
+        return self._line
 
 
 class Project:
@@ -33,6 +50,14 @@ class Project:
     def text(self, field: str) -> str:
         """Empty if the field is absent, omitted or not text."""
         return text_of(self.fields, field)
+
+    @cached_property
+    def folders(self) -> set[str]:
+        found: set[str] = set()
+        for path in self.fields:
+            while (path := path.rpartition("/")[0]) and path not in found:
+                found.add(path)
+        return found
 
     def in_language(self, *languages: Language) -> list[str]:
         return sorted(field for field in self.fields if language_of(field) in languages)
