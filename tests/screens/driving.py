@@ -49,5 +49,5 @@ def screenshot(pilot, path):
     if Path(path).suffix == ".svg":
         Path(path).write_text(svg, encoding="utf-8")
     else:
-        svg = svg.replace("Fira Code", "DejaVu Sans Mono")
+        svg = svg.replace("Fira Code", "DejaVu Sans Mono").replace("<svg ", '<svg xml:space="preserve" ', 1)
         subprocess.run(["rsvg-convert", "-o", str(path)], input=svg.encode(), check=True)

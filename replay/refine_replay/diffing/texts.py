@@ -1,0 +1,104 @@
+"""The diff of two texts. Its unit is the piece: a line, or a part of a line too long to read or compare."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate, zip_longest
+from typing import Literal, TypeAlias
+
+from refine_replay.diffing.matching import Gap, gaps_between
+
+Side: TypeAlias = Literal[0, 1]
+BEFORE: Side = 0
+AFTER: Side = 1
+SIDES = (BEFORE, AFTER)
+NONE = -1
+
+LONGEST_LINE = 400
+# Cuts depend on the text around them, so two versions of a minified line are cut alike past an edit.
+_PIECE = re.compile(r".{1,300}?(?:[;{]|>(?=<)|[.,] |,(?=\"))(?:\r?\n)?|.{1,300}\n?", re.DOTALL)
+_LINE = re.compile(r"[^\n]*+\n|[^\n]++")
+_WORD = re.compile(r"\w+|[ \t]+|.", re.DOTALL)
+_ALIKE = 0.4
+
+
+class Pieces:
+    """A text in pieces which, joined, give it back. `lines[i]` is the line that piece `i` is on, from 1."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.pieces: list[str] = []
+        self.lines: list[int] = []
+        for number, match in enumerate(_LINE.finditer(text), 1):
+            line = match[0]
+            if len(line) <= LONGEST_LINE:
+                self.pieces.append(line)
+                self.lines.append(number)
+            else:
+                parts = [part[0] for part in _PIECE.finditer(line)]
+                self.pieces += parts
+                self.lines += [number] * len(parts)
+        self.starts = [0, *accumulate(map(len, self.pieces))]
+
+    def continues(self, piece: int) -> bool:
+        return piece > 0 and self.lines[piece - 1] == self.lines[piece]
+
+    def piece_on_line(self, line: int) -> int:
+        return min(bisect_left(self.lines, line), len(self.pieces) - 1)
+
+    def piece_at(self, offset: int) -> int:
+        return bisect_right(self.starts, offset) - 1
+
+
+@dataclass(frozen=True)
+class TextDiff:
+    """`gaps` are the changes, as ranges of pieces."""
+
+    sides: tuple[Pieces, Pieces]
+    gaps: list[Gap]
+
+    @cached_property
+    def removed(self) -> int:
+        return self._lines_touched(BEFORE)
+
+    @cached_property
+    def added(self) -> int:
+        return self._lines_touched(AFTER)
+
+    def _lines_touched(self, side: Side) -> int:
+        lines = self.sides[side].lines
+        return len({lines[at] for gap in self.gaps for at in range(gap[2 * side], gap[2 * side + 1])})
+
+    def pairs(self, gap: Gap) -> Iterator[tuple[int, int]]:
+        """The pieces of a change, each beside its counterpart or `NONE`. Re-indented lines find theirs."""
+        before, after = self.sides
+        old = [piece.strip() for piece in before.pieces[gap.start : gap.end]]
+        new = [piece.strip() for piece in after.pieces[gap.new_start : gap.new_end]]
+        at, new_at = gap.start, gap.new_start
+        for inner in [*gaps_between(old, new), Gap(len(old), len(old), len(new), len(new))]:
+            lefts = range(at, gap.start + inner.end)
+            rights = range(new_at, gap.new_start + inner.new_end)
+            yield from zip_longest(lefts, rights, fillvalue=NONE)
+            at, new_at = lefts.stop, rights.stop
+
+
+def diff_texts(before: str, after: str) -> TextDiff:
+    old, new = Pieces(before), Pieces(after)
+    return TextDiff((old, new), gaps_between(old.pieces, new.pieces, spare_work=100_000))
+
+
+def changed_words(before: str, after: str) -> tuple[list[range], list[range]]:
+    """The characters that differ between two pieces; none if the two have too little in common."""
+    old, new = _WORD.findall(before), _WORD.findall(after)
+    starts, new_starts = [0, *accumulate(map(len, old))], [0, *accumulate(map(len, new))]
+    gaps = gaps_between(old, new, spare_work=200)
+    gone = [range(starts[gap.start], starts[gap.end]) for gap in gaps if gap.end > gap.start]
+    come = [range(new_starts[g.new_start], new_starts[g.new_end]) for g in gaps if g.new_end > g.new_start]
+    shared = _ink(before) - sum(_ink(before[span.start : span.stop]) for span in gone)
+    return (gone, come) if 2 * shared >= _ALIKE * (_ink(before) + _ink(after)) else ([], [])
+
+
+def _ink(text: str) -> int:
+    return sum(map(len, text.split()))
