@@ -135,7 +135,7 @@ def _known_and_extra(record: dict[str, Any], keys: frozenset[str]) -> tuple[dict
 def _lacking(key: str, record: dict[str, Any]) -> InputError:
     if key in map(plain_key, record):
         return InputError(f"`{key}` is empty")
-    advice = "--app NAME or --map app=KEY" if key == "app" else f"--map {key}=KEY"
+    advice = "--app NAME or --map KEY=app" if key == "app" else f"--map KEY={key}"
     return InputError(f"`{key}` is missing (the keys are: {', '.join(record) or 'none':.200}); try {advice}")
 
 

@@ -1,6 +1,6 @@
 """A git repository as one app: each first-parent commit is an event whose fields are the source files."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Generator, Iterator
 from contextlib import closing
 from functools import cache
 from pathlib import Path
@@ -12,6 +12,7 @@ from refine_replay.history.times import parse_time
 from refine_replay.sources.git_kinds import kinds_of
 from refine_replay.sources.git_objects import Change, Repository, open_repository
 from refine_replay.sources.paths import SYMBOLIC_LINK, TOO_LARGE, field_value, is_left_out, why_not_read
+from refine_replay.wording import plural
 
 _DELETED = "000000"
 _NOT_FILES = {"120000": SYMBOLIC_LINK, "160000": "submodule"}
@@ -31,7 +32,7 @@ def git_events(
     *,
     warn: Callable[[str], None] = lambda message: None,
     expect: Callable[[int], None] = lambda total: None,
-) -> Iterator[Event]:
+) -> Generator[Event, None, None]:
     """The commits whose ids are not `known`, oldest first; `expect` is told how many before the first.
 
     Each `fields` is a new dict, whose unchanged values are the very objects of the one before.
@@ -44,7 +45,7 @@ def git_events(
         parents = [repository.recorded_parent(ids[0]), *ids]
         if parents[0] and parents[0] not in known:
             warn(
-                f"{path} is a shallow clone, so its oldest commit, {ids[0]:.10}, cannot be judged;"
+                f"it is a shallow clone, so its oldest commit, {ids[0]:.10}, cannot be judged;"
                 " run `git fetch --unshallow` there and import again"
             )
         new = [
@@ -54,7 +55,7 @@ def git_events(
         ]
         if new and not parents[0] and (gone := len(set(known).difference(ids))):
             warn(
-                f"{gone:,} events of {app} are not on the current branch of {path}: its history was"
+                f"its current branch lacks {plural(gone, 'event')} of {app}: the history was"
                 " rewritten, or another branch or app has that name."
                 " They are kept; `forget` the app to start afresh"
             )
@@ -105,7 +106,7 @@ def _versions(
             yield fields
     if absent:
         warn(
-            f"{repository.path} lacks the content of {absent:,} file versions, as a partial clone does;"
+            f"it lacks the content of {plural(absent, 'file version')}, as a partial clone does;"
             " edits to them cannot be judged"
         )
 

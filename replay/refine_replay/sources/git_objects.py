@@ -8,6 +8,7 @@ import os
 import shutil
 import subprocess
 import tempfile
+import zlib
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -58,16 +59,15 @@ def git_folder(path: Path) -> Path | None:
 def open_repository(path: Path) -> Iterator["Repository"]:
     folder = git_folder(path)
     if folder is None:
-        raise InputError(f"{path} is a folder, but not the top of a git repository")
+        raise InputError("it is a folder, but not the top of a git repository")
     if not shutil.which("git"):
-        raise InputError(f"git is not installed, and is needed to read {path}")
+        raise InputError("git is not installed, and is needed to read it")
     with tempfile.TemporaryDirectory(prefix="refine-replay-") as scratch:
-        yield Repository(path, folder.absolute(), Path(scratch))
+        yield Repository(folder.absolute(), Path(scratch))
 
 
 class Repository:
-    def __init__(self, path: Path, folder: Path, scratch: Path) -> None:
-        self.path = path
+    def __init__(self, folder: Path, scratch: Path) -> None:
         self._environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
         self._environment |= {
             "GIT_CONFIG_NOSYSTEM": "1",
@@ -82,14 +82,15 @@ class Repository:
             self._run("rev-parse", *asked.split())
         ).splitlines()
         if not head:
-            raise InputError(f"{path} has no commits on its current branch")
+            raise InputError("it has no commits on its current branch")
         self.head = head[0]
         self._empty_tree = _EMPTY_TREES[object_format]
         (scratch / "refs").mkdir()
         (scratch / "HEAD").write_text("ref: refs/heads/main\n")
         (scratch / "config").write_text(_CONFIG.format(object_format))
+        self.shallow_digest = None
         if os.path.exists(shallow):
-            shutil.copyfile(shallow, scratch / "shallow")
+            self.shallow_digest = zlib.crc32(shutil.copyfile(shallow, scratch / "shallow").read_bytes())
         self._environment |= {"GIT_DIR": str(scratch), "GIT_OBJECT_DIRECTORY": objects}
 
     def first_parent_commits(self) -> list[Commit]:
@@ -115,9 +116,7 @@ class Repository:
         position = 0
         for pair in pairs:
             if not raw.startswith(pair.encode(), position):
-                raise InputError(
-                    f"{self.path} lacks the tree {pair.split()[1]}; clone it again, with no --filter"
-                )
+                raise InputError(f"it lacks the tree {pair.split()[1]}; clone it again, with no --filter")
             position += len(pair) + 1
             changes = []
             while raw.startswith(b":", position):
@@ -166,4 +165,4 @@ class Repository:
             if process.returncode:
                 complaints.seek(0)
                 said = complaints.read().decode(errors="replace").strip().splitlines() or ["it was stopped"]
-                raise InputError(f"git cannot read {self.path}: {said[-1].removeprefix('fatal: ')}")
+                raise InputError(f"git cannot read it: {said[-1].removeprefix('fatal: ')}")

@@ -1,0 +1,200 @@
+"""Tell what kind of source a path or URL is, and read it as events."""
+
+import os
+import sys
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Generator, Iterator
+from contextlib import AbstractContextManager, closing, nullcontext
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import IO, TYPE_CHECKING, Any, TypeAlias
+
+from refine_replay.errors import InputError
+from refine_replay.history.records import Event
+from refine_replay.sources.options import ImportOptions
+from refine_replay.sources.rows import Columns, Row
+from refine_replay.sources.urls import database_url
+from refine_replay.wording import plural, short_id
+
+if TYPE_CHECKING:
+    from refine_replay.sources.connections import Connection
+
+STANDARD_INPUT = "-"
+
+# Where a record stands, and its event, or why it is bad.
+Reading: TypeAlias = tuple[str, Event | InputError]
+
+
+@dataclass(frozen=True, slots=True)
+class Reader:
+    """What a source may ask of whoever reads it. `cursor` is the one that the last import left."""
+
+    warn: Callable[[str], None]
+    known_ids: Callable[[str], Collection[str]] = lambda app: ()
+    cursor: Any = None
+
+
+class Origin(ABC):
+    """A source. `name` is for messages; `location`, if it can be read again, is for the snapshot to keep.
+
+    While it is read, `share` says how far along it is, if that is known. Afterwards `cursor` says where it ended.
+    """
+
+    is_repository = False
+
+    def __init__(self, name: str, location: str | None, options: ImportOptions) -> None:
+        self.name, self.location, self.options = name, location, options
+        self.share: float | None = None
+        self.cursor: Any = None
+
+    @abstractmethod
+    def read(self, reader: Reader) -> Generator[Reading, None, None]: ...
+
+    def is_unchanged_since(self, cursor: Any) -> bool:
+        return False
+
+
+def locate(source: str | Path, options: ImportOptions, is_sqlite: Callable[[Path], bool]) -> Origin:
+    text, path = str(source), Path(source)
+    if text == STANDARD_INPUT:
+        return _File(None, options)
+    if url := None if os.path.exists(text) else database_url(text):
+        if url.scheme == "postgresql":
+            from refine_replay.sources.connections import postgres_connection
+
+            return _Database(url.public, url.public, options, partial(postgres_connection, url))
+        # Some write sqlite:///name for a relative path, and others for an absolute one.
+        rest = url.public.removeprefix("sqlite://")
+        path = Path(rest[1:] if rest.startswith("/") and os.path.isfile(rest[1:]) else rest)
+        if path.exists() and not is_sqlite(path):
+            raise InputError(f"{path} is not a SQLite database")
+    if not os.path.exists(path):
+        raise InputError(f"{path} does not exist")
+    if path.is_dir():
+        return _Repository(path, options)
+    if is_sqlite(path):
+        from refine_replay.sources.connections import sqlite_connection
+
+        return _Database(str(path), str(path.resolve()), options, partial(sqlite_connection, path))
+    return _File(path, options)
+
+
+class _File(Origin):
+    def __init__(self, path: Path | None, options: ImportOptions) -> None:
+        lasting = path and path.is_file() and not str(path).startswith(("/dev/", "/proc/"))
+        location = str(path.resolve()) if path and lasting else None
+        options = replace(options, query=None, attempts_query=None, cursor=None)
+        super().__init__(str(path or "standard input"), location, options)
+        self._path = path
+
+    def is_unchanged_since(self, cursor: Any) -> bool:
+        return cursor is not None and cursor == self._stamp()
+
+    def read(self, reader: Reader) -> Generator[Reading, None, None]:
+        from refine_replay.sources.files import file_rows
+
+        self.cursor = stamp = self._stamp()
+
+        def advanced(position: int) -> None:
+            self.share = min(1.0, position / stamp["size"]) if stamp and stamp["size"] else None
+
+        columns = Columns(self.options)
+        try:
+            with self._opened() as file:
+                rows = file_rows(file, self.name, self.options, columns, warn=reader.warn, advanced=advanced)
+                yield from _readings(rows, columns, reader.warn)
+        except OSError as error:
+            raise InputError(f"cannot read it: {error.strerror}") from None
+
+    def _opened(self) -> AbstractContextManager[IO[bytes]]:
+        return self._path.open("rb") if self._path else nullcontext(sys.stdin.buffer)
+
+    def _stamp(self) -> dict[str, int] | None:
+        status = os.stat(self.location) if self.location else None
+        return status and {"size": status.st_size, "modified": status.st_mtime_ns}
+
+
+class _Repository(Origin):
+    is_repository = True
+
+    def __init__(self, path: Path, options: ImportOptions) -> None:
+        from refine_replay.sources.git import app_name
+
+        self._path, self._app = path, options.app or app_name(path)
+        super().__init__(str(path), str(path.resolve()), ImportOptions(app=self._app))
+
+    def is_unchanged_since(self, cursor: Any) -> bool:
+        try:
+            return cursor is not None and bool(cursor == self._stamp())
+        except InputError:  # Reading it will say what is wrong.
+            return False
+
+    def read(self, reader: Reader) -> Generator[Reading, None, None]:
+        from refine_replay.sources.git import git_events
+
+        self.cursor = self._stamp()
+        totals: list[int] = []
+        known = reader.known_ids(self._app)
+        with closing(
+            git_events(self._path, self._app, known, warn=reader.warn, expect=totals.append)
+        ) as events:
+            for done, event in enumerate(events, 1):
+                self.share = done / totals[0]
+                yield f"commit {short_id(event.id)}", event
+
+    def _stamp(self) -> dict[str, Any]:
+        from refine_replay.sources.git_objects import open_repository
+
+        with open_repository(self._path) as repository:
+            return {"head": repository.head, "shallow": repository.shallow_digest}
+
+
+class _Database(Origin):
+    def __init__(
+        self,
+        name: str,
+        location: str,
+        options: ImportOptions,
+        connect: "Callable[[], AbstractContextManager[Connection]]",
+    ) -> None:
+        if not options.query:
+            raise InputError(
+                f"{name} is a database: say which rows to read, with import DB SOURCE --query SQL"
+            )
+        super().__init__(name, location, replace(options, encoding=None, format=None))
+        self._connect = connect
+
+    def read(self, reader: Reader) -> Generator[Reading, None, None]:
+        from refine_replay.sources.databases import QueryReader
+
+        columns = Columns(self.options)
+        with self._connect() as connection:
+            query = QueryReader(connection, self.options, columns, reader.cursor)
+            with closing(query.rows(reader.warn)) as rows:
+                yield from _readings(rows, columns, reader.warn)
+            self.cursor = query.cursor
+
+
+def _readings(rows: Iterator[Row], columns: Columns, warn: Callable[[str], None]) -> Iterator[Reading]:
+    codeless, first_codeless, place = 0, "", ""
+    for place, record in rows:
+        try:
+            event = record if isinstance(record, InputError) else columns.event(record)
+        except InputError as error:
+            event = error
+        if isinstance(event, Event) and event.fields is None and _should_have_code(event):
+            codeless, first_codeless = codeless + 1, first_codeless or place
+        yield place, event
+    if codeless:
+        warn(
+            f"no code came with {plural(codeless, 'published edit')}, first at {first_codeless}, so none of them"
+            " can be judged; code goes in `fields`, or in `html`, `css` and `js` (see --map)"
+        )
+    if place:
+        for message in columns.doubts():
+            warn(message)
+
+
+def _should_have_code(event: Event) -> bool:
+    return event.status == "published" and event.kind in ("generate", "refine", "save")

@@ -1,0 +1,146 @@
+"""CSV and TSV, as spreadsheets and database clients save them."""
+
+import csv
+import io
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from refine_replay import limits
+from refine_replay.errors import InputError
+from refine_replay.history.fields import CORE_FIELDS
+from refine_replay.history.format import EVENT_KEYS
+from refine_replay.sources.options import FIELD_PREFIX
+from refine_replay.sources.rows import Columns, Row, first_repeated
+
+_SEPARATORS = ",\t;|"
+_MOST_TITLE_LINES = 50
+_LONGEST_HEADER = 100_000
+_NULLS = frozenset(("", "\\N", "NULL", "null"))
+_ROW_COUNT = re.compile(r"\(\d+ rows?\)")
+_ESCAPE = re.compile(r"\\(.)")
+_ESCAPED = {"b": "\b", "f": "\f", "n": "\n", "r": "\r", "t": "\t", "v": "\v", "0": "\0"}
+_EXCELS_LONGEST_CELL = 32_767
+
+
+@dataclass(frozen=True, slots=True)
+class _Header:
+    cells: list[str]
+    separator: str
+    is_spaced: bool
+
+
+class _Lines:
+    """The lines of a file, counted, with each record held to the limit."""
+
+    def __init__(self, stream: io.BufferedReader) -> None:
+        self._file = io.TextIOWrapper(stream, encoding="utf-8", newline="")
+        self.number = self.first = self.record_size = 0
+        self.is_ended = True
+
+    def __iter__(self) -> Iterator[str]:
+        while line := self._file.readline(limits.RECORD_BYTES + 1):
+            self.number += 1
+            if not self.record_size:
+                self.first = self.number
+                if line in ("\n", "\r\n"):
+                    continue
+            self.record_size += len(line)
+            if self.record_size > limits.RECORD_BYTES:
+                raise csv.Error(limits.RECORD_TOO_LARGE)
+            self.is_ended = line[-1] in "\r\n"
+            yield line
+
+
+def table_rows(
+    stream: io.BufferedReader, columns: Columns, warn: Callable[[str], None], *, escaped: bool
+) -> Iterator[Row]:
+    """An `escaped` table has no quotes but backslashes, as PostgreSQL's COPY and MySQL write it."""
+    csv.field_size_limit(max(csv.field_size_limit(), limits.RECORD_BYTES))
+    lines = _Lines(stream)
+    header = _find_header(lines, columns)
+    names = [name or f"column {number}" for number, name in enumerate(header.cells, 1)]
+    if twice := first_repeated(names):
+        raise InputError(f"line {lines.number}: the header has two columns named {twice!r:.60}")
+    keys = columns.names(tuple(names))
+    is_code = [key in CORE_FIELDS or key.startswith(FIELD_PREFIX) for key in keys]
+    is_trimmed = [key in EVENT_KEYS and key != "request" for key in keys]
+    reader = csv.reader(
+        lines,
+        delimiter=header.separator,
+        skipinitialspace=header.is_spaced,
+        quoting=csv.QUOTE_NONE if escaped else csv.QUOTE_MINIMAL,
+        strict=True,
+    )
+    for place, cells in _records(reader, lines):
+        if _is_filler(cells, header):
+            continue
+        if any(cell.strip() for cell in cells[len(names) :]) or (
+            len(cells) < len(names) and not lines.is_ended
+        ):
+            cause = "is a separator unquoted?" if len(cells) > len(names) else "was the file cut short?"
+            yield place, InputError(f"it has {len(cells)} cells and the header {len(names)}; {cause}")
+            continue
+        record: dict[str, Any] = {}
+        for name, key, cell, code, trimmed in zip(names, keys, cells, is_code, is_trimmed, strict=False):
+            text = cell.strip() if trimmed else cell
+            if text not in _NULLS:
+                record[name] = (
+                    _ESCAPE.sub(lambda sign: _ESCAPED.get(sign[1], sign[1]), text) if escaped else text
+                )
+            elif key in EVENT_KEYS:
+                record[name] = None
+            if code and len(cell) == _EXCELS_LONGEST_CELL:
+                warn(
+                    f"{place}: {name} has exactly 32,767 characters, where Excel cuts a cell; was code lost there?"
+                )
+        yield place, record
+
+
+def _records(reader: Iterator[list[str]], lines: _Lines) -> Iterator[tuple[str, list[str]]]:
+    """A quote that is out of place spoils all that follows, so it refuses the file and not just a record."""
+    while True:
+        lines.record_size = 0
+        try:
+            cells = next(reader, None)
+        except csv.Error as error:
+            why = str(error)
+            if why != limits.RECORD_TOO_LARGE:
+                why = f"a quote is out of place or never closed, or the file was cut short ({why})"
+            raise InputError(f"line {lines.first}: {why}") from None
+        if cells is None:
+            return
+        yield f"line {lines.first}", cells
+
+
+def _is_filler(cells: list[str], header: _Header) -> bool:
+    """An empty row, the header again where two exports were joined, or the count that psql prints."""
+    return (
+        all(not cell or cell.isspace() for cell in cells)
+        or (
+            cells[0].lstrip("\ufeff").strip() == header.cells[0]
+            and list(map(str.strip, cells[1:])) == header.cells[1:]
+        )
+        or (len(cells) == 1 and bool(_ROW_COUNT.fullmatch(cells[0])))
+    )
+
+
+def _find_header(lines: _Lines, columns: Columns) -> _Header:
+    """The first line that names the columns `id` and `at`, with whichever separator shows them."""
+    likeliest: list[str] = []
+    for _, line in zip(range(_MOST_TITLE_LINES), lines, strict=False):
+        lines.record_size = 0
+        for separator in _SEPARATORS:
+            cells = next(csv.reader([line[:_LONGEST_HEADER]], delimiter=separator, skipinitialspace=True), [])
+            cells = [cell.strip() for cell in cells]
+            if {"id", "at"} <= set(map(columns.name, cells)):
+                return _Header(cells, separator, f"{separator} " in line and not separator.isspace())
+            likeliest = max(likeliest, cells, key=len)
+    if len(likeliest) < 2 or not "".join(likeliest).isprintable():
+        raise InputError("it is not a history: neither JSON Lines, a JSON array, CSV nor TSV")
+    lacking = [key for key in ("id", "at") if key not in map(columns.name, likeliest)]
+    raise InputError(
+        f"no header names the column {' or '.join(lacking)} (the columns seem to be: {', '.join(likeliest):.200});"
+        f" say which it is, as in --map COLUMN={lacking[0]}"
+    )
