@@ -40,7 +40,7 @@ def load_settings() -> Settings:
             given = tomllib.loads(path.read_text(encoding="utf-8-sig"))
         except (OSError, ValueError) as error:
             raise InputError(f"cannot read the settings in {path}: {error}") from error
-    kinds = {setting.name: type(setting.default) for setting in fields(Settings)}
+    kinds: dict[str, Any] = {setting.name: type(setting.default) for setting in fields(Settings)}
     if unknown := sorted(given.keys() - kinds.keys()):
         raise InputError(f"{path}: there is no setting {unknown[0]!r}; the settings are {', '.join(kinds)}")
     for name, kind in kinds.items():

@@ -91,6 +91,22 @@ class Judgement:
             "lost": self.lost,
         }
 
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> "Judgement":
+        checked = [
+            {name: check[name] for name in FieldCheck.__slots__} | {"lost_names": tuple(check["lost_names"])}
+            for check in data["checked"]
+        ]
+        return cls(
+            data["rule"],
+            data["revision"],
+            data["verdict"],
+            tuple(FieldCheck(**check) for check in checked),
+            tuple(Finding(**finding) for finding in data["findings"]),
+            tuple((skip["field"], skip["reason"]) for skip in data["skipped"]),
+            data["lost"],
+        )
+
 
 @dataclass(frozen=True, slots=True)
 class Block:

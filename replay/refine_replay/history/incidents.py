@@ -1,0 +1,55 @@
+"""What went wrong in a history: flags on events, and the incidents that they form."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal, TypeAlias
+
+from refine_replay.history.records import MarkState
+
+# Worst first. `refused` is a failed refine in which a guard blocked an attempt.
+FlagKind: TypeAlias = Literal["destroyed", "broken", "dropped", "refused", "failed", "eroded", "glue"]
+FLAG_KINDS: tuple[FlagKind, ...] = ("destroyed", "broken", "dropped", "refused", "failed", "eroded", "glue")
+DAMAGE_KINDS: tuple[FlagKind, ...] = ("destroyed", "broken", "dropped")
+
+# `replaced`: it left the live lineage, but not by a restore. `past`: a failure that the app has moved on from.
+FlagState: TypeAlias = Literal["standing", "mended", "undone", "replaced", "intended", "past"]
+
+IncidentState: TypeAlias = Literal["damaged", "stuck", "eroded", "recovered", "intended", "past"]
+INCIDENT_STATES: tuple[IncidentState, ...] = ("damaged", "stuck", "eroded", "recovered", "intended", "past")
+
+
+@dataclass(frozen=True, slots=True)
+class Flag:
+    """`event` and `mended_by` are a snapshot's keys. `lost` counts characters lost, or kept from loss."""
+
+    event: int
+    kind: FlagKind
+    state: FlagState
+    lost: int
+    summary: str
+    mended_by: int | None = None
+
+    @property
+    def is_standing_damage(self) -> bool:
+        return self.state == "standing" and self.kind in DAMAGE_KINDS
+
+
+@dataclass(frozen=True, slots=True)
+class Incident:
+    """A run of flagged events in one app. `kind`, `lost`, `model` and `summary` are its worst event's."""
+
+    app: str
+    urgency: int
+    lost: int
+    kind: FlagKind
+    state: IncidentState
+    events: int
+    first_event: int
+    worst_event: int
+    first_at: datetime
+    last_at: datetime
+    model: str | None
+    summary: str
+    mark: MarkState | None
+    note: str | None
+    key: int = 0

@@ -1,0 +1,1 @@
+"""From verdicts to a work queue: damage, incidents, marks and recovery."""
