@@ -38,7 +38,6 @@ class Flag:
 class Incident:
     """A run of flagged events in one app. `kind`, `lost`, `model` and `summary` are its worst event's."""
 
-    app: str
     urgency: int
     lost: int
     kind: FlagKind
@@ -52,4 +51,6 @@ class Incident:
     summary: str
     mark: MarkState | None
     note: str | None
+    # Known once it is stored.
+    app: str = ""
     key: int = 0
