@@ -59,14 +59,14 @@ class Code:
 
 def first_version(app: str, noun: str, title: str) -> Code:
     words = {"app": app, "noun": noun, "title": title}
-    return Code(noun, **{name: _fill(text, words) for name, text in _parts("core").items()})
+    return Code(noun, **{name: _fill(text, words) for name, text in parts("core").items()})
 
 
 @cache
 def features(noun: str) -> dict[str, Feature]:
     """Every feature by name, worded for one trade."""
     found = {}
-    for name, part in {**_parts("features"), **_parts("families")}.items():
+    for name, part in {**parts("features"), **parts("families")}.items():
         for variant in part.get("variants", [{}]):
             words = {key: _fill(word, {"noun": noun}) for key, word in variant.items()} | {"noun": noun}
             text = {key: _fill(value, words) for key, value in part.items() if key != "variants"}
@@ -79,7 +79,7 @@ def features(noun: str) -> dict[str, Feature]:
 
 @lru_cache(maxsize=256)
 def answer(name: str, noun: str) -> str:
-    return _fill(_parts("answers")[name], {"noun": noun})
+    return _fill(parts("answers")[name], {"noun": noun})
 
 
 def restyled(code: Code, random: Random) -> tuple[str, Code]:
@@ -145,5 +145,5 @@ def _fill(template: str, words: Mapping[str, str]) -> str:
 
 
 @cache
-def _parts(name: str) -> dict[str, Any]:
+def parts(name: str) -> dict[str, Any]:
     return tomllib.loads((files(__package__) / "parts" / f"{name}.toml").read_text(encoding="utf-8"))

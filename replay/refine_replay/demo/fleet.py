@@ -75,7 +75,7 @@ _PERIODS = (
         datetime(2026, 10, 5, 12, tzinfo=UTC),
         1_600,
         {
-            (None, True): 36,
+            (None, True): 41,
             (losses.retry_on_fragment, True): 6,
             (losses.retry_on_fragment, False): 58,
             (losses.retried_patch, True): 2,

@@ -58,6 +58,11 @@ def specification(noun: str) -> Fields:
     }
 
 
+def about(customer: int) -> dict[str, Any]:
+    """The keys that a builder's table has beyond those of the history format."""
+    return {"customer_id": f"cus_{customer}", "synthetic": True}
+
+
 class Recorder:
     """Each method records one event and returns it. `now` is the version that users see."""
 
@@ -67,7 +72,7 @@ class Recorder:
         self.app = app
         self.model = model
         self.policy = policy
-        self.extra = {"customer_id": f"cus_{customer}", "synthetic": True}
+        self.extra = about(customer)
         self.count = 0
         self.now: Version
 
