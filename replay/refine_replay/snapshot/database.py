@@ -107,6 +107,12 @@ class SnapshotFile:
         return rows[0][0] if rows else None
 
     @contextmanager
+    def reading(self) -> Iterator[None]:
+        """Queries inside see one state of the file, whatever another process writes meanwhile."""
+        with self.explained_errors(), self.db.atomic():
+            yield
+
+    @contextmanager
     def writing(self, *, derived: bool = False) -> Iterator[sqlite3.Connection]:
         """One transaction. What is `derived` can be worked out again, so a read-only file keeps it aside."""
         if self.read_only and not derived:

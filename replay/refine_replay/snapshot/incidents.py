@@ -115,6 +115,6 @@ def _flags(snapshot: Snapshot, condition: str, parameters: Sequence[Any]) -> lis
 def _incidents(snapshot: Snapshot, condition: str, parameters: Sequence[Any]) -> list[Incident]:
     found = []
     for row in snapshot.rows(f"{_INCIDENTS} WHERE {condition}", parameters):
-        values = [*row[:7], *map(datetime.fromisoformat, row[7:9]), *row[9:]]
+        values: list[Any] = [*row[:7], *map(datetime.fromisoformat, row[7:9]), *row[9:]]
         found.append(Incident(*values))
     return found

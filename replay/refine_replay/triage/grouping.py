@@ -35,11 +35,7 @@ def runs_of(flags: Iterable[Flag], events: dict[int, Reviewed], gap: timedelta) 
 def incident_of(flags: list[Flag], events: dict[int, Reviewed]) -> Incident:
     members = [events[key] for key in dict.fromkeys(flag.event for flag in flags)]
     state = _state(flags)
-    pressing = [flag for flag in flags if flag.state != "intended"] or flags
-    if state == "stuck":
-        pressing = [flag for flag in flags if flag.state == "standing"]
-    # The first great loss is the cause, even if a restore undid it and a later one still stands.
-    worst = min(pressing, key=lambda flag: (FLAG_KINDS.index(flag.kind), -flag.lost))
+    worst = _worst(flags)
     # An event that joins a marked incident is not marked, and so opens it again.
     marked = members[-1] if all(member.mark for member in members) else None
     mark = marked.mark if marked else None
@@ -70,3 +66,12 @@ def _state(flags: list[Flag]) -> IncidentState:
     if not harm:
         return "past"
     return "intended" if all(flag.state == "intended" for flag in harm) else "recovered"
+
+
+def _worst(flags: list[Flag]) -> Flag:
+    """The gravest flag that stands or, where the same loss came again and again, the first time that it did."""
+    unintended = [flag for flag in flags if flag.state != "intended"] or flags
+    standing = [flag for flag in flags if flag.state == "standing"] or unintended
+    gravest = min(standing, key=lambda flag: (FLAG_KINDS.index(flag.kind), -flag.lost))
+    alike = (flag for flag in unintended if flag.kind == gravest.kind == "destroyed")
+    return next((flag for flag in alike if abs(flag.lost - gravest.lost) < gravest.lost / 4), gravest)

@@ -1,0 +1,155 @@
+"""A column chart, with a row of signs and a row of labels under it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from textual import events
+from textual.content import Content
+from textual.message import Message
+from textual.strip import Strip
+from textual.widget import Widget
+
+from refine_replay_tui.signs import Part, Tone
+from refine_replay_tui.widgets.text import strip_of, text
+
+_EIGHTHS = " ▁▂▃▄▅▆▇█"
+_AXIS_WIDTH = 6
+_WIDEST_COLUMN = 6
+
+
+class Point(NamedTuple):
+    """Where points share a column, the one of highest `weight` is drawn. A `divider` starts a new period."""
+
+    value: float
+    tone: Tone = "accent"
+    sign: str = ""
+    weight: int = 0
+    divider: str = ""
+
+
+class Chart(Widget):
+    ALLOW_SELECT = False
+    DEFAULT_CSS = "Chart { height: 8; }"
+
+    @dataclass
+    class Picked(Message):
+        """A click on the column of a point."""
+
+        index: int
+
+    def __init__(self, *, id: str | None = None, classes: str = "") -> None:
+        super().__init__(id=id, classes=classes)
+        self._points: Sequence[Point] = ()
+        self._label: Callable[[int], str] = str
+        self._amount: Callable[[float], str] = str
+        self._cursor: int | None = None
+        self._columns: list[int] = []
+        self._lines: list[Strip] | None = None
+
+    def show(
+        self, points: Sequence[Point], label: Callable[[int], str], amount: Callable[[float], str]
+    ) -> None:
+        """`label(i)` names the place of point `i`, such as its date; `amount` spells a value in five characters."""
+        self._points, self._label, self._amount, self._lines = points, label, amount, None
+        self.refresh()
+
+    def point_at(self, index: int | None) -> None:
+        self._cursor = index
+        self.refresh()
+
+    def on_resize(self) -> None:
+        self._lines = None
+
+    def notify_style_update(self) -> None:
+        super().notify_style_update()
+        self._lines = None
+
+    def on_click(self, event: events.Click) -> None:
+        offset = event.get_content_offset(self)
+        if offset and 0 <= offset.x - _AXIS_WIDTH < len(self._columns):
+            self.post_message(self.Picked(self._columns[offset.x - _AXIS_WIDTH]))
+
+    def render_line(self, y: int) -> Strip:
+        if self._lines is None:
+            self._lines = [self._strip(line) for line in self._draw()]
+        if y >= len(self._lines):
+            return self._strip(Content())
+        line = self._lines[y]
+        if y == len(self._lines) - 1 and self._cursor is not None:
+            x = _AXIS_WIDTH + self._x_of(self._cursor)
+            line = Strip.join(
+                [line.crop(0, x), self._strip(text(("▲", "strong"))).crop(0, 1), line.crop(x + 1)]
+            )
+        return line
+
+    def _strip(self, line: Content) -> Strip:
+        return strip_of(self, line, self.visual_style).adjust_cell_length(self.size.width, self.rich_style)
+
+    def _x_of(self, index: int) -> int:
+        """The first column of a point."""
+        count, width = len(self._points), len(self._columns)
+        return -(-index * width // count) if count <= width else ((index + 1) * width - 1) // count
+
+    def _draw(self) -> list[Content]:
+        points, height = self._points, self.size.height - 2
+        width = min(self.size.width - _AXIS_WIDTH - 1, len(points) * _WIDEST_COLUMN)
+        if width < 1 or height < 1:
+            return []
+        self._columns = []
+        for x in range(width):
+            start = x * len(points) // width
+            shared = range(start, max(start + 1, (x + 1) * len(points) // width))
+            self._columns.append(max(shared, key=lambda index: points[index].weight))
+        top = max(point.value for point in points) or 1
+        dividers = {self._x_of(index): point.divider for index, point in enumerate(points) if point.divider}
+        rows = [self._bars(level, height, top, dividers) for level in reversed(range(height))]
+        self._name_dividers(rows[0], dividers)
+        scale = [self._amount(top), *[""] * (height - 2), self._amount(0)][:height]
+        lines = [
+            text((f"{amount:>5}┤" if amount else "     │", "muted"), *row)
+            for amount, row in zip(scale, rows, strict=True)
+        ]
+        return [
+            *lines,
+            text(" " * _AXIS_WIDTH, *self._signs()),
+            text(" " * _AXIS_WIDTH, (self._labels(), "muted")),
+        ]
+
+    def _bars(self, level: int, height: int, top: float, dividers: dict[int, str]) -> list[Part]:
+        cells: list[Part] = []
+        for x, index in enumerate(self._columns):
+            point = self._points[index]
+            eighths = max(round(point.value / top * height * 8), point.value > 0)
+            cell = _EIGHTHS[max(0, min(8, eighths - level * 8))]
+            is_divider = x in dividers and (cell == " " or level == height - 1)
+            cells.append(("┊", "strong") if is_divider else (cell, point.tone))
+        return cells
+
+    @staticmethod
+    def _name_dividers(row: list[Part], dividers: dict[int, str]) -> None:
+        places = sorted(dividers)
+        for x, stop in zip(places, [*places[1:], len(row)], strict=False):
+            name = text(f" {dividers[x]} ")
+            if name.cell_length < stop - x:
+                row[x + 1 : x + 1 + name.cell_length] = [
+                    (name.plain, "strong"),
+                    *[""] * (name.cell_length - 1),
+                ]
+
+    def _signs(self) -> list[Part]:
+        firsts = [index != before for index, before in zip(self._columns, [-1, *self._columns], strict=False)]
+        points = [self._points[index] for index in self._columns]
+        return [
+            ((point.sign if first else "") or " ", point.tone)
+            for point, first in zip(points, firsts, strict=True)
+        ]
+
+    def _labels(self) -> str:
+        line, previous = "", None
+        for x, index in enumerate(self._columns):
+            if x == 0 or x > len(line) + 2:
+                label = self._label(index)
+                if label != previous and _AXIS_WIDTH + x + len(label) < self.size.width:
+                    line, previous = line.ljust(x) + "╵" + label, label
+        return line
