@@ -1,4 +1,4 @@
-"""What a version's package.json asks to have run."""
+"""What a version's package.json declares."""
 
 import json
 from typing import Any
@@ -6,11 +6,11 @@ from typing import Any
 from refine_replay.history.fields import Fields
 
 
-def package_scripts(fields: Fields, manifest: str) -> dict[str, Any]:
+def package_section(fields: Fields, manifest: str, section: str) -> dict[str, Any]:
     """Empty if the manifest is absent or malformed, which the static checks report."""
     value = fields.get(manifest)
     try:
-        package: Any = json.loads(value) if isinstance(value, str) else value
-        return dict(package["scripts"])
+        package: Any = json.loads(value.removeprefix("\ufeff")) if isinstance(value, str) else value
+        return dict(package[section])
     except (KeyError, TypeError, ValueError, RecursionError):
         return {}

@@ -11,7 +11,7 @@ from urllib.parse import unquote, urlsplit
 
 from refine_replay.checks.languages import language_of
 from refine_replay.history.fields import CORE_FIELDS, Fields, omitted_because, text_of
-from refine_replay.runtime.manifests import package_scripts
+from refine_replay.runtime.manifests import package_section
 from refine_replay.runtime.render.result import CannotRender
 
 # No such host can exist, and every request for it is answered from the version's fields.
@@ -86,7 +86,7 @@ def site_of(fields: Fields) -> Site:
 
 
 def _why_no_page(fields: Fields) -> str:
-    if "build" in package_scripts(fields, "package.json"):
+    if "build" in package_section(fields, "package.json", "scripts"):
         return "the app needs a build: package.json has a build script"
     return "there is no page to open: no html field, and no .html file"
 
@@ -95,7 +95,7 @@ def _why_unbuilt(fields: Fields, entry: str) -> str | None:
     folders = entry.split("/")[:-1]
     for depth in range(len(folders) + 1):
         manifest = "/".join([*folders[:depth], "package.json"])
-        if "build" in package_scripts(fields, manifest):
+        if "build" in package_section(fields, manifest, "scripts"):
             return f"the app needs a build: {manifest} has a build script"
     page = text_of(fields, entry)
     if why := omitted_because(fields[entry]):
