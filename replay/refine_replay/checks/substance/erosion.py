@@ -3,8 +3,18 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
+from refine_replay.checks.project import Edit
+from refine_replay.checks.substance.comparison import Comparison
+from refine_replay.checks.substance.loss import familiar_words, measure_losses
 from refine_replay.checks.substance.thresholds import ERODED
-from refine_replay.history.fields import Fields
+from refine_replay.history.fields import Fields, omitted_because
+
+# A refine that loses under this share of the app is ordinary work.
+_ORDINARY = 0.02
+# An app that has grown by this much is a new peak, whatever it lost on the way.
+_OUTGROWN = 1.25
+# An app that keeps this share of its length in new code was rewritten, not eroded.
+_REPLENISHED = 0.6
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,15 +38,55 @@ class Erosion:
 
 
 def find_erosion(before: Stage, refines: Iterable[Stage]) -> Iterator[Erosion]:
-    """The spans, which never overlap, of one app's consecutive passing refines that follow `before`."""
-    peak, span = before, list[Stage]()
+    """The spans, which never overlap, of one app's consecutive passing refines that follow `before`.
+
+    Sizes and losses only pick the suspects. Each is then measured from its peak, which loads three versions
+    at most, so that code which came back or was written twice is not counted.
+    """
+    for peak, decline in _declines(before, refines):
+        losing = [index for index, stage in enumerate(decline) if stage.lost]
+        # Half the threshold, since sizes count comments and losses do not.
+        if len(losing) < 2 or sum(stage.lost for stage in decline) < peak.size * ERODED / 2:
+            continue
+        smallest = min(losing[1:], key=lambda index: (decline[index].size, -index))
+        for last in dict.fromkeys([smallest, losing[-1]]):
+            share, lost = _lost_between(peak, decline[last])
+            if share > ERODED:
+                yield Erosion(peak.id, tuple(stage.id for stage in decline[: last + 1]), share, lost)
+                break
+
+
+def _declines(peak: Stage, refines: Iterable[Stage]) -> Iterator[tuple[Stage, list[Stage]]]:
+    """Each peak, with the refines that follow it until the next."""
+    decline: list[Stage] = []
     for refine in refines:
-        span.append(refine)
-        if refine.size >= peak.size:
-            peak, span = refine, []
-        elif (
-            len(span) > 1
-            and (lost := min(peak.size - refine.size, sum(s.lost for s in span))) > peak.size * ERODED
-        ):
-            yield Erosion(peak.id, tuple(stage.id for stage in span), lost / peak.size, lost)
-            peak, span = refine, []
+        has_recovered = refine.size >= peak.size and refine.lost <= _ORDINARY * peak.size
+        if has_recovered or refine.size > _OUTGROWN * peak.size or not (decline or refine.lost):
+            if decline:
+                yield peak, decline
+            peak, decline = refine, []
+        else:
+            decline.append(refine)
+    if decline:
+        yield peak, decline
+
+
+def _lost_between(peak: Stage, end: Stage) -> tuple[float, int]:
+    """The share of the peak's code that is gone, and its size; no share if new code took its place."""
+    comparison = Comparison(Edit(peak.load(), end.load()))
+    changes = comparison.changes
+    fields = [
+        field
+        for field, change in changes.items()
+        if change.before and not omitted_because(comparison.output.fields.get(field))
+    ]
+    lost = sum(loss.characters for loss in measure_losses(comparison, fields))
+    befores = [comparison.before(field) for field in fields]
+    changed = sum(len(code.text) for code in befores)
+    total = max(changed, peak.size - sum(len(changes[field].before) for field in fields) + changed)
+    if not lost or lost <= ERODED * total:
+        return 0.0, lost
+    known = set[bytes]().union(*(code.vocabulary for code in befores))
+    had = len(set[object]().union(*(code.triples for code in befores)))
+    shrunk = changed * (1 - familiar_words(known, map(comparison.after, changes)) / had)
+    return (lost / total if total - shrunk < _REPLENISHED * total else 0.0), lost

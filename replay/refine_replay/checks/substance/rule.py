@@ -3,33 +3,71 @@
 from dataclasses import replace
 
 from refine_replay.checks import names_size
+from refine_replay.checks.findings import REMOVED_IN_USE, edit_findings
+from refine_replay.checks.project import Edit
 from refine_replay.checks.rules import REVISIONS
-from refine_replay.checks.substance.lost import share_kept
-from refine_replay.checks.substance.thresholds import KEPT, MIN_LOST
-from refine_replay.checks.verdicts import Finding, Judgement, Verdict
-from refine_replay.history.fields import Fields, changed_fields, omitted_because, text_of
+from refine_replay.checks.substance.comparison import Comparison
+from refine_replay.checks.substance.hollowed import hollowed_bodies
+from refine_replay.checks.substance.loss import Loss, measure_losses
+from refine_replay.checks.substance.lost import lost_substance
+from refine_replay.checks.substance.placeholders import placeholders
+from refine_replay.checks.verdicts import FieldCheck, Finding, Judgement, Verdict
+from refine_replay.history.fields import Fields, omitted_because
+
+_CUT_CHECKS = ("syntax", "debris", "cut")
 
 
-def judge_substance(parent: Fields, output: Fields) -> Judgement:
-    changed = changed_fields(parent, output)
-    checked, findings, skipped, lost = [], [], [], 0
-    for field in changed:
-        before = text_of(parent, field)
-        if not before:
-            continue
-        if omitted_because(output.get(field)):
-            skipped.append((field, "its new content was not recorded"))
-            continue
-        kept = share_kept(before, (text_of(output, name) for name in changed))
-        gone = round(len(before) * (1 - kept))
-        lost += gone
-        destroyed = kept < KEPT and gone >= MIN_LOST
-        check = names_size.measure(field, before, text_of(output, field))
-        checked.append(replace(check, destroyed=destroyed, substance_kept=kept))
-        if destroyed:
-            message = f"{1 - kept:.0%} of its code is found nowhere in the output"
-            findings.append(Finding("lost-substance", "blocker", field, 1, message, in_parent=True))
-    verdict: Verdict = "destroyed" if findings else "skipped" if skipped and not checked else "ok"
+def judge_edit(parent: Fields, output: Fields) -> Judgement:
+    edit = Edit(parent, output)
+    comparison = Comparison(edit)
+    reasons = {field: _why_skipped(field, parent, output) for field in edit.changes if field in parent}
+    skipped = tuple((field, reason) for field, reason in reasons.items() if reason)
+    static = edit_findings(parent, output)
+    blockers = [found for found in static if found.severity == "blocker" and not found.inherited]
+    in_use = {found.field for found in blockers if found.check == REMOVED_IN_USE}
+    losses = measure_losses(comparison, [field for field, reason in reasons.items() if not reason], in_use)
+
+    cut = {found.field for found in blockers if found.check.startswith(_CUT_CHECKS)}
+    evidence = lost_substance(comparison, losses, cut)
+    for loss in losses:
+        evidence += placeholders(comparison, loss) or hollowed_bodies(comparison, loss)
+    destroyed = in_use | {found.field for found in evidence}
+
+    verdict: Verdict
+    if destroyed:
+        verdict = "destroyed"
+    elif blockers:
+        verdict = "broken"
+    elif any(_is_unverified(found) for found in static):
+        verdict = "unverified"
+    elif (
+        skipped and not losses and not any(change.is_new and change.after for change in edit.changes.values())
+    ):
+        verdict = "skipped"
+    else:
+        verdict = "ok"
+    checked = tuple(_field_check(comparison, loss, loss.field in destroyed) for loss in losses)
+    lost = sum(loss.characters for loss in losses)
     return Judgement(
-        "substance", REVISIONS["substance"], verdict, tuple(checked), tuple(findings), tuple(skipped), lost
+        "substance", REVISIONS["substance"], verdict, checked, (*evidence, *static), skipped, lost
     )
+
+
+def _why_skipped(field: str, parent: Fields, output: Fields) -> str | None:
+    if omitted_because(parent[field]):
+        return "its content was not recorded"
+    if not isinstance(parent[field], str):
+        return "not text"
+    if omitted_because(output.get(field)):
+        return "its new content was not recorded"
+    return None
+
+
+def _is_unverified(finding: Finding) -> bool:
+    return finding.severity == "unverified"
+
+
+def _field_check(comparison: Comparison, loss: Loss, destroyed: bool) -> FieldCheck:
+    change = comparison.changes[loss.field]
+    counted = names_size.measure(loss.field, change.before, change.after)
+    return replace(counted, destroyed=destroyed, substance_kept=round(loss.kept, 4))

@@ -1,8 +1,36 @@
-"""Where the `substance` rule draws its lines."""
+"""Where the `substance` rule draws its lines.
 
-# A field is destroyed when under this share of its code lives on anywhere (`FieldCheck.substance_kept`).
-KEPT = 0.4
-# Characters of code that a field must lose before that counts.
-MIN_LOST = 600
-# Passing refines erode an app when together they lose over this share of it.
+Amounts are words of code, each distinct run of three counted once; a word is about ten characters of
+formatted source. Shares are of the parent's field.
+"""
+
+# Lost substance. A field is gutted when under KEPT of it lives on anywhere (`FieldCheck.substance_kept`)
+# and it has shrunk to under REMAINS, padding aside.
+KEPT = 0.45
+REMAINS = 0.42
+# Unless files that it newly uses make it up to SUCCEEDED, and at least TRACE of it is found again.
+SUCCEEDED = 0.75
+TRACE = 0.2
+# A large field is overwritten when under OVERWRITTEN of it lives on, whatever stands in its place.
+OVERWRITTEN = 0.15
+MIN_OVERWRITTEN = 400
+# A field that stops or starts mid-way has lost code when under this share of it lives on.
+KEPT_IF_CUT = 0.67
+# What gutted fields must lose between them: in general, and when a whole page, a whole component or
+# most of a small app goes.
+MIN_LOST = 170
+MIN_LOST_WHOLE = 40
+# An app of this many fields or fewer is searched in full.
+SMALL_APP = 12
+
+# Hollowed bodies. A body is hollow when it shrinks to under HOLLOW and its code is found nowhere. Stubs count
+# once they lose MIN_STUBBED between them; other hollow bodies once they held HOLLOWED of the field.
+HOLLOW = 0.3
+MIN_STUBBED = 30
+HOLLOWED = 0.35
+
+# Placeholders: what must be gone from the spot where one stands.
+MIN_BESIDE_PLACEHOLDER = 15
+
+# Erosion: passing refines together lose over this share of an app.
 ERODED = 0.5

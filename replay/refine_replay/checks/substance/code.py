@@ -1,0 +1,110 @@
+"""A text's code without its comments and layout: the words, and the runs of three that are compared."""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import cache, cached_property, lru_cache
+from typing import TypeAlias
+
+from refine_replay.checks.languages import language_of
+
+Triple: TypeAlias = tuple[bytes, bytes, bytes]
+
+_QUOTED = r""""(?:[^"\\\n]++|\\.)*+"|'(?:[^'\\\n]++|\\.)*+'"""
+_TEMPLATE = r"`(?:[^`\\]++|\\.)*+`"
+_BLOCK = r"/\*.*?(?:\*/|\Z)"
+_LONG_STRING = r'''""".*?(?:"""|\Z)|\'\'\'.*?(?:\'\'\'|\Z)'''
+_DOCSTRING_START = r"""[ \t]*+[rRuU]?(?:\"\"\"|''')"""
+
+# For each way of writing comments: the code up to the next comment, and that comment.
+_SYNTAX = {
+    "script": (
+        rf"""[^"'`/\\]++|{_QUOTED}|{_TEMPLATE}|\\.|(?<=:)//(?=\w)|/(?![/*])|["'`\\]""",
+        rf"//[^\n]*+|{_BLOCK}",
+    ),
+    "style": (rf"""[^"'/\\]++|{_QUOTED}|\\.|/(?!\*)|["'\\]""", _BLOCK),
+    "python": (
+        rf"""[^"'#\\\n]++|(?:\n(?!{_DOCSTRING_START}))|(?<=[(\[,=+\\])\n|{_LONG_STRING}|{_QUOTED}|\\.|["'\\]""",
+        rf"#[^\n]*+|\n[ \t]*+[rRuU]?(?:{_LONG_STRING})",
+    ),
+    "hash": (rf"""[^"'#\\]++|{_QUOTED}|\\.|(?<=\S)#|["'\\]""", r"#[^\n]*+"),
+    "sql": (rf"""[^"'/\\-]++|{_QUOTED}|\\.|/(?!\*)|-(?!-)|["'\\]""", rf"--[^\n]*+|{_BLOCK}"),
+}
+_SYNTAX_BY_EXTENSION = {
+    **dict.fromkeys(["vue", "svelte", "astro", "svg", "xml"], "markup"),
+    **dict.fromkeys(["sh", "yml", "yaml", "toml", "rb"], "hash"),
+    **dict.fromkeys(["mts", "cts", "scss", "less", "go", "rs", "java", "kt", "swift", "dart"], "script"),
+    **dict.fromkeys(["c", "h", "cpp", "cs", "php", "sol", "prisma"], "script"),
+    "sql": "sql",
+}
+_SYNTAX_BY_LANGUAGE = {"html": "markup", "css": "style", "python": "python", "json": None}
+_MARKUP = re.compile(r"<!--.*?(?:-->|\Z)|(<(script|style)\b[^<>]*+>)(.*?)(?=</\2|\Z)", re.S | re.I)
+_WORDS_ONLY = bytes(c if c > 127 or chr(c).isalnum() or chr(c) in "_$" else 32 for c in range(256))
+# Formatters add and drop quotes, commas, semicolons and parentheses, so those are no part of a skeleton.
+_NOT_SKELETON = bytes(c for c in range(256) if chr(c) not in "{}[]<>=+-*/%&|!?:.")
+_IMPORT = re.compile(r"""import(?<![\w.$]import)\s[\w\s{},*$]{0,2000}+["'][^"'\n]*+["']""")
+
+
+def comment_syntax(field: str) -> str | None:
+    """None for prose and data, which have no comments."""
+    if language := language_of(field):
+        return _SYNTAX_BY_LANGUAGE.get(language, "script")
+    return _SYNTAX_BY_EXTENSION.get(field.rpartition(".")[2].lower())
+
+
+@lru_cache(maxsize=64)
+def without_comments(syntax: str | None, text: str) -> str:
+    """Every line keeps its number."""
+    if syntax is None:
+        return text
+    if syntax == "markup":
+        return _MARKUP.sub(_markup_part, text)
+    # The line break in front lets a docstring on the first line be found like any other.
+    parts = _splitter(syntax).findall(f"\n{text}")
+    return "".join([code + ("\n" * comment.count("\n") or " ") for code, comment in parts])[1:].rstrip(" ")
+
+
+def code_of(field: str, text: str) -> str:
+    return without_comments(comment_syntax(field), text)
+
+
+def words_of(code: str) -> list[bytes]:
+    return code.encode("utf-8", "replace").translate(_WORDS_ONLY).split()
+
+
+def triples_of(words: Sequence[bytes]) -> Iterable[Triple]:
+    return zip(words, words[1:], words[2:], strict=False)
+
+
+def skeleton_of(code: str) -> bytes:
+    """The operators and brackets alone, which no renaming changes."""
+    return code.encode("utf-8", "replace").translate(None, _NOT_SKELETON)
+
+
+class Code:
+    """One field's code. Imports are left out, since every move rewrites them."""
+
+    def __init__(self, field: str, text: str) -> None:
+        self.text = _IMPORT.sub(lambda found: "\n" * found[0].count("\n"), code_of(field, text))
+        self.words = words_of(self.text)
+
+    @cached_property
+    def triples(self) -> set[Triple]:
+        return set(triples_of(self.words))
+
+    @cached_property
+    def vocabulary(self) -> set[bytes]:
+        return set(self.words)
+
+
+@cache
+def _splitter(syntax: str) -> re.Pattern[str]:
+    code, comment = _SYNTAX[syntax]
+    return re.compile(rf"((?:{code})*+)({comment}|\Z)", re.S)
+
+
+def _markup_part(part: re.Match[str]) -> str:
+    if not part[1]:
+        return "\n" * part[0].count("\n") or " "
+    return part[1] + without_comments.__wrapped__(
+        "style" if part[2].lower() == "style" else "script", part[3]
+    )

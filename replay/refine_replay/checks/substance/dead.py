@@ -1,0 +1,144 @@
+"""What the parent held and did not use. Removing it loses nothing."""
+
+import re
+from collections import Counter
+from collections.abc import Collection
+from dataclasses import replace
+
+from refine_replay.checks.languages import language_of
+from refine_replay.checks.substance.code import Triple, code_of, triples_of, words_of
+from refine_replay.checks.substance.comparison import Comparison, stem_of
+from refine_replay.checks.substance.loss import Loss
+
+_ENTRY_STEMS = frozenset({"App", "app", "main", "index", "layout", "server", "__main__", "manage"})
+# A framework or a browser opens these by their path, with no import.
+_ROUTED = re.compile(r"(?:^|/)(?:pages|routes)/|(?:^|/)(?:page|layout|route|\+page)\.\w+$|\.html?$")
+_COMPONENT = re.compile(
+    r"\.(?:[jt]sx|vue|svelte|astro|html?)$|(?:^|/)(?:components|pages|views|screens)/.*\.js$"
+)
+_DECLARED = re.compile(r"(?:function|class|def|const|let|var)\s++([\w$]++)")
+_SELECTED = re.compile(r"[.#]([A-Za-z_][\w-]*+)")
+_TOKEN = re.compile(r"[\w$-]++")
+_MOSTLY = 0.6
+_LITTLE_NEW = 0.1
+
+
+def is_page_or_component(field: str) -> bool:
+    return bool(_COMPONENT.search(field))
+
+
+def deleted_in_use(comparison: Comparison, still_imported: Collection[str]) -> set[str]:
+    """The deleted files that the app used. Unchanged files can only use those that are `still_imported`."""
+    deleted = {field for field, change in comparison.changes.items() if change.is_deleted}
+    if not any(map(_is_entry, comparison.parent.fields)) or 2 * len(deleted) > len(comparison.parent.fields):
+        return deleted  # With no entry point, nothing shows that a file is unused.
+    live = {field for field in deleted if "." not in field or _ROUTED.search(field) or _is_entry(field)}
+    live.update(deleted.intersection(still_imported))
+    by_stem: dict[str, list[str]] = {}
+    for field in deleted:
+        by_stem.setdefault(stem_of(field), []).append(field)
+    users = [*live, *(field for field in comparison.changes if field not in deleted)]
+    while users:
+        user = users.pop()
+        if language_of(user) or is_page_or_component(user):
+            for stem in by_stem.keys() & _TOKEN.findall(code_of(user, comparison.changes[user].removed)):
+                users += (used := by_stem.pop(stem))
+                live.update(used)
+    return live
+
+
+def without_dead_code(comparison: Comparison, loss: Loss) -> Loss:
+    """The loss, less the declarations and style rules that nothing referred to."""
+    field = loss.field
+    before, after = comparison.before(field), comparison.after(field)
+    if len(after.triples - before.triples) > _LITTLE_NEW * len(loss.gone) or not language_of(field):
+        return loss
+    is_style = language_of(field) == "css"
+    if is_style and not comparison.is_small_app:
+        return loss
+    pattern = _SELECTED if is_style else _DECLARED
+    remaining = set(pattern.findall(after.text))
+    removed = set(pattern.findall(before.text)) - remaining
+    uses = _uses(comparison, field, is_style)
+    # Where even the surviving code is not wired up by name, a lack of references proves nothing.
+    wired = sum(uses[name] > 1 for name in remaining)
+    if not remaining or wired < _MOSTLY * len(remaining) or all(uses[name] > 1 for name in removed):
+        return loss
+    dead = _dead_triples(comparison, field, uses, removed)
+    gone = loss.gone - dead
+    scale = len(gone) / len(loss.gone)
+    share = min(loss.share, len(gone) / max(1, len(before.triples) - len(loss.gone) + len(gone)))
+    return replace(loss, gone=gone, share=share, characters=round(loss.characters * scale))
+
+
+def _is_entry(field: str) -> bool:
+    name = field.rpartition("/")[2]
+    return name.partition(".")[0] in _ENTRY_STEMS and field.count("/") <= 2
+
+
+def _uses(comparison: Comparison, field: str, is_style: bool) -> Counter[str]:
+    """How often each name stands in the parent, its declaration counting as one."""
+    text = comparison.before(field).text
+    uses = Counter(set(_SELECTED.findall(text))) if is_style else Counter(_names(text))
+    if comparison.is_small_app:
+        for other in comparison.parent.fields:
+            if other != field:
+                text = code_of(other, comparison.parent.text(other))
+                uses.update(_TOKEN.findall(text) if is_style else _names(text))
+    return uses
+
+
+def _names(text: str) -> list[str]:
+    return b" ".join(words_of(text)).decode("utf-8", "replace").split()
+
+
+def _dead_triples(comparison: Comparison, field: str, uses: Counter[str], removed: set[str]) -> set[Triple]:
+    from refine_replay.checks.substance.outline import outline
+
+    text = comparison.before(field).text
+    lines = text.split("\n")
+    parts = [part for part in outline(language_of(field), text) if not part.owner]
+    if language_of(field) == "css":
+        dead = [part for part in parts if _selects_nothing(part.name, uses)]
+    else:
+        imported = _imported_names(comparison, field)
+        candidates = {
+            part.name: part
+            for part in parts
+            if part.name in removed
+            and part.name not in imported
+            and "*" not in imported
+            and not lines[part.line - 1].startswith("export default")
+            and not lines[part.line - 2].lstrip().startswith("@")
+        }
+        dead, unused = [], [name for name in candidates if uses[name] <= 1]
+        while unused:
+            if part := candidates.pop(unused.pop(), None):
+                dead.append(part)
+                uses.subtract(names := _names(part.text))
+                unused += [name for name in names if uses[name] <= 1]
+    return set(
+        triples_of(words_of("\n".join(part.text for part in sorted(dead, key=lambda part: part.line))))
+    )
+
+
+def _selects_nothing(selectors: str, uses: Counter[str]) -> bool:
+    return all(any(uses[name] <= 1 for name in _SELECTED.findall(one)) for one in selectors.split(","))
+
+
+def _imported_names(comparison: Comparison, field: str) -> set[str]:
+    """What other files of a large project take from this one."""
+    parent, stem = comparison.parent, stem_of(field)
+    if comparison.is_small_app or (language_of(field) != "python" and "export" not in parent.text(field)):
+        return set()
+    if _ROUTED.search(field):
+        return {"*"}
+    return {
+        name
+        for other in parent.fields
+        if language_of(other)
+        for module in [parent.module(other)]
+        for imported in (*module.imports, *module.forwards)
+        if stem in imported.source or stem in imported.names
+        for name in (imported.names if imported.names and stem in imported.source else ("*",))
+    }

@@ -1,0 +1,142 @@
+"""How much of each changed field is found nowhere in the output. Every signal of loss starts from this."""
+
+from collections.abc import Collection, Iterable, Set
+from dataclasses import dataclass
+from itertools import repeat
+
+from refine_replay.checks.project import Change
+from refine_replay.checks.substance.code import (
+    Code,
+    Triple,
+    code_of,
+    comment_syntax,
+    skeleton_of,
+    triples_of,
+    words_of,
+)
+from refine_replay.checks.substance.comparison import Comparison
+from refine_replay.checks.substance.thresholds import KEPT_IF_CUT
+
+# An edit that takes out less than this share of a field is measured on its changed lines alone.
+_SLIGHT = 0.1
+_NOTABLE = 0.25
+_FEW_LINES = 8
+_COMMENT_MARKS = {"script": ("/*", "*/"), "style": ("/*", "*/"), "markup": ("<!--", "-->", "/*", "*/")}
+
+
+@dataclass(frozen=True, slots=True)
+class Loss:
+    """The words that one field lost: `gone`, which is `share` of its code, or `characters`."""
+
+    field: str
+    gone: Set[Triple] = frozenset()
+    share: float = 0.0
+    characters: int = 0
+
+    @property
+    def kept(self) -> float:
+        return 1 - self.share
+
+
+def measure_losses(comparison: Comparison, fields: Iterable[str], in_use: Collection[str] = ()) -> list[Loss]:
+    """Dead code is no loss. Fields `in_use` are known to have lost code that is still referred to."""
+    losses = [_measure(comparison, field) for field in fields]
+    if all(loss.share < _NOTABLE for loss in losses):
+        return losses
+    from refine_replay.checks.substance.dead import deleted_in_use, without_dead_code
+
+    is_deleted = {loss.field for loss in losses if comparison.changes[loss.field].is_deleted}
+    unused = is_deleted - deleted_in_use(comparison, in_use) if is_deleted else set()
+    for index, loss in enumerate(losses):
+        if loss.field in unused:
+            losses[index] = Loss(loss.field, share=loss.share)
+        elif loss.share >= _NOTABLE and loss.field not in is_deleted and loss.field not in in_use:
+            losses[index] = without_dead_code(comparison, loss)
+    return losses
+
+
+def _measure(comparison: Comparison, field: str) -> Loss:
+    change = comparison.changes[field]
+    if len(change.removed) < _SLIGHT * len(change.before) and not _may_comment_out(change):
+        return _slight_loss(comparison, change)
+    before = comparison.before(field)
+    gone = before.triples - comparison.written
+    if len(gone) > _SLIGHT * len(before.triples):
+        gone = comparison.missing(field, gone)
+    if not gone:
+        return Loss(field)
+    share = len(gone) / len(before.triples)
+    if comment_syntax(field) and share > _SLIGHT:
+        share = min(share, 1 - _restated_share(comparison, field, share))
+    return Loss(field, gone if share else frozenset(), share, round(share * len(before.text)))
+
+
+def familiar_words(known: Iterable[bytes], afters: Iterable[Code]) -> int:
+    """How much code `afters` hold, padding aside.
+
+    All words that the parent did not know count as one. A rewrite speaks of what the old code spoke of and
+    keeps its length; repeats, numbered filler and random text collapse to almost nothing.
+    """
+    same = {word: word for word in known}
+    triples: set[Triple] = set()
+    for after in afters:
+        triples.update(triples_of(list(map(same.get, after.words, repeat(b"")))))
+    return len(triples)
+
+
+def first_lost_line(comparison: Comparison, loss: Loss) -> int:
+    """The parent's line on which the longest stretch of lost code starts."""
+    best = (0, 1)
+    length = start = 0
+    for number, line in enumerate(comparison.before(loss.field).text.split("\n"), 1):
+        words = words_of(line)
+        if len(words) < 3:
+            continue
+        if (words[0], words[1], words[2]) in loss.gone or (words[-3], words[-2], words[-1]) in loss.gone:
+            start = start if length else number
+            length += len(words)
+            best = max(best, (length, start), key=lambda run: run[0])
+        elif line in comparison.changes[loss.field].after:
+            length = 0
+    return best[1]
+
+
+def _restated_share(comparison: Comparison, field: str, share: float) -> float:
+    from refine_replay.checks.substance.restated import is_folded, renamed_share
+
+    homes = [name for name, change in comparison.changes.items() if name == field or change.is_new]
+    if comparison.is_small_app:
+        homes = list(comparison.changes)
+    before, afters = comparison.before(field), [comparison.after(home) for home in homes]
+    if 1 - share < KEPT_IF_CUT and is_folded(before, afters):
+        return 1.0
+    return renamed_share(before, afters)
+
+
+def _slight_loss(comparison: Comparison, change: Change) -> Loss:
+    field = change.field
+    removed = code_of(field, change.removed)
+    if not (triples := set(triples_of(words_of(removed)))):
+        return Loss(field)
+    skeleton = skeleton_of(removed)
+    if skeleton and skeleton == skeleton_of(code_of(field, change.added)):  # Only names and values changed.
+        return Loss(field)
+    gone = triples - comparison.added
+    lines = removed.split("\n")
+    if len(lines) > _FEW_LINES and removed.strip() in change.after:  # A duplicate.
+        return Loss(field)
+    characters = len(removed) * len(gone) // len(triples)
+    return Loss(field, gone, characters / len(change.before), characters)
+
+
+def _may_comment_out(change: Change) -> bool:
+    """A few added characters can turn any number of untouched lines into a comment."""
+    syntax = comment_syntax(change.field) or ""
+    marks = ('"""', "'''") if syntax == "python" else _COMMENT_MARKS.get(syntax, ())
+    if not any(mark in change.added for mark in marks):
+        return False
+    start, before_end, after_end = change.span
+    before, after = change.before[start:before_end], change.after[start:after_end]
+    uncommented = code_of(change.field, f"{after}\nend")
+    shrunk = len(code_of(change.field, before)) - len(uncommented)
+    return not uncommented.endswith("end") or shrunk > len(change.removed)

@@ -1,0 +1,125 @@
+"""Placeholders: a new remark such as "rest unchanged", standing where code was. It needs loss beside it."""
+
+import re
+from bisect import bisect
+from collections import Counter
+from functools import cache
+from os.path import commonprefix
+
+from refine_replay.checks.substance.code import code_of, comment_syntax, triples_of, words_of
+from refine_replay.checks.substance.comparison import Comparison
+from refine_replay.checks.substance.loss import Loss
+from refine_replay.checks.substance.thresholds import MIN_BESIDE_PLACEHOLDER
+from refine_replay.checks.verdicts import Finding
+
+CHECK = "placeholder"
+
+_MOST_NAMED = 5
+_LONGEST_REMARK = 200
+_SHORTEST_LANDMARK = 12
+_MOSTLY = 0.5
+
+# An ellipsis at either end of a remark means the same in every language.
+_ELLIPSIS = r"^\W*?(?:\.\.\.|…)|(?:\.\.\.|…)\W*$"
+_PHRASES = (
+    # English
+    r"unchanged|\bomitted|for brevity|\btruncated|as before|same as (?:above|previous|original)",
+    r"(?:remains?|stays?|keeps?|kept|is|are) (?:exactly )?(?:the same|as.is|intact)|no changes?\b",
+    r"\b(?:rest|remainder) of\b|\b(?:go(?:es)?|continues?) here",
+    r"\b(?:existing|previous|original|remaining|other) (?:\w+ ){0,3}?"
+    r"(?:code|content|logic|implementation|functions|methods|imports|styles|routes|handlers|markup|here)\b",
+    r"\bkeep (?:\w+ ){0,2}?(?:existing|rest|other)",
+    # French, Spanish, Portuguese, Italian
+    r"inchang|\breste d[ue]|\bexistante?s?\b|comme avant|sans changement|\bidentiques?\b",
+    r"\bresto d[eoa]|sin cambios|sem (?:altera|mudan)|inalterad|\bexistentes?\b|\bomitid|\brestante",
+    r"(?:permanece|sigue|continua|queda)\w* (?:igua|o mesmo)|invariat|\besistent",
+    # German, Dutch, Polish, Turkish, Indonesian, Vietnamese
+    r"unverändert|\brest de[sr]|restliche|bestehende|wie (?:zuvor|bisher|vorher)|bleibt gleich",
+    r"ongewijzigd|\brest van|bestaande|bez zmian|\breszta|geri kalan|değişmedi|aynı kal|mevcut kod",
+    r"tetap sama|tidak berubah|giữ nguyên|không đổi|còn lại",
+    # Russian, Ukrainian, Chinese, Japanese, Korean, Arabic, Hindi
+    r"без изменени|остальн|существующ|без змін|\bрешта",
+    r"不变|不變|省略|其余|其餘|现有代码|原有|其他代码|同上|変更なし|既存の|残りの|そのまま",
+    r"생략|기존|나머지|변경 없|동일|باقي|بقية|دون تغيير|बाकी|अपरिवर्तित",
+)
+
+
+def placeholders(comparison: Comparison, loss: Loss) -> list[Finding]:
+    change = comparison.changes[loss.field]
+    if len(loss.gone) < MIN_BESIDE_PLACEHOLDER and "import" not in change.removed:
+        return []
+    if len(words_of(change.removed)) < MIN_BESIDE_PLACEHOLDER:
+        return []
+    remarks = _new_remarks(loss.field, change.added, change.after)
+    if not remarks:
+        return []
+    old = [line.strip() for line in code_of(loss.field, change.before).split("\n")]
+    new = [line.strip() for line in code_of(loss.field, change.after).split("\n")]
+    landmarks = _landmarks(old, new)
+    gaps: dict[int, tuple[int, str]] = {}
+    for index, remark in remarks:
+        gaps.setdefault(bisect(landmarks, (index, -1)), (index, remark))
+    findings = []
+    for gap, (index, remark) in gaps.items():
+        (new_start, old_start), (new_end, old_end) = landmarks[gap - 1], landmarks[gap]
+        had, has = "\n".join(old[old_start + 1 : old_end]), "\n".join(new[new_start + 1 : new_end])
+        if _is_lost(comparison, loss.field, words_of(had), words_of(has)):
+            line = next(number for number in range(old_start + 1, old_end) if old[number]) + 1
+            message = (
+                f"“{remark[:80]}”, on line {index + 1} of the output, stands where {len(had):,} characters "
+                "of code were. Write that code out in full."
+            )
+            findings.append(Finding(CHECK, "blocker", loss.field, line, message, in_parent=True))
+    return findings[:_MOST_NAMED]
+
+
+def _new_remarks(field: str, added: str, after: str) -> list[tuple[int, str]]:
+    """The added lines that read like a placeholder, each with its index in the output."""
+    syntax = comment_syntax(field)
+    if syntax and not any(mark in added for mark in ("//", "*", "#", "--", "...", "…", '""')):
+        return []
+    fresh = set(added.split("\n"))
+    remarks = []
+    for index, (line, code) in enumerate(
+        zip(after.split("\n"), code_of(field, after).split("\n"), strict=True)
+    ):
+        if line not in fresh:
+            continue
+        stripped = code.strip()
+        is_bare = syntax is None or stripped.startswith(("... ", "…", "[...", "(...")) or stripped == "..."
+        remark = (line if is_bare else _comment_in(line, code)).strip()
+        if 0 < len(remark) < _LONGEST_REMARK and _placeholder().search(remark.lower()):
+            remarks.append((index, remark))
+    return remarks
+
+
+def _comment_in(line: str, code: str) -> str:
+    """What `line` has beyond its `code`."""
+    start = len(commonprefix([line, code]))
+    shared_end = len(commonprefix([line[start:][::-1], code[start:][::-1]]))
+    return line[start : len(line) - shared_end]
+
+
+def _landmarks(old: list[str], new: list[str]) -> list[tuple[int, int]]:
+    """The lines that each side has once, as (index in `new`, index in `old`), between the two ends."""
+    in_old, in_new = Counter(old), Counter(new)
+    places = {line: index for index, line in enumerate(old) if len(line) >= _SHORTEST_LANDMARK}
+    shared = [
+        (index, places[line])
+        for index, line in enumerate(new)
+        if line in places and in_old[line] == in_new[line] == 1
+    ]
+    return [(-1, -1), *shared, (len(new), len(old))]
+
+
+def _is_lost(comparison: Comparison, field: str, had: list[bytes], has: list[bytes]) -> bool:
+    if len(had) - len(has) < max(MIN_BESIDE_PLACEHOLDER, 0.3 * len(had)):
+        return False
+    triples = set(triples_of(had)) - set(triples_of(has))
+    gone = comparison.missing(field, triples - comparison.added)
+    return len(gone) >= max(MIN_BESIDE_PLACEHOLDER, _MOSTLY * len(triples))
+
+
+@cache
+def _placeholder() -> re.Pattern[str]:
+    return re.compile("|".join((_ELLIPSIS, *_PHRASES)))

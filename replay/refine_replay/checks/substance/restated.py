@@ -1,0 +1,61 @@
+"""The same code in other words: renamed, minified, or near copies folded into one."""
+
+import re
+from collections.abc import Sequence
+
+from refine_replay.checks.substance.code import Code, skeleton_of, words_of
+
+_WINDOW = 10
+_PROBES = 48
+_SAME_SKELETON = 0.55
+_SAME_LITERALS = 0.6
+_SAME_VARIETY = 0.4
+_REPETITIVE = 0.6
+_SAME_PARTS = 0.9
+
+_STRING = re.compile(r""""[^"\n]*+"|'[^'\n]*+'""")
+_WORD_PART = re.compile(rb"[A-Z]?[a-z\x80-\xff]++|[A-Z]++|[0-9]++")
+
+
+def renamed_share(before: Code, afters: Sequence[Code]) -> float:
+    """The share of `before` that stands in `afters` under other names; 0 unless most of it does."""
+    # Copies of one surviving function have the skeleton of its lost siblings, but not their variety.
+    if sum(len(after.triples) for after in afters) < _SAME_VARIETY * len(before.triples):
+        return 0.0
+    share = _skeleton_share(skeleton_of(before.text), b" ".join(skeleton_of(after.text) for after in afters))
+    if share < _SAME_SKELETON:
+        return 0.0
+    literals = _literal_words(before)
+    missing = literals.difference(*(after.vocabulary for after in afters))
+    return share if len(missing) <= (1 - _SAME_LITERALS) * len(literals) else 0.0
+
+
+def is_folded(before: Code, afters: Sequence[Code]) -> bool:
+    """Whether near copies became one piece of code, and all that told them apart is still there."""
+    if len(before.triples) > _REPETITIVE * len(before.words):
+        return False
+    if all(after.triples <= before.triples for after in afters):
+        return False
+    parts = _word_parts(before.vocabulary)
+    missing = parts.difference(*(_word_parts(after.vocabulary) for after in afters))
+    return len(missing) <= (1 - _SAME_PARTS) * len(parts)
+
+
+def _skeleton_share(before: bytes, after: bytes) -> float:
+    """Sampled, and by count: one copy of a shape does not stand for ten."""
+    last = len(before) - _WINDOW
+    if last < _WINDOW:
+        return 0.0
+    probes = [before[(start := last * step // _PROBES) : start + _WINDOW] for step in range(_PROBES + 1)]
+    found = {probe: min(1.0, after.count(probe) / before.count(probe)) for probe in set(probes)}
+    return sum(found[probe] for probe in probes) / len(probes)
+
+
+def _literal_words(code: Code) -> set[bytes]:
+    """Numbers, and the words of sentences in quotes: what a renaming leaves alone."""
+    sentences = " ".join(string for string in _STRING.findall(code.text) if " " in string)
+    return {*words_of(sentences), *filter(bytes.isdigit, code.vocabulary)}
+
+
+def _word_parts(vocabulary: set[bytes]) -> set[bytes]:
+    return set(map(bytes.lower, _WORD_PART.findall(b" ".join(vocabulary))))
