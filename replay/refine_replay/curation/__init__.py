@@ -1,0 +1,1 @@
+"""Regression fixtures: their format, redaction, runner and pytest plugin."""

@@ -1,0 +1,97 @@
+"""How the Fixtures screen tells of one fixture: its row, and the details below."""
+
+from collections.abc import Iterator
+
+from textual.content import Content
+
+from refine_replay.checks.names_size import Thresholds
+from refine_replay.checks.rules import RULES
+from refine_replay.checks.verdicts import Judgement
+from refine_replay.curation.records import Fixture
+from refine_replay.curation.review import Move, margin
+from refine_replay.curation.runner import Check, Result, Status
+from refine_replay.curation.traces import pinned_step
+from refine_replay.refine.policies import POLICIES
+from refine_replay.wording import listed, percent
+from refine_replay_tui.signs import Part, Tone, gauge
+from refine_replay_tui.widgets.rows import Column, Row
+from refine_replay_tui.widgets.text import Shown, text
+
+COLUMNS = (
+    Column("fixture", 18, grow=2),
+    Column("class", 10),
+    *(Column(rule, 16) for rule in RULES),
+    *(Column(policy, 11, needs=120) for policy in POLICIES),
+    Column("reason", 20, grow=5, needs=170),
+)
+_STATUS: dict[Status, tuple[str, Tone]] = {
+    "passed": ("✓ ", "good"),
+    "failed": ("✗ ", "bad"),
+    "malformed": ("! ", "bad"),
+    "skipped": ("– ", "muted"),
+}
+
+
+def row(result: Result, thresholds: Thresholds, move: Move | None) -> Row:
+    fixture = result.fixture
+    return [
+        text(("→ ", "warn") if move and result.status == "passed" else _STATUS[result.status], result.name),
+        fixture.kind if fixture else ("malformed", "bad"),
+        *(_cell(result.check(name), thresholds) for name in (*RULES, *POLICIES)),
+        (fixture.reason if fixture else "", "muted"),
+    ]
+
+
+def _cell(check: Check | None, thresholds: Thresholds) -> Shown:
+    if check is None:
+        return ("·", "muted")
+    nearest = margin(check.judgement, thresholds) if check.judgement else None
+    distance = f"{nearest.distance * 100:+4.0f}" if nearest else ""
+    said: Part = (f"✗{check.said:<10}", "bad") if check.failure else f"{check.said:<11}"
+    return text(said, (distance, "warn" if nearest and abs(nearest.distance) < 0.05 else "muted"))
+
+
+def details(result: Result, thresholds: Thresholds) -> Iterator[Content]:
+    if (fixture := result.fixture) is None:
+        yield text((f"✗ {result.error}", "bad"))
+        return
+    for check in result.checks:
+        for line in f"✗ {check.name}: {check.failure}".split("\n") if check.failure else ():
+            yield text((line, "bad"))
+    yield text(
+        (f"{fixture.kind}{f' under {fixture.rule}' if fixture.rule else ''}: ", "strong"), fixture.reason
+    )
+    for check in result.checks:
+        if check.judgement:
+            yield from _measures(check.judgement, thresholds)
+    yield from _policies(fixture)
+
+
+def _measures(judgement: Judgement, thresholds: Thresholds) -> Iterator[Content]:
+    name: Part = (f"{judgement.rule:<11}", "accent")
+    if nearest := margin(judgement, thresholds):
+        for what, share, threshold in nearest.shares:
+            under = f" {percent(share):>4}, flagged under {threshold:.0%}  "
+            yield text(
+                name, f"{what:<6}", *gauge(share, threshold, 10), under, (nearest.check.field, "muted")
+            )
+            name = " " * 11
+    elif judgement.new_blockers:
+        yield text(
+            name, f"{judgement.verdict} by {listed(sorted({f.check for f in judgement.new_blockers}))}"
+        )
+    else:
+        why = listed([f"{field}: {reason}" for field, reason in judgement.skipped], 2)
+        yield text(name, judgement.verdict, (f" ({why})" if why else "", "muted"))
+
+
+def _policies(fixture: Fixture) -> Iterator[Content]:
+    pins = fixture.pins.policies
+    if fixture.kind != "sequence":
+        outcomes = " · ".join(f"{policy} {pin.outcome}" for policy, pin in pins.items())
+        yield text(("policies   ", "accent"), outcomes or "none is pinned")
+        return
+    for policy, pin in pins.items():
+        yield text((f"{policy:<11}", "accent"), pin.outcome)
+        for number, step in enumerate(pin.steps, 1):
+            yield text((f"  {number} ", "muted"), pinned_step(step))
