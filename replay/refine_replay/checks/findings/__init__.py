@@ -16,8 +16,13 @@ _SEVERITIES = ("blocker", "unverified", "warning", "style")
 
 def version_findings(fields: Fields) -> list[Finding]:
     """Everything that the static checks find in one version, blockers first."""
+    from refine_replay.checks.findings.imports import as_finding, unmet_imports
+    from refine_replay.checks.substance.dangling.names import undefined_in_version
+    from refine_replay.checks.substance.debris import malformed_in_version
+
     project = Project(fields)
-    found: list[Finding] = []
+    found = [*malformed_in_version(project), *undefined_in_version(project)]
+    found += [as_finding(project, unmet) for field in fields for unmet in unmet_imports(project, field)]
     for check in CHECKS:
         if isinstance(check, FileCheck):
             found += check.run(project, check.everywhere(project))
@@ -28,9 +33,15 @@ def version_findings(fields: Fields) -> list[Finding]:
 
 def edit_findings(parent: Fields, output: Fields) -> list[Finding]:
     """What is new since the anchor and, marked `inherited`, what it already had where the checks looked."""
-    edit = Edit(parent, output)
+    return findings_of(Edit(parent, output))
+
+
+def findings_of(edit: Edit) -> list[Finding]:
+    from refine_replay.checks.substance.dangling import dangling_by_edit
+    from refine_replay.checks.substance.debris import malformed_by_edit
+
     changes = edit.changes.values()
-    found: list[Finding] = []
+    found = [*malformed_by_edit(edit), *dangling_by_edit(edit)]
     for check in CHECKS:
         if isinstance(check, FileCheck):
             fields = check.affected(changes, edit.output)

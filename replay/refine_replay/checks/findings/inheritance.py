@@ -40,8 +40,7 @@ def _same_words(finding: Finding, project: Project) -> Hashable:
 def _same_code(finding: Finding, project: Project) -> Hashable:
     lines = project.derived(_lines, finding.field)
     code = lines[finding.line - 1].strip() if 0 < finding.line <= len(lines) else ""
-    # A line that still reads the same, in a file that is still there, may have a new fault.
-    return finding.check, finding.severity, code, finding.message.split(" ", 1)[0]
+    return finding.check, finding.severity, code or finding.message
 
 
 def _lines(project: Project, field: str) -> list[str]:

@@ -2,7 +2,9 @@
 
 from typing import Literal, NamedTuple, TypeAlias
 
-from refine_replay.checks.languages import SCRIPT_LANGUAGES, language_of
+from refine_replay.checks.languages import SCRIPT_LANGUAGES, Language, language_of
+
+MODULE_LANGUAGES: frozenset[Language] = SCRIPT_LANGUAGES | {"html", "python"}
 
 ImportKind: TypeAlias = Literal["static", "type", "dynamic", "optional", "tag"]
 

@@ -1,6 +1,7 @@
 """The parts of an HTML page that are not markup: scripts, styles, comments and verbatim text."""
 
 import re
+from collections import Counter
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -34,6 +35,12 @@ class Part(NamedTuple):
 
 
 ATTRIBUTES = r"""(?:[^<>=]++|=\s*+(?:"[^"]*+"|'[^']*+'|(?!["'])))*+"""
+
+VOID_ELEMENTS = frozenset("area base br col embed hr img input link meta param source track wbr".split())
+OPTIONAL_END = frozenset(
+    "html head body p li dt dd option optgroup tr td th thead tbody tfoot colgroup".split()
+)
+VERBATIM = ("pre", "code", "samp", "kbd", "template")
 
 _SCRIPT_TYPES = ("", "module", "text/javascript", "application/javascript", "text/babel", "text/jsx")
 # Other tags are matched too, so that "<script>" in an attribute's value starts nothing.
@@ -79,3 +86,41 @@ def scripts_only(text: str) -> str:
 def is_server_template(text: str) -> bool:
     """Whether a server fills this in, so that what the browser gets is not known."""
     return _SERVER_TEMPLATE.search(text) is not None
+
+
+class Nesting(NamedTuple):
+    """`outermost` spans the elements that lie in no other; an element that never ends runs to the end."""
+
+    unclosed: list[str]
+    stray: list[str]
+    outermost: list[tuple[int, int]]
+    verbatim: list[tuple[int, int]]
+
+
+@lru_cache(maxsize=4)
+def nesting(text: str) -> Nesting:
+    """How the elements that need an end tag pair up."""
+    result = Nesting([], [], [], [])
+    stack: list[tuple[str, int]] = []
+    counts: Counter[str] = Counter()
+    for tag in re.finditer(rf"<(/?)([a-zA-Z][\w:-]*+)({ATTRIBUTES})>", markup_only(text)):
+        name = tag[2].lower()
+        if name in VOID_ELEMENTS or name in OPTIONAL_END or tag[3].endswith("/"):
+            continue
+        if not tag[1]:
+            stack.append((name, tag.start()))
+            counts[name] += 1
+        elif not counts[name]:
+            result.stray.append(name)
+        else:
+            closed = ""
+            while closed != name:
+                closed, start = stack.pop()
+                counts[closed] -= 1
+            if not stack:
+                result.outermost.append((start, tag.end()))
+            if name in VERBATIM and not any(counts[other] for other in VERBATIM):
+                result.verbatim.append((start, tag.end()))
+    result.unclosed.extend(name for name, _ in stack)
+    result.outermost.extend((start, len(text)) for _, start in stack[:1])
+    return result

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 from sys import intern
 
+from refine_replay.checks.languages import language_of
 from refine_replay.checks.project.modules import Import, ImportKind, Module
-from refine_replay.checks.project.script_code import code_only
+from refine_replay.checks.project.script_code import lex
 from refine_replay.checks.project.view import LineCounter
 
 _KEYWORD = re.compile(r"(?:import|export|require)(?![\w$])")
@@ -31,9 +32,10 @@ _TRY_BLOCK = re.compile(r"\b(?:try|if\s*\([^{};]*\)|else)\s*\{?[^{}]*(?:\{[^{}]*
 
 
 def read_script(field: str, text: str) -> Module:
-    if not _KEYWORD.search(text):
-        return Module()
-    return _Reader(text, code_only(field, text)).read()
+    lexed = lex(text, language_of(field) != "typescript")
+    module = _Reader(text, lexed.code).read()
+    # After a fault, what is code and what is text is only a guess.
+    return module._replace(exports=None) if lexed.fault else module
 
 
 def read_page_scripts(field: str, text: str) -> Module:
@@ -75,8 +77,10 @@ class _Reader:
                 self._add(call, (), "optional" if guarded and keyword[0] == "require" else "dynamic")
             elif keyword[0] == "import" and (found := _IMPORT.match(code, keyword.end())):
                 self._import(found, ["default"] * bool(found["default"]))
-        # A script with no code exports nothing; one with code and no module syntax may be anything.
-        is_listable = self.is_listable and (self.is_module or not code.strip())
+        # Code with no sign of any module system exports nothing, unless a fence makes it all a template.
+        is_listable = self.is_listable and (
+            self.is_module or not re.search(r"`\s`|\bdefine\(|\bdeclare\s", code)
+        )
         exports = frozenset(map(intern, self.exports)) if is_listable else None
         return Module(tuple(self.imports), exports, tuple(self.forwards))
 

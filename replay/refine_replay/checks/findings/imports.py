@@ -1,0 +1,90 @@
+"""Imports of a file, module or export that the app does not ship."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from refine_replay.checks.languages import language_of
+from refine_replay.checks.project import Project
+from refine_replay.checks.project.modules import Import
+from refine_replay.checks.verdicts import Finding, Severity
+
+CHECK = "local-imports"
+
+
+class Unmet(NamedTuple):
+    """An import in `field` that leads nowhere or, with a `name`, to a `target` that lacks it."""
+
+    field: str
+    imported: Import
+    target: str
+    name: str | None = None
+
+
+def unmet_imports(project: Project, field: str) -> Iterator[Unmet]:
+    for imported in project.module(field).imports:
+        if imported.kind == "optional":
+            continue
+        target = project.resolve(field, imported)
+        if target.kind == "missing":
+            yield Unmet(field, imported, target.field)
+        elif target.kind == "local":
+            for name in imported.names:
+                if name != "*" and not may_export(project, target.field, name):
+                    yield Unmet(field, imported, target.field, name)
+
+
+def may_export(project: Project, field: str, name: str) -> bool:
+    """False only where it is sure that neither the file nor any that it forwards has the name."""
+    if field not in project or field.endswith("__init__.py"):
+        from refine_replay.checks.project.python_paths import module_at
+
+        if module_at(project, posixpath.join(field.removesuffix("__init__.py"), name)) or name.startswith(
+            "__"
+        ):
+            return True
+        if field not in project:
+            return False
+    pending, seen = [field], {field}
+    while pending:
+        field = pending.pop()
+        module = project.module(field)
+        if module.exports is None or name in module.exports or not isinstance(project.fields[field], str):
+            return True
+        for forward in module.forwards if name != "default" else ():
+            target = project.resolve(field, forward)
+            if target.kind != "local":
+                return True
+            if target.field not in seen:
+                seen.add(target.field)
+                pending.append(target.field)
+    return False
+
+
+def as_finding(project: Project, unmet: Unmet) -> Finding:
+    source = unmet.imported.source
+    if unmet.name is None:
+        verb = "loads" if unmet.imported.kind == "tag" else "imports"
+        message = f"This {verb} `{source}`, which the app does not have. Add the file, or correct the path."
+    else:
+        what = "a default export" if unmet.name == "default" else f"`{unmet.name}`"
+        message = f"This imports {what} from `{source}`, which has none. Export it, or correct the import."
+    severity: Severity = "warning" if _is_erased(project, unmet) else "blocker"
+    return Finding(CHECK, severity, unmet.field, unmet.imported.line, message)
+
+
+def _is_erased(project: Project, unmet: Unmet) -> bool:
+    """A bundler drops an import that only types use, so the app starts all the same."""
+    if unmet.imported.kind == "type" or unmet.field.endswith(".d.ts"):
+        return True
+    if language_of(unmet.field) not in ("typescript", "tsx") or not unmet.imported.names:
+        return False
+    from refine_replay.checks.substance.dangling.occurrences import occurrences
+
+    names = frozenset([unmet.name] if unmet.name else unmet.imported.names)
+    if not all(re.fullmatch(r"[A-Z][\w$]*", name) for name in names):
+        return False
+    found = occurrences(unmet.field, project.text(unmet.field), names)
+    roles = {one.role for one in found}
+    return "type" in roles and roles <= {"type", "import", "other"}

@@ -1,0 +1,157 @@
+"""What each occurrence of a name in a script does, read from the syntax tree."""
+
+import re
+from typing import Literal, NamedTuple, TypeAlias
+
+from tree_sitter import Node
+
+from refine_replay.checks.languages import language_of
+from refine_replay.checks.parsing import parse
+from refine_replay.checks.project.pages import scripts_only
+from refine_replay.checks.project.script_code import code_only
+from refine_replay.checks.project.view import LineCounter
+
+# `definition` is a function, a class or a top-level variable; `binding` is any other way to provide a name.
+Role: TypeAlias = Literal["definition", "import", "binding", "call", "receiver", "read", "type", "other"]
+
+GLOBAL_OBJECTS = (b"window", b"globalThis", b"self", b"global")
+
+_FUNCTIONS = ("arrow_function", "function_expression", "generator_function", "class")
+_DECLARATIONS = (
+    "function_declaration",
+    "generator_function_declaration",
+    "class_declaration",
+    "enum_declaration",
+)
+_IMPORTS = ("import_specifier", "import_clause", "namespace_import", "import_require_clause", "import_alias")
+_CALLED_AS = {
+    "call_expression": "function",
+    "new_expression": "constructor",
+    "jsx_opening_element": "name",
+    "jsx_self_closing_element": "name",
+}
+# Where a name is certainly read: a node's type, and the field of it, or None for any child.
+_READ_AS = {
+    **dict.fromkeys(["arguments", "array", "binary_expression", "ternary_expression", "jsx_expression"]),
+    **dict.fromkeys(["return_statement", "spread_element", "subscript_expression", "template_substitution"]),
+    **dict.fromkeys(
+        ["await_expression", "parenthesized_expression", "unary_expression", "update_expression"]
+    ),
+    **dict.fromkeys(["augmented_assignment_expression", "as_expression", "non_null_expression"]),
+    **dict.fromkeys(["class_heritage", "extends_clause", "export_statement"]),
+    **dict.fromkeys(["variable_declarator", "pair"], "value"),
+    **dict.fromkeys(["assignment_expression", "assignment_pattern", "for_in_statement"], "right"),
+}
+_NEITHER = (
+    "jsx_closing_element",
+    "nested_type_identifier",
+    "type_query",
+    "export_specifier",
+    "expression_statement",
+)
+
+
+class Occurrence(NamedTuple):
+    name: str
+    role: Role
+    line: int
+
+
+def occurrences(field: str, text: str, names: frozenset[str]) -> list[Occurrence]:
+    """What cannot be told, as where the parser is lost, counts as a binding: it makes no finding."""
+    language = language_of(field)
+    if language == "html" or language is None:
+        language, text = "javascript", scripts_only(text)
+    code = code_only(field, text)
+    if len(names) < 20 and not any(name in code for name in names):
+        return []
+    pattern = "|".join(map(re.escape, sorted(names))) if len(names) < 20 else r"[\w$]++"
+    found, lines, done, offset = [], LineCounter(text), 0, 0
+    root = None
+    for word in re.finditer(rf"(?<![\w$])(?:{pattern})(?![\w$])", code):
+        if word[0] in names:
+            root = root or parse(language, text).root_node
+            offset += len(text[done : word.start()].encode("utf-8", "replace"))
+            done = word.start()
+            node = root.descendant_for_byte_range(offset, offset + len(word[0].encode()))
+            found.append(Occurrence(word[0], _role(node) if node else "binding", lines.at(done)))
+    return found
+
+
+def _role(node: Node) -> Role:
+    parent = node.parent
+    if parent is None or parent.is_error or node.child_count:
+        return "binding"
+    if node.type == "property_identifier":
+        return _role_of_property(parent)
+    if parent.type in _IMPORTS:
+        is_renamed = parent.child_by_field_name("alias") not in (None, node)
+        return "other" if is_renamed else "import"
+    if parent.type in _DECLARATIONS:
+        return "definition"
+    if node.type == "type_identifier":
+        return "binding" if parent.type in ("class", "abstract_class_declaration") else "type"
+    if node.type == "shorthand_property_identifier":
+        return "binding" if parent.has_error else "read"
+    if node.type != "identifier" or _is_beside_error(parent):
+        return "binding"
+    return _role_of_identifier(node, parent)
+
+
+def _role_of_identifier(node: Node, parent: Node) -> Role:
+    kind = parent.type
+    if kind in _CALLED_AS and parent.child_by_field_name(_CALLED_AS[kind]) == node:
+        return "other" if kind.startswith("jsx") and (node.text or b"")[:1].islower() else "call"
+    if kind == "member_expression":
+        holder = parent.parent
+        if holder and holder.type in ("type_query", "nested_type_identifier"):
+            return "type"
+        return "receiver" if holder and holder.type in _CALLED_AS else "read"
+    if kind == "unary_expression" and parent.children[0].type == "typeof":
+        return "binding"  # the code asks whether it exists
+    if kind in _READ_AS and ((part := _READ_AS[kind]) is None or parent.child_by_field_name(part) == node):
+        return "read"
+    if kind == "variable_declarator":
+        return _role_of_variable(parent)
+    if kind == "export_specifier":
+        statement = parent.parent and parent.parent.parent
+        is_own = (
+            statement
+            and not statement.child_by_field_name("source")
+            and not (statement.text or b"").startswith(b"export type")
+        )
+        return "read" if is_own and parent.children[0] == node else "other"
+    return "other" if kind in _NEITHER else "binding"
+
+
+def _role_of_variable(declarator: Node) -> Role:
+    value = declarator.child_by_field_name("value")
+    if value is None:
+        return "binding"
+    if (value.text or b"").startswith(b"require("):
+        return "import"
+    holder = declarator.parent and declarator.parent.parent
+    is_top_level = holder is not None and holder.type in ("program", "export_statement")
+    is_function = value.type in _FUNCTIONS or (value.text or b"").startswith(b"useCallback(")
+    return "definition" if is_top_level or is_function else "binding"
+
+
+def _role_of_property(parent: Node) -> Role:
+    owner = parent.child_by_field_name("object") if parent.type == "member_expression" else None
+    holder = parent.parent
+    if owner is None or holder is None:
+        return "other"
+    is_assigned = holder.type == "assignment_expression" and holder.child_by_field_name("left") == parent
+    if owner.text in GLOBAL_OBJECTS:
+        return "definition" if is_assigned else "other" if holder.type == "call_expression" else "binding"
+    is_disguised = owner.type == "parenthesized_expression" or owner.text in (b"root", b"w", b"g")
+    return "binding" if is_assigned and is_disguised else "other"
+
+
+def _is_beside_error(node: Node) -> bool:
+    """A method in a class that failed to parse looks like a call."""
+    for _ in range(3):
+        if node.is_error or any(child.is_missing for child in node.children[-1:]):
+            return True
+        node = node.parent or node
+    return False
