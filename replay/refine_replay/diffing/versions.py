@@ -8,9 +8,11 @@ from refine_replay.checks import names_size
 from refine_replay.checks.verdicts import Block, Finding, Judgement
 from refine_replay.diffing.texts import TextDiff, diff_texts
 from refine_replay.history.fields import Fields, changed_fields, omitted_because, text_of
+from refine_replay.history.records import Anchor
+from refine_replay.wording import short_id
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Version:
     """`label` is short, such as "r73" or "attempt 1"."""
 
@@ -45,6 +47,10 @@ class Place:
 
 # Something to point at in the code.
 Evidence: TypeAlias = Block | LostName | Finding
+
+
+def anchor_version(anchor: Anchor | None) -> Version:
+    return Version(short_id(anchor.id), anchor.fields) if anchor else Version("nothing", {})
 
 
 def field_changes(before: Fields, after: Fields) -> list[FieldChange]:

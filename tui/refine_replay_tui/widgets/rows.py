@@ -24,7 +24,8 @@ _GUTTER = 2
 class Column:
     """A column with `grow` has `width` at least, and that share of the spare cells.
 
-    One with `needs` is left out while the list is narrower than that.
+    One with `needs` is left out while the list is narrower than that. One that `keeps_end`, as for
+    paths, is shortened at its start.
     """
 
     title: str = ""
@@ -32,6 +33,7 @@ class Column:
     grow: int = 0
     right: bool = False
     needs: int = 0
+    keeps_end: bool = False
 
 
 class RowList(ScrollView, can_focus=True, inherit_bindings=False):
@@ -192,7 +194,10 @@ class RowList(ScrollView, can_focus=True, inherit_bindings=False):
         fitted = []
         for column, cell in shown:
             room = column.width + spare * column.grow // shares
-            content = text(cell)[: 2 * room + 1].truncate(room, ellipsis=True)
+            content = text(cell)
+            if column.keeps_end and len(content) > room:
+                content = text(("…", "muted"), content[len(content) - room + 1 :])
+            content = content[: 2 * room + 1].truncate(room, ellipsis=True)
             gap = max(0, room - content.cell_length)
             fitted.append(content.pad_left(gap) if column.right else content.pad_right(gap))
         return fitted

@@ -1,0 +1,133 @@
+"""One recorded refine under every policy: where they part, and whether the record agrees with its own."""
+
+from functools import cached_property
+
+from refine_replay.checks import rules
+from refine_replay.checks.findings import edit_findings, version_findings
+from refine_replay.checks.verdicts import Finding, Judgement, RuleName
+from refine_replay.diffing.versions import Version, anchor_version
+from refine_replay.errors import InputError
+from refine_replay.history.fields import Fields, StoredFields, changed_fields, resolve_sentinels
+from refine_replay.history.records import Anchor, Event, PolicyName
+from refine_replay.refine.policies import POLICIES
+from refine_replay.refine.replay import replay
+from refine_replay.refine.runs import Run
+from refine_replay.refine.steps import BaseStep, CheckStep, FeedbackStep, OutcomeStep, Step
+from refine_replay.repair.record import rounds_of
+from refine_replay.wording import listed, short_id
+
+
+class Comparison:
+    """Each output is judged once by each rule, however many policies reach it."""
+
+    def __init__(self, event: Event, anchor: Anchor | None) -> None:
+        if event.kind not in ("refine", "generate"):
+            advice = "; diff shows what it changed" if event.kind in ("save", "restore") else ""
+            raise InputError(f"{event.app}/{short_id(event.id)} is a {event.kind}, not a refine{advice}")
+        self.event, self.anchor = event, anchor
+        self._judged: list[tuple[Fields, Judgement]] = []
+        self._outputs: list[Version] = []
+        self.runs = {name: replay(event, anchor, name, judge=self._judge) for name in POLICIES}
+        self.rounds = rounds_of(event)
+        self.published = event.fields if event.status == "published" else None
+        if self.published is not None and not isinstance(self.published, StoredFields):
+            self.published = resolve_sentinels(self.published, anchor.fields if anchor else {})
+
+    @property
+    def as_ran(self) -> Run:
+        return self.runs[self.event.policy]
+
+    @cached_property
+    def parent(self) -> Version:
+        return anchor_version(self.anchor)
+
+    @cached_property
+    def result(self) -> Version | None:
+        """What was published or, if nothing was, the last usable attempt as it ran."""
+        if self.published is not None:
+            return Version(short_id(self.event.id), self.published)
+        usable = (self.output(self.event.policy, tried.number) for tried in reversed(self.as_ran.attempts))
+        return next(filter(None, usable), None)
+
+    @property
+    def renderable(self) -> list[Version]:
+        """The result, then the anchor: whether an edit broke the app takes both to tell."""
+        return [self.result, self.parent][: 1 + bool(self.anchor)] if self.result else []
+
+    def output(self, policy: PolicyName, number: int) -> Version | None:
+        """An attempt once merged; None if it is unusable. Policies that merge it alike share one `Version`."""
+        fields = self.runs[policy].attempts[number - 1].fields
+        if fields is None:
+            return None
+        label = f"attempt {number}" if self.event.attempts else short_id(self.event.id)
+        for known in self._outputs:
+            if known.label == label and _are_alike(known.fields, fields):
+                return known
+        self._outputs.append(version := Version(label, fields))
+        return version
+
+    def base(self, policy: PolicyName, number: int) -> Version | None:
+        """What an attempt was handed, unless that is the anchor."""
+        base = self.runs[policy].attempts[number - 1].call.base
+        return None if base == "anchor" else self.output(policy, base)
+
+    def findings(self) -> list[Finding]:
+        """What the static checks find in the result."""
+        if self.result is None:
+            return []
+        if self.anchor is None:
+            return version_findings(self.result.fields)
+        return edit_findings(self.anchor.fields, self.result.fields)
+
+    def judged(self, output: Fields | None, rule: RuleName) -> Judgement | None:
+        """What a rule says of an output, whether or not a policy asked it."""
+        return self._judge(self.anchor.fields, output, rule) if self.anchor and output is not None else None
+
+    def _judge(self, parent: Fields, output: Fields, rule: RuleName) -> Judgement:
+        for fields, judgement in self._judged:
+            if judgement.rule == rule and _are_alike(fields, output):
+                return judgement
+        self._judged.append((output, judgement := rules.judge(parent, output, rule)))
+        return judgement
+
+    def partings(self, policy: PolicyName) -> dict[PolicyName, int]:
+        """For each other policy that ever decides otherwise, the index of the first step at which it does."""
+        firsts = {}
+        for other, run in self.runs.items():
+            pairs = enumerate(zip(self.runs[policy].steps, run.steps, strict=False))
+            at = next((at for at, (mine, theirs) in pairs if _decision(mine) != _decision(theirs)), None)
+            if at is not None:
+                firsts[other] = at
+        return firsts
+
+    def disagreement(self) -> str | None:
+        """How the record contradicts the replay of the policy that it says it ran under."""
+        event, run = self.event, self.as_ran
+        recorded = f"recorded as {event.status}, but its own policy, {event.policy},"
+        if event.status == "failed" and self.rounds and self.rounds.left:
+            return None  # The auto-fix loop stops by rules of its own.
+        if run.outcome == "unknown":
+            return f"{recorded} wants attempt {len(run.attempts) + 1}, which was never recorded"
+        if run.outcome != event.status:
+            return f"{recorded} {'publishes' if run.outcome == 'published' else 'refuses'} it in replay"
+        if self.published is not None and run.end.fields is not None:
+            differing = changed_fields(self.published, run.end.fields)
+            return f"{recorded} gives another {listed(differing, 2)} than was stored" if differing else None
+        return None
+
+
+def _are_alike(one: Fields, other: Fields) -> bool:
+    return one is other or not changed_fields(one, other)
+
+
+def _decision(step: Step) -> object:
+    match step:
+        case CheckStep(_, _, reasons):
+            return reasons
+        case BaseStep(_, base):
+            return base
+        case FeedbackStep(_, messages):
+            return messages
+        case OutcomeStep(outcome, _, message):
+            return outcome, message
+    return type(step)

@@ -1,0 +1,308 @@
+"""Replay: why was this published, and would the fix have stopped it?"""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, ClassVar, Self
+
+from textual.app import ComposeResult
+from textual.containers import Horizontal, Vertical
+from textual.widgets import Static
+
+from refine_replay.checks.verdicts import Finding, RuleName
+from refine_replay.diffing.versions import Evidence, Place, Version, fates, field_changes, place_of
+from refine_replay.errors import InputError
+from refine_replay.history.records import Anchor, Event, PolicyName
+from refine_replay.refine.comparison import Comparison
+from refine_replay.refine.policies import DEFAULT_POLICY, POLICIES
+from refine_replay.snapshot import previous_tokens, recorded
+from refine_replay_tui.keys import BindingType, bind
+from refine_replay_tui.screens.base import BaseScreen
+from refine_replay_tui.screens.diff import DiffScreen
+from refine_replay_tui.screens.excerpts import Excerpt
+from refine_replay_tui.screens.rendering import Rendering
+from refine_replay_tui.signs import plain
+from refine_replay_tui.story.answers import cautions
+from refine_replay_tui.story.changes import fate_counts
+from refine_replay_tui.story.replay import Story, stories, whereabouts
+from refine_replay_tui.story.steps import Previous
+from refine_replay_tui.story.told import PARTING, Told, printed
+from refine_replay_tui.story.validation import findings_told
+from refine_replay_tui.widgets.diff.view import DiffView
+from refine_replay_tui.widgets.evidence import EvidenceList
+from refine_replay_tui.widgets.policies import PolicyBar
+from refine_replay_tui.widgets.reader import Reader
+from refine_replay_tui.widgets.rows import Column, Row, RowList
+from refine_replay_tui.widgets.text import text
+
+if TYPE_CHECKING:
+    from refine_replay.history.entries import Entry
+    from refine_replay.snapshot import Snapshot
+
+# The parent's blocks, and where a diff opens if none of them is singled out.
+Fates = tuple[Sequence[Evidence], Place | None]
+
+
+class ReplayScreen(BaseScreen):
+    """`problem` says how the history around the refine is imperfect."""
+
+    TITLE = "Replay"
+    HELP = f"""
+    Why was this published, and would the fix have stopped it?
+    legacy is the pipeline before the fix; guarded adds the names-size rule,
+    and strict the substance rule. No model is called.
+    {PARTING} another policy parts here   ≈ assumed: a stand-in   ? unknown   ┊ threshold
+    """
+    CSS_PATH = "replay.tcss"
+    AUTO_FOCUS = "#steps"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        bind("left,h", "step(-1)", "Step back", "step"),
+        bind("right,l", "step(1)", "Step forward", "step"),
+        bind("p", "policy", "Replay under the next policy", "policy"),
+        bind("d", "diff", "Diff: go to the lost code, or to the selected block or finding", "diff"),
+        bind("b", "blocks", "Go to the list of blocks or findings, and back", "blocks"),
+        bind("f", "fixture", "Pin this refine as a regression fixture", "fixture"),
+        bind("R", "render", "Render: run the result and its anchor in Chromium", "render"),
+        bind("n", "parting", "Go to the next step where policies part"),
+    ]
+
+    def __init__(
+        self,
+        event: Event,
+        anchor: Anchor | None,
+        previous: Previous | None = None,
+        policy: PolicyName | None = None,
+        *,
+        problem: str | None = None,
+    ) -> None:
+        super().__init__()
+        self.event, self.anchor, self.policy = event, anchor, policy or DEFAULT_POLICY
+        self._previous, self._problem = previous, problem
+        self._comparison: Comparison | None = None
+        self._stories: dict[PolicyName, Story] = {}
+        self._findings: list[Finding] | None = None
+        self._rendering: Rendering | None = None
+        self._fates: dict[tuple[Version, RuleName], Fates] = {}
+        self._previewed: tuple[Version, Place] | None = None
+        self.told: list[Told] = []
+        self.steps = RowList(Column(width=12), Column(grow=1), Column(width=1), id="steps", classes="panel")
+        self.detail = Reader(id="detail", classes="panel")
+        self.evidence = EvidenceList()
+        self.view = DiffView()
+
+    @classmethod
+    def of(cls, snapshot: "Snapshot", entry: "Entry", policy: PolicyName | None = None) -> Self:
+        event, anchor = recorded(snapshot, entry)
+        return cls(event, anchor, previous_tokens(snapshot, entry), policy, problem=entry.problem)
+
+    def body(self) -> ComposeResult:
+        notice = Static(id="cautions")
+        notice.display = False
+        yield notice
+        yield PolicyBar()
+        yield Horizontal(self.steps, Vertical(self.detail, self.evidence, id="beside"), id="panes")
+        yield self.view
+
+    def on_mount(self) -> None:
+        self.answer(("… replaying", "unsure"))
+        self.locate(*whereabouts(self.event))
+        self.rule_changed()
+
+    def on_unmount(self) -> None:
+        if self._rendering:
+            self._rendering.stop()
+
+    def rule_changed(self) -> None:
+        rule, gauge_width = self.rule, 30 if self.app.size.width >= 180 else 10
+
+        def replay() -> tuple[Comparison, dict[PolicyName, Story], list[str]]:
+            comparison = self._comparison or Comparison(self.event, self.anchor)
+            told = stories(comparison, rule, self._previous, gauge_width)
+            return comparison, told, cautions(comparison, self._problem)
+
+        self.work("replay", replay, lambda done: self._take_replay(*done), self._fail)
+
+    def _fail(self, error: Exception) -> None:
+        self.answer(("✗ ", "bad"), f"Nothing to replay: {error}.")
+        self.steps.show(0, self._row, empty="Esc goes back.")
+        self.evidence.list("", (), "")
+        self.view.say_instead("")
+
+    def _take_replay(
+        self, comparison: Comparison, told: dict[PolicyName, Story], warnings: list[str]
+    ) -> None:
+        is_first, self._comparison, self._stories = self._comparison is None, comparison, told
+        notice = self.query_one("#cautions", Static)
+        notice.display = bool(warnings)
+        notice.update(text(("! " + " ".join(warnings), "warn")))
+        if is_first and comparison.result:
+            self._rendering = Rendering(self, comparison, self._show_story)
+            self.work("findings", comparison.findings, self._take_findings)
+        self._show_story(told[self.policy].turning_point if is_first else None)
+
+    def _take_findings(self, findings: list[Finding]) -> None:
+        self._findings = findings
+        self._show_story()
+
+    def _show_story(self, cursor: int | None = None) -> None:
+        story, result = self._stories[self.policy], self._comparison and self._comparison.result
+        self.answer(*story.answer)
+        self.query_one(PolicyBar).show(
+            {name: each.outcome for name, each in self._stories.items()}, self.policy
+        )
+        self.told = list(story.steps)
+        if result and self._rendering:
+            self.told += [findings_told(result.label, self._findings), self._rendering.told()]
+        self.steps.border_title = text(f"Steps under {self.policy}")
+        is_parted = any(told.parting for told in self.told)
+        self.steps.border_subtitle = (
+            text((PARTING, "accent"), " policies part") if is_parted else "all policies agree"
+        )
+        self.steps.show(len(self.told), self._row, cursor=cursor)
+
+    def _row(self, index: int) -> Row:
+        told = self.told[index]
+        title = text((told.sign.mark, told.sign.tone), " " + "  " * told.nested + told.title)
+        return [title, told.note, (PARTING if told.parting else "", "accent")]
+
+    @property
+    def _output(self) -> Version | None:
+        """The code that the selected step is about."""
+        if self._comparison is None:
+            return None
+        number = self.told[self.steps.cursor].attempt
+        return self._comparison.output(self.policy, number) if number else self._comparison.result
+
+    def _show_step(self) -> None:
+        told = self.told[self.steps.cursor]
+        self.detail.border_title = text(told.heading)
+        self.detail.show(told.lines)
+        self._show_evidence()
+
+    def _show_evidence(self) -> None:
+        assert self._comparison is not None
+        comparison, output, rule = self._comparison, self._output, self.rule
+        if output is None:
+            self.evidence.list("Blocks", (), "There is no usable output to compare.")
+            self.view.say_instead("There is no usable output to compare.")
+            self._previewed = None
+            return
+
+        def examine() -> Fates:
+            changes = field_changes(comparison.parent.fields, output.fields)
+            found = fates(comparison.parent.fields, output.fields, comparison.judged(output.fields, rule))
+            return found, Place(changes[0].field) if changes else None
+
+        def take(found: Fates) -> None:
+            self._fates[output, rule] = found
+            self._show_evidence()
+
+        known = self._fates.get((output, rule))
+        if known is None:
+            self.work("fates", examine, take)
+        title = f"Blocks of {comparison.parent.label} in {output.label}"
+        if findings := self.told[self.steps.cursor].findings:
+            self.evidence.list("Findings", findings, "", "b, then enter, opens one")
+        elif known is None:
+            self.evidence.list(title, (), "Comparing…")
+        else:
+            self.evidence.list(title, known[0], "No block of the parent was touched.", fate_counts(known[0]))
+        self._preview()
+
+    def _place(self) -> Place | None:
+        """The selected evidence; but a block that was kept is no news until someone picks it."""
+        selected, output = self.evidence.selected, self._output
+        is_news = self.focused is self.evidence or getattr(selected, "fate", None) != "kept"
+        if selected and selected.field and is_news and self._comparison:
+            return place_of(selected, self._comparison.parent.fields)
+        return self._fates[output, self.rule][1] if output and (output, self.rule) in self._fates else None
+
+    def _preview(self) -> None:
+        output, place = self._output, self._place()
+        if self._comparison and output and place and self._previewed != (output, place):
+            self._previewed = output, place
+            self.view.open(self._comparison.parent, output, place)
+        elif output and not place and (output, self.rule) in self._fates:
+            self._previewed = None
+            self.view.say_instead("Nothing differs from the anchor.")
+
+    def on_row_list_highlighted(self, event: RowList.Highlighted) -> None:
+        if event.rows is self.steps:
+            self._show_step()
+        elif event.rows is self.evidence:
+            self._preview()
+
+    def on_row_list_chosen(self, event: RowList.Chosen) -> None:
+        told = self.told[self.steps.cursor]
+        if event.rows is self.steps and told.kind == "render" and not told.findings:
+            self.action_render()
+        else:
+            self.action_diff()
+
+    def on_policy_bar_clicked(self, event: PolicyBar.Clicked) -> None:
+        self._switch_to(event.policy)
+
+    def _switch_to(self, policy: PolicyName) -> None:
+        self.policy = policy
+        if not self._stories:
+            return
+        here, steps = self.told[self.steps.cursor], self._stories[policy].steps
+        same = (
+            at for at, told in enumerate(steps) if (told.title, told.attempt) == (here.title, here.attempt)
+        )
+        trailing = {"findings": len(steps), "render": len(steps) + 1}
+        self._show_story(next(same, trailing.get(here.kind, len(steps) - 1)))
+
+    def excerpt(self) -> Excerpt | None:
+        if self.focused is self.view:
+            return self.view.excerpt()
+        lines = [self.answered, "", *(plain(*line) for told in self.told for line in printed(told))]
+        return Excerpt(
+            "\n".join(lines) + "\n", f"replay-{self.event.id[:12]}.txt", "every step of the replay"
+        )
+
+    def action_step(self, steps: int) -> None:
+        self.steps.action_move(steps)
+
+    def action_policy(self) -> None:
+        names = list(POLICIES)
+        self._switch_to(names[(names.index(self.policy) + 1) % len(names)])
+
+    def action_parting(self) -> None:
+        parting = [at for at, told in enumerate(self.told) if told.parting]
+        if not parting:
+            raise InputError("all policies decide alike on this refine")
+        self.steps.move_to(next((at for at in parting if at > self.steps.cursor), parting[0]))
+
+    def action_blocks(self) -> None:
+        (self.steps if self.focused is self.evidence else self.evidence).focus()
+
+    def action_diff(self) -> None:
+        if self._comparison is None:  # Pressed ahead of the replay, so it waits its turn.
+            self.work("diff once replayed", lambda: Comparison(self.event, self.anchor), self._open_result)
+            return
+        if (output := self._output) is None:
+            raise InputError("there is no usable output to compare")
+        number, place = self.told[self.steps.cursor].attempt, self._place()
+        base = self._comparison.base(self.policy, number) if number else None
+        self._open_diff(self._comparison.parent, output, place, [base] if base else [])
+
+    def _open_result(self, comparison: Comparison) -> None:
+        if comparison.result and self.is_active:
+            self._open_diff(comparison.parent, comparison.result, None, [])
+
+    def _open_diff(self, before: Version, after: Version, place: Place | None, others: list[Version]) -> None:
+        field, line, in_parent = (place.field, place.line, place.in_parent) if place else (None, None, False)
+        about = plain(*whereabouts(self.event)[:2])
+        self.app.push_screen(
+            DiffScreen(before, after, field, line, in_parent=in_parent, others=others, about=about)
+        )
+
+    def action_fixture(self) -> None:
+        from refine_replay_tui.screens.fixture_form import FixtureForm
+
+        self.app.push_screen(FixtureForm(self.event, self.anchor))
+
+    def action_render(self) -> None:
+        if self._rendering is None:
+            raise InputError("there is no usable output to render")
+        self._rendering.run()
+        self._show_story(len(self.told) - 1)

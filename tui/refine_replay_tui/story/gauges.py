@@ -1,0 +1,53 @@
+"""A judgement, field by field, as gauges against the rule's thresholds."""
+
+from refine_replay.checks.names_size import PRODUCTION
+from refine_replay.checks.substance.thresholds import KEPT
+from refine_replay.checks.verdicts import FieldCheck, Judgement
+from refine_replay.wording import listed, percent, size
+from refine_replay_tui.signs import Part, Tone, gauge, sign_of, signed
+from refine_replay_tui.story.told import Line
+
+
+def judgement_lines(judgement: Judgement, width: int) -> list[Line]:
+    lines: list[Line] = []
+    for check in sorted(judgement.checked, key=lambda c: (not c.destroyed, c.size_after - c.size_before)):
+        lines += _field_lines(check, judgement.rule == "names-size", width)
+    for found in judgement.findings:
+        if found.severity in ("blocker", "unverified") and not found.inherited:
+            where = f"{found.field}:{found.line} " if found.line else ""
+            lines.append(
+                [(f"{sign_of(found.severity).mark} {where}", sign_of(found.severity).tone), found.message]
+            )
+    for reason in dict.fromkeys(reason for _, reason in judgement.skipped):
+        fields = listed([field for field, why in judgement.skipped if why == reason])
+        lines.append([(f"– {fields} not judged: {reason}", "muted")])
+    return lines
+
+
+def _field_lines(check: FieldCheck, by_names: bool, width: int) -> list[Line]:
+    def row(label: str, share: float, threshold: float | None, count: str) -> list[Part]:
+        is_under = threshold is not None and share < threshold
+        tone: Tone = "muted" if threshold is None else "bad" if is_under else "good"
+        bar = gauge(share, threshold, width + (threshold is None), tone)
+        return [
+            f"  {label:<6}",
+            *bar,
+            (f"{percent(share):>5}", "bad" if is_under else "plain"),
+            (f" {count}", "muted"),
+        ]
+
+    lines: list[Line] = [[(check.field, "strong"), "  ", signed("destroyed") if check.destroyed else ""]]
+    if check.substance_kept is not None:
+        lines.append(row("code", check.substance_kept, KEPT, "lives on"))
+    if check.names_total:
+        kept = f"{check.names_kept:,} of {check.names_total:,}"
+        lines.append(row("names", check.names_ratio, PRODUCTION.kept if by_names else None, kept))
+    sizes = f"{size(check.size_after)} of {size(check.size_before)}"
+    lines.append(row("size", check.size_ratio, PRODUCTION.size if by_names else None, sizes))
+    if by_names:
+        both = f"names under {PRODUCTION.kept:.0%} and size under {PRODUCTION.size:.0%}"
+        lines.append([(f"  {both}" if check.destroyed else f"  passes: it takes both {both}", "muted")])
+    if check.lost_names:
+        label = "lost" if check.destroyed else "no longer here"
+        lines.append([(f"  {label}: ", "muted"), listed(check.lost_names, width // 2)])
+    return lines

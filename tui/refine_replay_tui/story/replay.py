@@ -1,0 +1,46 @@
+"""All that Replay and the `replay` command say of one refine."""
+
+from dataclasses import dataclass
+
+from refine_replay.checks.verdicts import RuleName
+from refine_replay.history.records import Event, PolicyName
+from refine_replay.refine.comparison import Comparison
+from refine_replay.wording import short_id
+from refine_replay_tui.signs import Part, Sign
+from refine_replay_tui.story.answers import outcome_of, replay_answer
+from refine_replay_tui.story.steps import Narrator, Previous
+from refine_replay_tui.story.told import Told
+
+
+@dataclass(frozen=True)
+class Story:
+    answer: list[Part]
+    outcome: tuple[Sign, str, str]
+    steps: list[Told]
+
+    @property
+    def turning_point(self) -> int:
+        """The step that says most: a check that finds damage, else where policies part, else the last check."""
+        checks = [at for at, told in enumerate(self.steps) if told.kind == "check"]
+        damaged = [at for at in checks if self.steps[at].sign.tone in ("bad", "warn")]
+        parting = [at for at, told in enumerate(self.steps) if told.parting]
+        return (damaged or parting or checks[-1:] or [0])[0]
+
+
+def stories(
+    comparison: Comparison, rule: RuleName, previous: Previous | None, gauge_width: int = 20
+) -> dict[PolicyName, Story]:
+    return {
+        policy: Story(
+            replay_answer(comparison, policy, rule),
+            outcome_of(comparison, policy, rule),
+            Narrator(comparison, policy, rule, previous, gauge_width).tell(),
+        )
+        for policy in comparison.runs
+    }
+
+
+def whereabouts(event: Event) -> list[Part]:
+    model: list[Part] = [(" · ", "muted"), event.model] if event.model else []
+    request: list[Part] = [(f" · {event.request.strip()[:300]}", "muted")] if event.request else []
+    return [f"{event.app} › ", (short_id(event.id), "strong"), *model, *request]

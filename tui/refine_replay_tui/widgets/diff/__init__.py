@@ -1,0 +1,1 @@
+"""The pane that shows one field's diff."""
