@@ -99,6 +99,17 @@ CREATE TABLE flags (
     PRIMARY KEY (event, rule, kind)
 ) WITHOUT ROWID;
 CREATE INDEX flags_by_incident ON flags (incident);
+CREATE TABLE tallies (
+    app INTEGER NOT NULL REFERENCES apps, rule TEXT NOT NULL, event INTEGER NOT NULL REFERENCES events,
+    model TEXT NOT NULL, at TEXT NOT NULL, weight INTEGER NOT NULL, label TEXT, restored_at TEXT,
+    undone INTEGER NOT NULL, verdict TEXT, tokens INTEGER, retries INTEGER, blocked INTEGER NOT NULL,
+    lost INTEGER NOT NULL, on_fragment INTEGER NOT NULL, is_patch INTEGER NOT NULL,
+    PRIMARY KEY (app, rule, event)
+) WITHOUT ROWID;
+CREATE TABLE what_ifs (
+    event INTEGER NOT NULL REFERENCES events, policy TEXT NOT NULL, stamp TEXT NOT NULL, outcome TEXT NOT NULL,
+    blocked INTEGER NOT NULL, assumed INTEGER NOT NULL, unjudged INTEGER NOT NULL, PRIMARY KEY (event, policy)
+) WITHOUT ROWID;
 CREATE VIEW history AS
     SELECT apps.name AS app, events.id, timeline.seq, events.at, kind, status, events.model, request,
         (SELECT id FROM events AS anchors WHERE anchors.key = timeline.anchor) AS anchor,
@@ -110,7 +121,7 @@ CREATE VIEW history AS
 """
 
 # Derived tables with an `event` column, whose rows hold only while that event's code and anchor stay the same.
-JUDGED_TABLES = ("verdicts", "name_checks")
+JUDGED_TABLES = ("verdicts", "name_checks", "what_ifs")
 
 
 @migrations()
