@@ -140,7 +140,7 @@ def fleet_answer(totals: Totals, worst: Incident | None) -> list[Part]:
             f" in {plural(totals.refines, 'refine')} of {plural(totals.apps, 'app')}.",
         ]
     loss = (
-        f", lost {size(worst.lost)} characters" if worst and worst.state == "damaged" and worst.lost else ""
+        f", lost {size(worst.lost)} characters" if worst and worst.kind == "destroyed" and worst.lost else ""
     )
     return [
         (f"{listed(fires)}.", "bad"),
@@ -155,21 +155,30 @@ def story_answer(story: Story) -> list[Part]:
         refines = plural(counts.get("ok", 0), "judged refine")
         lead = f"No damage was found in {refines}." if counts.get("ok") else "No refine could be judged."
         return [(lead, "good" if counts.get("ok") else "unsure"), unjudged_words(counts)]
-    culprit = story.short_id(worst.worst_event)
     if worst.state == "stuck":
-        return [("STUCK", "bad"), f" since {when(worst.first_at)}, at {culprit}: {worst.summary}."]
-    switch = story.switch_before(worst.worst_event)
-    did = {"destroyed": f"lost {size(worst.lost)} characters", "broken": "broke the app"}.get(worst.kind)
-    what = f"{culprit} {did}" if did else f"At {culprit}, {worst.summary}"
-    what += f" on {story.event(worst.worst_event).at[:10]}" + (
-        f", after the switch to {switch}." if switch else "."
-    )
+        return [("STUCK", "bad"), f" since {when(worst.first_at)}: {worst.summary}."]
+    flag, switch = story.flags[worst.worst_event][0], story.switch_before(worst.worst_event)
+    what = f"On {story.event(flag.event).at[:10]}, {_deed(flag, story)}"
+    what += f", after the switch to {switch}." if switch else "."
+    standing = [found for flags in story.flags.values() for found in flags if found.is_standing_damage]
+    if standing and flag.state != "standing":
+        graver = max(standing, key=lambda found: (found.kind == "destroyed", found.lost))
+        what += f" That was {flag.state}, but {_deed(graver, story)}."
     if story.damage_stands:
         good = f" Last good version: {story.short_id(story.last_good)}." if story.last_good else ""
         return [("STILL DAMAGED. ", "bad"), what, (good, "good")]
     if worst.state == "eroded":
         return [("ERODED. ", "warn"), what]
     return [("No damage stands. ", "good"), what, f" Since then, {STATE_MEANINGS[worst.state]}."]
+
+
+def _deed(flag: Flag, story: Story) -> str:
+    culprit = story.short_id(flag.event)
+    if flag.kind == "destroyed":
+        return (
+            f"{culprit} lost {size(flag.lost)} characters" if flag.lost else f"{culprit} removed code in use"
+        )
+    return f"{culprit} broke the app" if flag.kind == "broken" else f"{flag.summary} ({culprit})"
 
 
 def recovery_answer(recovery: Recovery) -> list[Part]:
@@ -183,7 +192,8 @@ def recovery_answer(recovery: Recovery) -> list[Part]:
 
 
 def recovery_lines(recovery: Recovery) -> list[list[Part]]:
-    lines: list[list[Part]] = [[recovery.why], *([(f"! {caution}", "warn")] for caution in recovery.cautions)]
+    lines: list[list[Part]] = [[recovery.why]]
+    lines += [[(f"! {caution}", "warn")] for caution in recovery.cautions]
     if recovery.discarded:
         lines += [[], [(f"A restore discards {plural(len(recovery.discarded), 'later edit')}:", "strong")]]
     damage = {event.key: flag for event, flag in recovery.damage}

@@ -17,6 +17,17 @@ FlagState: TypeAlias = Literal["standing", "mended", "undone", "replaced", "inte
 IncidentState: TypeAlias = Literal["damaged", "stuck", "eroded", "recovered", "intended", "past"]
 INCIDENT_STATES: tuple[IncidentState, ...] = ("damaged", "stuck", "eroded", "recovered", "intended", "past")
 
+# A customer who is stuck needs help as much as one whose app is damaged. Within a rank, the larger loss leads.
+URGENCY: dict[IncidentState, int] = {
+    "damaged": 4,
+    "stuck": 4,
+    "eroded": 3,
+    "recovered": 2,
+    "past": 1,
+    "intended": 0,
+}
+OPEN_FROM = URGENCY["eroded"]
+
 
 @dataclass(frozen=True, slots=True)
 class Flag:
@@ -36,7 +47,10 @@ class Flag:
 
 @dataclass(frozen=True, slots=True)
 class Incident:
-    """A run of flagged events in one app. `kind`, `lost`, `model` and `summary` are its worst event's."""
+    """A run of flagged events in one app.
+
+    `kind`, `lost` and `summary` tell what still stands, if anything does. `model` is the worst event's.
+    """
 
     urgency: int
     lost: int
@@ -54,3 +68,7 @@ class Incident:
     # Known once it is stored.
     app: str = ""
     key: int = 0
+
+    @property
+    def is_open(self) -> bool:
+        return self.urgency >= OPEN_FROM

@@ -81,11 +81,12 @@ def incident(snapshot: Snapshot, key: int) -> Incident | None:
     return next(iter(_incidents(snapshot, "i.key = ?", (key,))), None)
 
 
-def incidents_of(snapshot: Snapshot, app: str, rule: RuleName) -> list[Incident]:
+def incidents_of(snapshot: Snapshot, app: str, rule: RuleName, *, most: int = -1) -> list[Incident]:
     """An app's incidents, worst first."""
-    return _incidents(
-        snapshot, f"i.app = ? AND rule = ? ORDER BY {WORST_FIRST}", (app_key(snapshot, app), rule)
+    of_app = (
+        f"i.app = ? AND +rule = ? ORDER BY {WORST_FIRST} LIMIT ?"  # The + keeps SQLite on the index by app.
     )
+    return _incidents(snapshot, of_app, (app_key(snapshot, app), rule, most))
 
 
 def incident_with(snapshot: Snapshot, event: int, rule: RuleName) -> Incident | None:

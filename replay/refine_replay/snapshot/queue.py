@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from refine_replay.checks.verdicts import RuleName, Verdict
 from refine_replay.history.filters import Filter
-from refine_replay.history.incidents import IncidentState
+from refine_replay.history.incidents import OPEN_FROM, IncidentState
 from refine_replay.snapshot.columns import text_column, time_column
 from refine_replay.snapshot.incidents import WORST_FIRST
 from refine_replay.snapshot.store import Snapshot
@@ -33,12 +33,31 @@ class Totals(NamedTuple):
     eroded: int
 
 
+class DamagedApp(NamedTuple):
+    """`first_event` is that of the app's worst incident."""
+
+    name: str
+    lost: int
+    since: str | None
+    first_event: int | None
+
+
+def damaged_apps(snapshot: Snapshot, rule: RuleName) -> list[DamagedApp]:
+    """The apps that still need recovery, largest loss first."""
+    rows = snapshot.rows(
+        "SELECT name, max(lost) AS most, i.first_at, first_event FROM incidents i JOIN apps ON apps.key = app "
+        "WHERE rule = ? AND urgency >= ? AND state = 'damaged' GROUP BY app ORDER BY most DESC",
+        (rule, OPEN_FROM),
+    )
+    return list(map(DamagedApp._make, rows))
+
+
 def totals(snapshot: Snapshot, rule: RuleName) -> Totals:
     [(apps, refines)] = snapshot.rows("SELECT count(*), coalesce(sum(refines), 0) FROM apps")
     by_state: dict[IncidentState, int] = dict(
         snapshot.rows(
-            "SELECT state, count(DISTINCT app) FROM incidents i WHERE rule = ? AND urgency > 2 GROUP BY state",
-            (rule,),
+            "SELECT state, count(DISTINCT app) FROM incidents WHERE rule = ? AND urgency >= ? GROUP BY state",
+            (rule, OPEN_FROM),
         )
     )
     return Totals(

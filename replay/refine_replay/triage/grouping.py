@@ -3,18 +3,8 @@
 from collections.abc import Iterable, Iterator
 from datetime import datetime, timedelta
 
-from refine_replay.history.incidents import DAMAGE_KINDS, FLAG_KINDS, Flag, Incident, IncidentState
+from refine_replay.history.incidents import DAMAGE_KINDS, FLAG_KINDS, URGENCY, Flag, Incident, IncidentState
 from refine_replay.snapshot.incidents import Reviewed
-
-# A customer who is stuck needs help as much as one whose app is damaged. Within a rank, the larger loss leads.
-_URGENCY: dict[IncidentState, int] = {
-    "damaged": 4,
-    "stuck": 4,
-    "eroded": 3,
-    "recovered": 2,
-    "past": 1,
-    "intended": 0,
-}
 
 
 def runs_of(flags: Iterable[Flag], events: dict[int, Reviewed], gap: timedelta) -> Iterator[list[Flag]]:
@@ -35,15 +25,20 @@ def runs_of(flags: Iterable[Flag], events: dict[int, Reviewed], gap: timedelta) 
 def incident_of(flags: list[Flag], events: dict[int, Reviewed]) -> Incident:
     members = [events[key] for key in dict.fromkeys(flag.event for flag in flags)]
     state = _state(flags)
-    worst = _worst(flags)
+    worst = _gravest([flag for flag in flags if flag.state != "intended"] or flags)
+    pressing = _gravest([flag for flag in flags if flag.state == "standing"] or [worst])
+    if _is_same_loss(pressing, worst):
+        pressing = worst
+    elif worst.state == "standing" or pressing.kind == worst.kind:
+        worst = pressing
     # An event that joins a marked incident is not marked, and so opens it again.
     marked = members[-1] if all(member.mark for member in members) else None
     mark = marked.mark if marked else None
     times = [datetime.fromisoformat(member.at) for member in members]
     return Incident(
-        urgency=0 if mark in ("resolved", "intended") else _URGENCY[state],
-        lost=worst.lost,
-        kind=worst.kind,
+        urgency=0 if mark in ("resolved", "intended") else URGENCY[state],
+        lost=pressing.lost,
+        kind=pressing.kind,
         state=state,
         events=len(members),
         first_event=members[0].key,
@@ -51,7 +46,7 @@ def incident_of(flags: list[Flag], events: dict[int, Reviewed]) -> Incident:
         first_at=min(times),
         last_at=max(times),
         model=events[worst.event].model,
-        summary=worst.summary,
+        summary=pressing.summary + ("" if pressing is worst else f"; no longer standing: {worst.summary}"),
         mark=mark,
         note=marked.note if marked else None,
     )
@@ -68,10 +63,11 @@ def _state(flags: list[Flag]) -> IncidentState:
     return "intended" if all(flag.state == "intended" for flag in harm) else "recovered"
 
 
-def _worst(flags: list[Flag]) -> Flag:
-    """The gravest flag that stands or, where the same loss came again and again, the first time that it did."""
-    unintended = [flag for flag in flags if flag.state != "intended"] or flags
-    standing = [flag for flag in flags if flag.state == "standing"] or unintended
-    gravest = min(standing, key=lambda flag: (FLAG_KINDS.index(flag.kind), -flag.lost))
-    alike = (flag for flag in unintended if flag.kind == gravest.kind == "destroyed")
-    return next((flag for flag in alike if abs(flag.lost - gravest.lost) < gravest.lost / 4), gravest)
+def _gravest(flags: list[Flag]) -> Flag:
+    """Where much the same loss came again and again, the first time that it did."""
+    gravest = min(flags, key=lambda flag: (FLAG_KINDS.index(flag.kind), -flag.lost))
+    return next((flag for flag in flags if _is_same_loss(flag, gravest)), gravest)
+
+
+def _is_same_loss(one: Flag, other: Flag) -> bool:
+    return one.kind == other.kind == "destroyed" and abs(one.lost - other.lost) < other.lost / 4

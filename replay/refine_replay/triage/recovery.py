@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -10,7 +10,7 @@ from refine_replay.checks.verdicts import RuleName
 from refine_replay.errors import InputError
 from refine_replay.history.entries import Entry
 from refine_replay.history.fields import Fields
-from refine_replay.history.incidents import DAMAGE_KINDS, Flag, Incident
+from refine_replay.history.incidents import DAMAGE_KINDS, Flag
 from refine_replay.snapshot import Snapshot, entries, entry, version_of
 from refine_replay.snapshot.incidents import events_to_review, flags_of
 from refine_replay.snapshot.timeline import app_key
@@ -94,9 +94,34 @@ def find_recovery(
     return Recovery(app, good, why, damage, discarded, list(dict.fromkeys(cautions)))
 
 
-def version_before(snapshot: Snapshot, incident: Incident) -> Entry | None:
+def find_opening_recovery(
+    snapshot: Snapshot, app: str, rule: RuleName, *, chosen: Entry | None = None
+) -> Recovery:
+    """As `find_recovery`, but it runs each candidate in a browser and passes over those that do not open."""
+    from refine_replay.runtime.render import Renders
+
+    class Unverified(Exception):
+        pass
+
+    def objection(version: Entry) -> str | None:
+        render = renders.render(version_of(snapshot, version), app)
+        if render.verdict == "unverified":  # It may well open, so an older version is no better an answer.
+            raise Unverified(f"Whether {version.short_id} opens is {render.words}")
+        return None if render.verdict == "ok" else f"it {render.words}"
+
+    with Renders(snapshot) as renders:
+        try:
+            recovery = find_recovery(snapshot, app, rule, chosen=chosen, objection=objection)
+        except Unverified as doubt:
+            return replace(
+                find_recovery(snapshot, app, rule), version=None, why=str(doubt), discarded=[], cautions=[]
+            )
+    return replace(recovery, why=f"{recovery.why} It opens in a browser.") if recovery.version else recovery
+
+
+def version_before(snapshot: Snapshot, first_event: int) -> Entry | None:
     """What an incident's first event was built on. Old damage can put the last good version much further back."""
-    key = entry(snapshot, incident.first_event).anchor
+    key = entry(snapshot, first_event).anchor
     while key is not None and (event := entry(snapshot, key)).restored:
         key = event.restored
     return None if key is None else event
@@ -106,12 +131,8 @@ def write_recovery(snapshot: Snapshot, version: Entry, folder: Path, *, overwrit
     """Write the fields as files and as one JSON object, and say what was written."""
     from refine_replay.sources.folders import write_version
 
-    if folder.exists() and not folder.is_dir():
-        raise InputError(f"{folder} is a file; name a folder")
-    if not overwrite and folder.exists() and any(folder.iterdir()):
-        raise InputError(
-            f"{folder} is not empty, so nothing was written; name another, or pass --force to recover"
-        )
+    if not (overwrite and folder.is_dir()):
+        refuse_to_overwrite(folder)
     fields: Fields = version_of(snapshot, version)
     whole = "version.json"
     while whole in {name.partition("/")[0].lower() for name in fields}:
@@ -127,6 +148,15 @@ def write_recovery(snapshot: Snapshot, version: Entry, folder: Path, *, overwrit
         f"Wrote {plural(len(fields) - len(unwritten), 'file')} to {folder}, and all fields to {folder / whole}.",
         *(f"No file for {listed(names)}: {reason}." for reason, names in by_reason.items()),
     ]
+
+
+def refuse_to_overwrite(folder: Path) -> None:
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"{folder} is a file; name a folder")
+    if folder.exists() and any(folder.iterdir()):
+        raise InputError(
+            f"{folder} is not empty, so nothing was written; name another folder, or use recover --force"
+        )
 
 
 def _stands_for(event: Entry, by_key: dict[int, Entry]) -> Entry:

@@ -49,7 +49,7 @@ class Story:
             for switch in self.switches
             if self.positions[switch] <= self.positions[key]
         ]
-        if not earlier:
+        if not earlier or not self.event(key).model:
             return None
         switch = self.events[max(earlier)]
         since = datetime.fromisoformat(self.event(key).at) - datetime.fromisoformat(switch.at)

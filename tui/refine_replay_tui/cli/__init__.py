@@ -81,7 +81,7 @@ def run(args: list[str] | None = None) -> int:
         error.show()
         return Exit.BAD_INPUT
     except click.ClickException as error:
-        warn(f"error: {error.format_message()}")
+        _complain(error.format_message(), args)
         return Exit.BAD_INPUT
     except click.Abort:
         return Exit.INTERRUPTED
@@ -89,13 +89,24 @@ def run(args: list[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return Exit.FINE
     except (InputError, OSError) as error:
-        warn(f"error: {error}")
+        _complain(str(error), args)
         return Exit.BAD_INPUT
     except Exception:
         import traceback
 
         warn(traceback.format_exc() + "This is a fault of refine-replay, not of your input.", multiline=True)
         return Exit.FAULT
+
+
+def _complain(message: str, args: list[str] | None) -> None:
+    """An error may quote an argument, and a database URL in the wrong place holds a password."""
+    for argument in sys.argv[1:] if args is None else args:
+        if "://" in argument:
+            from refine_replay.sources.urls import hide_passwords
+
+            for quoted in (argument, os.path.normpath(argument), repr(argument)[1:-1]):
+                message = message.replace(quoted, hide_passwords(argument))
+    warn(f"error: {message}")
 
 
 def main() -> None:

@@ -4,6 +4,7 @@ import hashlib
 import re
 from pathlib import Path
 
+from refine_replay.checks.verdicts import RuleName
 from refine_replay.errors import InputError
 from refine_replay.snapshot import Snapshot, is_sqlite
 from refine_replay_tui.cli.output import warn
@@ -17,13 +18,40 @@ def open_snapshot(db: str) -> Snapshot:
     if not path.exists() or is_sqlite(path):
         return Snapshot(path)
 
-    from refine_replay.importing import import_source
+    from refine_replay.importing import import_into, import_source
+    from refine_replay_tui.cli.import_output import import_progress, warn_of_imperfections
 
-    snapshot = Snapshot(_home_of(path), create=True)
+    home = _home_of(path)
+    with import_progress() as progress:
+        if not home.exists():
+            report = import_into(home, [path], progress=progress)
+        else:
+            try:
+                with Snapshot(home) as snapshot:
+                    report = import_source(snapshot, path, progress=progress)
+            except InputError as error:
+                raise InputError(
+                    f"{error} (what was read from it before, and its marks, are in {home})"
+                ) from error
+    warn_of_imperfections(report)
+    warn(f"Snapshot: {home}")
+    return Snapshot(home)
+
+
+def open_reviewed(db: str, rule: RuleName, app: str | None = None) -> Snapshot:
+    """As `open_snapshot`, with the incidents of one app, or all, up to date."""
+    from refine_replay.triage.review import ensure_reviewed
+
+    snapshot = open_snapshot(db)
     with progress_line() as progress:
-        import_source(snapshot, db, progress=progress)
-    warn(f"Snapshot: {snapshot.path}")
+        ensure_reviewed(snapshot, rule, app=app, progress=progress)
+    say_if_synthetic(snapshot)
     return snapshot
+
+
+def say_if_synthetic(snapshot: Snapshot) -> None:
+    if snapshot.synthetic:
+        warn("This snapshot holds synthetic data.")
 
 
 def _home_of(source: Path) -> Path:

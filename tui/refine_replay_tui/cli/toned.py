@@ -1,11 +1,12 @@
 """Print the parts that screens show, in the terminal's own colours."""
 
 import os
+from collections.abc import Sequence
 from typing import Any
 
 import click
 
-from refine_replay_tui.signs import Part, Tone
+from refine_replay_tui.signs import Part, Tone, plain
 from refine_replay_tui.visible import visible
 
 _STYLES: dict[Tone, dict[str, Any]] = {
@@ -27,3 +28,15 @@ def say_parts(*parts: Part) -> None:
         words, style = (part, None) if isinstance(part, str) else (part[0], styles.get(part[1]))
         line.append(click.style(visible(words), **style) if style and words else visible(words))
     click.echo("".join(line))
+
+
+def say_table(headings: Sequence[str], rows: Sequence[Sequence[Part]]) -> None:
+    """A heading that starts with `>` aligns its column to the right. The last column is never padded."""
+    table: list[Sequence[Part]] = [[(heading.removeprefix(">"), "strong") for heading in headings], *rows]
+    widths = [max(len(visible(plain(cell))) for cell in column) for column in zip(*table, strict=True)]
+    for row in table:
+        line: list[Part] = []
+        for heading, cell, width in zip(headings, row, widths, strict=True):
+            gap = " " * (width - len(visible(plain(cell))))
+            line += [gap, cell, "  "] if heading.startswith(">") else [cell, f"{gap}  "]
+        say_parts(*line[:-1])

@@ -1,0 +1,93 @@
+from typing import Any
+
+import click
+
+from refine_replay.checks.verdicts import RuleName
+from refine_replay.history.entries import Entry
+from refine_replay.snapshot import entries
+from refine_replay.triage.story import Story, story_of
+from refine_replay.wording import size, when
+from refine_replay_tui import incident_words as words
+from refine_replay_tui.cli.options import db_argument, json_option, rule_option
+from refine_replay_tui.cli.output import Exit, say, say_json
+from refine_replay_tui.cli.snapshots import open_reviewed
+from refine_replay_tui.cli.toned import say_parts, say_table
+from refine_replay_tui.signs import Part, plain
+
+
+@click.command("history")
+@db_argument
+@click.argument("app")
+@rule_option
+@json_option
+def command(db: str, app: str, rule: RuleName, as_json: bool) -> Exit:
+    """Print what happened to one app, event by event.
+
+    \b
+    Example:
+      refine-replay history history.db booking
+    """
+    with open_reviewed(db, rule, app) as snapshot:
+        story = story_of(snapshot, app, rule)
+        events = entries(snapshot, app, count=len(story.events))
+    if as_json:
+        last_good = story.event(story.last_good).id if story.last_good else None
+        summary = {"app": app, "rule": rule, "damaged": story.damage_stands, "last_good": last_good}
+        say_json({**summary, "events": [_as_json(event, story) for event in events]})
+        return Exit.FINE
+    say_parts(*words.story_answer(story))
+    say()
+    headings = ("Id", "When", "Kind", ">Size", ">Change", "Verdict", "Then", "Request")
+    say_table(headings, [_row(event, story) for event in events])
+    notes = [(event, note) for event in events for note in _notes(event, story)]
+    if notes:
+        say()
+        say_table(("Id", "Found"), [(event.short_id, note) for event, note in notes])
+    return Exit.FINE
+
+
+def _row(event: Entry, story: Story) -> list[Part]:
+    return [
+        event.short_id,
+        (when(event.at), "muted"),
+        words.kind_word(event),
+        "" if event.size is None else size(event.size),
+        words.size_change(event),
+        words.verdict_word(event, story.event(event.key).verdict, story.flags.get(event.key, ())),
+        words.aftermath(event),
+        plain(*words.event_words(event, story)),
+    ]
+
+
+def _notes(event: Entry, story: Story) -> list[str]:
+    notes = [plain(*words.flag_sentence(flag, story)) for flag in story.flags.get(event.key, ())]
+    return [*notes, f"? {event.problem}"] if event.problem else notes
+
+
+def _as_json(event: Entry, story: Story) -> dict[str, Any]:
+    named = (
+        "id",
+        "kind",
+        "status",
+        "model",
+        "request",
+        "restores",
+        "size",
+        "label",
+        "undone",
+        "live",
+        "problem",
+    )
+    return {
+        **{name: getattr(event, name) for name in named},
+        "at": event.at.isoformat(),
+        "anchor": event.anchor_id,
+        "verdict": story.event(event.key).verdict,
+        "model_switch": event.key in story.switches,
+        "flags": [
+            {"kind": flag.kind, "state": flag.state, "lost": flag.lost, "summary": flag.summary}
+            for flag in story.flags.get(event.key, ())
+        ],
+        "mark": event.mark and {"state": event.mark.state, "note": event.mark.note},
+        "extra": event.extra,
+    }

@@ -1,0 +1,68 @@
+from pathlib import Path
+
+import click
+
+from refine_replay.checks.verdicts import RuleName
+from refine_replay.errors import InputError
+from refine_replay.snapshot import find, version_of
+from refine_replay.triage.recovery import find_opening_recovery, find_recovery, write_recovery
+from refine_replay_tui.cli.options import db_argument, json_option, rule_option
+from refine_replay_tui.cli.output import Exit, say, say_json, warn
+from refine_replay_tui.cli.snapshots import open_reviewed
+from refine_replay_tui.cli.toned import say_parts
+from refine_replay_tui.incident_words import recovery_answer, recovery_lines
+
+
+@click.command("recover")
+@db_argument
+@click.argument("app")
+@click.option(
+    "--out", type=click.Path(path_type=Path), metavar="DIR", help="Write the version to this folder."
+)
+@click.option(
+    "--force", is_flag=True, help="Write into a folder that is not empty, over files of the same name."
+)
+@click.option("--version", "version_id", metavar="ID", help="Take this version, not the last good one.")
+@click.option("--render", is_flag=True, help="Run the app in a browser, and offer only a version that opens.")
+@rule_option
+@json_option
+def command(
+    db: str,
+    app: str,
+    out: Path | None,
+    force: bool,
+    version_id: str | None,
+    render: bool,
+    rule: RuleName,
+    as_json: bool,
+) -> Exit:
+    """Find an app's last good version, and write it out.
+
+    Exits 3 if there is no version to offer.
+
+    \b
+    Example:
+      refine-replay recover history.db booking --out booking-recovered
+    """
+    with open_reviewed(db, rule, app) as snapshot:
+        chosen = None if version_id is None else find(snapshot, version_id, app=app)
+        if chosen and chosen.app != app:
+            raise InputError(f"{chosen.short_id} is a version of {chosen.app}, not of {app}")
+        if chosen:
+            version_of(snapshot, chosen)  # Refuses an event that has no code.
+        recovery = (find_opening_recovery if render else find_recovery)(snapshot, app, rule, chosen=chosen)
+        written = (
+            write_recovery(snapshot, recovery.version, out, overwrite=force)
+            if out and recovery.version
+            else []
+        )
+    if as_json:
+        say_json(recovery.as_json())
+        for line in written:
+            warn(line)
+    else:
+        for parts in (recovery_answer(recovery), *recovery_lines(recovery)):
+            say_parts(*parts)
+        for line in ["", *(written or ["--out DIR writes it out."])] if recovery.version else ():
+            say(line)
+    return Exit.FINE if recovery.version else Exit.COULD_NOT_TELL

@@ -1,0 +1,84 @@
+from typing import Any
+
+import click
+
+from refine_replay.checks.verdicts import RuleName
+from refine_replay.history.filters import Filter
+from refine_replay.history.incidents import Incident
+from refine_replay.snapshot import Snapshot, entry, queue, reach
+from refine_replay.snapshot.incidents import incident
+from refine_replay.triage.recovery import version_before
+from refine_replay.wording import ago, size, when
+from refine_replay_tui.cli.options import db_argument, json_option, rule_option
+from refine_replay_tui.cli.output import Exit, say, say_json
+from refine_replay_tui.cli.snapshots import open_reviewed
+from refine_replay_tui.cli.toned import say_parts, say_table
+from refine_replay_tui.incident_words import fleet_answer, state_of, unjudged_words
+from refine_replay_tui.signs import Part
+
+
+@click.command("triage")
+@db_argument
+@click.argument("search", nargs=-1)
+@rule_option
+@json_option
+def command(db: str, search: tuple[str, ...], rule: RuleName, as_json: bool) -> Exit:
+    """List incidents, worst first.
+
+    SEARCH is words to find in app names, requests, ids, notes and unknown keys, and any of app:NAME,
+    model:NAME, since:DATE, until:DATE, verdict:WORD and state:WORD. Exits 1 if a listed app is still damaged
+    or eroded or its customer stuck, with no mark that closes it, and 3 if no refine could be judged.
+
+    \b
+    Example:
+      refine-replay triage history.db state:damaged since:2026-09-23
+    """
+    wanted = Filter.parse(" ".join(search))
+    with open_reviewed(db, rule) as snapshot, snapshot.reading():
+        incidents = [
+            found for key in queue.incident_keys(snapshot, rule, wanted) if (found := incident(snapshot, key))
+        ]
+        counts = queue.verdict_counts(snapshot, rule)
+        if as_json:
+            say_json([_as_json(snapshot, found) for found in incidents])
+        else:
+            worst = incidents[0] if incidents and not wanted else None
+            say_parts(*fleet_answer(queue.totals(snapshot, rule), worst), unjudged_words(counts))
+            if newest := reach(snapshot):
+                say(f"The data reaches {when(newest)} UTC, {ago(newest)}.")
+            if incidents:
+                say()
+                headings = ("State", "Worst event", ">Lost", ">Events", "Began", "Mark", "What happened")
+                say_table(headings, [_row(snapshot, found) for found in incidents])
+    if any(found.is_open for found in incidents):
+        return Exit.FOUND
+    return Exit.FINE if counts.keys() - {"skipped", "unverified"} else Exit.COULD_NOT_TELL
+
+
+def _row(snapshot: Snapshot, found: Incident) -> list[Part]:
+    worst = f"{found.app}/{entry(snapshot, found.worst_event).short_id}"
+    lost = size(found.lost) if found.lost and found.kind != "refused" else ""
+    return [
+        state_of(found),
+        worst,
+        lost,
+        f"{found.events:,}",
+        when(found.first_at),
+        found.mark or "",
+        found.summary,
+    ]
+
+
+def _as_json(snapshot: Snapshot, found: Incident) -> dict[str, Any]:
+    before = version_before(snapshot, found.first_event)
+    return {
+        **{
+            name: getattr(found, name)
+            for name in ("app", "state", "kind", "lost", "events", "model", "summary")
+        },
+        "id": entry(snapshot, found.worst_event).id,
+        "before": before.id if before else None,
+        "first_at": found.first_at.isoformat(),
+        "last_at": found.last_at.isoformat(),
+        "mark": found.mark and {"state": found.mark, "note": found.note},
+    }

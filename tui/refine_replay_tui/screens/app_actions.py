@@ -1,0 +1,93 @@
+"""What can be done to an app from any screen that has one selected: mark, recover, report."""
+
+import os
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+from refine_replay.errors import InputError
+from refine_replay.history.incidents import Incident
+from refine_replay.history.records import MarkState
+from refine_replay.triage.review import mark_events, mark_incident
+from refine_replay.wording import plural
+from refine_replay_tui.screens.base import BaseScreen
+from refine_replay_tui.screens.prompt import Choice, Prompt
+
+_MARKS: dict[MarkState | None, str] = {
+    "confirmed": "confirmed  it is real, and someone is on it",
+    "intended": "intended   the customer wanted it, so it stops counting as damage",
+    "resolved": "resolved   it is dealt with, and leaves the top of the queue",
+    None: "no mark",
+}
+
+
+def ask_for_mark(
+    screen: BaseScreen, incident: Incident, then: Callable[[], object], event: int | None = None
+) -> None:
+    """Mark an incident. With `event`, that event alone can be marked intended too."""
+    snapshot = screen.snapshot
+    if snapshot.read_only:
+        raise InputError(f"{snapshot.path} is read-only, so it cannot keep a mark")
+    states, labels = list(_MARKS), list(_MARKS.values())
+    if event is not None and incident.events > 1:
+        states.append("intended")
+        labels.append("intended, but only the selected event")
+
+    def chosen(index: int | None) -> None:
+        if index is None:
+            return
+        state = states[index]
+
+        def store(note: str | None) -> None:
+            def job() -> None:
+                if event is not None and index == len(_MARKS):
+                    mark_events(snapshot, incident.app, [event], state, note or "")
+                else:
+                    mark_incident(snapshot, incident, state, note or "")
+
+            if note is not None:
+                screen.work("mark", job, lambda _: then())
+
+        if state is None:
+            store("")
+        else:
+            screen.app.push_screen(Prompt(f"Note for the mark “{state}”", incident.note or ""), store)
+
+    title = f"Mark the incident in {incident.app} ({plural(incident.events, 'event')})"
+    screen.app.push_screen(Choice(title, labels, states.index(incident.mark) if incident.mark else 0), chosen)
+
+
+def ask_for_report(screen: BaseScreen, app: str) -> None:
+    snapshot, rule = screen.snapshot, screen.rule
+
+    def check(typed: str) -> None:
+        if typed_path(typed).exists():
+            raise InputError(f"{typed_path(typed)} exists already; choose another name")
+
+    def write(typed: str | None) -> None:
+        def job() -> Path:
+            from refine_replay_tui.report import write_report
+
+            write_report(snapshot, app, typed_path(typed or ""), rule)
+            return typed_path(typed or "")
+
+        if typed is not None:
+            screen.work("report", job, lambda path: screen.notify(f"Wrote the report to {path}"))
+
+    hint = "A name that ends in .html gives one self-contained page; .md gives Markdown."
+    screen.app.push_screen(
+        Prompt("Write the report to", free_name(f"{app}-report", ".html"), hint=hint, submit=check), write
+    )
+
+
+def typed_path(typed: str) -> Path:
+    if not typed.strip() or "\0" in typed:
+        raise InputError("type a name")
+    return Path(os.path.expanduser(typed.strip())).absolute()
+
+
+def free_name(stem: str, suffix: str = "") -> str:
+    """A name in the current folder that nothing has yet. `stem` may be users' text."""
+    stem = re.sub(r"[^\w.-]+", "-", stem)[-60:].lstrip(".-")
+    names = (f"{stem}{f'-{number}' if number > 1 else ''}{suffix}" for number in range(1, 1 << 30))
+    return next(name for name in names if not os.path.lexists(name))

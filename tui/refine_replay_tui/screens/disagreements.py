@@ -1,0 +1,79 @@
+"""The refines that one rule flags and the other does not."""
+
+from collections.abc import Sequence
+from typing import ClassVar
+
+from refine_replay.checks.rules import RULES
+from refine_replay.snapshot import entry, queue
+from refine_replay.snapshot.verdicts import judgement_of
+from refine_replay.triage.summaries import harm_done
+from refine_replay.wording import plural
+from refine_replay_tui.incident_words import first_line
+from refine_replay_tui.keys import BindingType, bind
+from refine_replay_tui.screens.diff import DiffScreen
+from refine_replay_tui.screens.queue import NO_MATCH, QueueScreen
+from refine_replay_tui.screens.replay import ReplayScreen
+from refine_replay_tui.signs import Part, signed
+from refine_replay_tui.widgets.rows import Column, Row
+
+
+class DisagreementsScreen(QueueScreen):
+    TITLE = "Rules disagree"
+    COLUMNS = (
+        *(Column(rule, 12) for rule in RULES),
+        Column("App", 12, grow=1),
+        Column("Id", 8),
+        Column("When", 10, needs=100),
+        Column("Request", 16, grow=4),
+    )
+    BINDINGS: ClassVar[list[BindingType]] = [bind("d", "diff", "Show what the refine changed", "diff")]
+
+    def reload(self) -> None:
+        self.review(self.load, *RULES)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "filter_state"
+
+    def load(self) -> None:
+        snapshot, wanted = self.snapshot, self.wanted
+        self.work("list", lambda: queue.disagreement_keys(snapshot, wanted), self._loaded)
+
+    def _loaded(self, keys: Sequence[int]) -> None:
+        self.answer(
+            "The rules disagree on ",
+            (plural(len(keys), "refine"), "strong"),
+            ": one flags what the other does not.",
+        )
+        empty = NO_MATCH if self.wanted else "The two rules flag the same refines. Esc goes back."
+        self.list_keys(
+            keys,
+            "refine",
+            "Refines appear here once both rules have judged them." if self.unreviewed else empty,
+        )
+
+    def row_of(self, key: int) -> Row:
+        event = entry(self.snapshot, key)
+        judgements = [judgement_of(self.snapshot, key, rule) for rule in RULES]
+        verdicts = [signed(judgement.verdict) if judgement else "" for judgement in judgements]
+        return [
+            *verdicts,
+            event.app,
+            event.short_id,
+            (f"{event.at:%Y-%m-%d}", "muted"),
+            first_line(event.request),
+        ]
+
+    def details_of(self, key: int) -> tuple[str, list[list[Part]]]:
+        event = entry(self.snapshot, key)
+        lines: list[list[Part]] = [
+            [(f"{rule:11}", "muted"), signed(judgement.verdict), f"  {harm_done(judgement)}"]
+            for rule in RULES
+            if (judgement := judgement_of(self.snapshot, key, rule))
+        ]
+        return f"{event.app}/{event.short_id}", lines
+
+    def on_row_list_chosen(self) -> None:
+        self.app.push_screen(ReplayScreen.of(self.snapshot, entry(self.snapshot, self.selected)))
+
+    def action_diff(self) -> None:
+        self.app.push_screen(DiffScreen.of(self.snapshot, entry(self.snapshot, self.selected)))

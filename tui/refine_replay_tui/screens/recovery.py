@@ -1,0 +1,179 @@
+"""Recovery: which version should this customer get back, and who else is waiting?"""
+
+from typing import ClassVar
+
+from textual.app import ComposeResult
+
+from refine_replay.errors import InputError
+from refine_replay.history.entries import Entry
+from refine_replay.history.incidents import Incident
+from refine_replay.snapshot import entries, queue
+from refine_replay.triage.recovery import (
+    Recovery,
+    find_recovery,
+    refuse_to_overwrite,
+    version_before,
+    write_recovery,
+)
+from refine_replay.wording import plural, size
+from refine_replay_tui.incident_words import recovery_answer, recovery_lines
+from refine_replay_tui.keys import BindingType, bind
+from refine_replay_tui.screens.app_actions import ask_for_report, free_name, typed_path
+from refine_replay_tui.screens.prompt import Prompt
+from refine_replay_tui.screens.reviewing import ReviewingScreen
+from refine_replay_tui.widgets.reader import Reader
+from refine_replay_tui.widgets.rows import Column, Row, RowList
+from refine_replay_tui.widgets.text import text
+
+
+class RecoveryScreen(ReviewingScreen):
+    TITLE = "Recover"
+    HELP = (
+        "The last good version is the newest in the live lineage that comes before all damage still standing. "
+        "Writing it out changes nothing in the snapshot, and never overwrites a file."
+    )
+    AUTO_FOCUS = "RowList"
+    DEFAULT_CSS = """
+    RecoveryScreen {
+        Reader { height: 3fr; padding: 0 0 0 1; }
+        RowList { height: 2fr; }
+    }
+    """
+    BINDINGS: ClassVar[list[BindingType]] = [
+        bind("enter", "write", "Write this version out to a folder", "write out", priority=True),
+        bind(
+            "b",
+            "other_offer",
+            "Offer the version just before the incident, or the last good one again",
+            "before",
+        ),
+        bind("d", "diff", "Compare this version with the app's newest", "diff"),
+        bind("w", "report", "Write the app's incident report", "report"),
+    ]
+
+    def __init__(self, app: str, incident: Incident | None = None) -> None:
+        super().__init__()
+        self._first, self._incident = app, incident
+        self._waiting: list[queue.DamagedApp] = []
+        self._recovery: Recovery | None = None
+        self._just_before = False
+        self.reasons = Reader(classes="panel")
+        self.table = RowList(
+            Column("App", 20, grow=1),
+            Column("Lost", 5, right=True),
+            Column("Damaged since", 13),
+            classes="panel",
+        )
+
+    def body(self) -> ComposeResult:
+        yield self.reasons
+        yield self.table
+
+    def on_mount(self) -> None:
+        self.review(self._load)
+
+    def rule_changed(self) -> None:
+        self._incident = None
+        self.review(self._load)
+
+    def _load(self) -> None:
+        snapshot, rule = self.snapshot, self.rule
+        if self.unreviewed:
+            self.show_progress()
+        else:
+            self.work("apps", lambda: queue.damaged_apps(snapshot, rule), self._loaded)
+
+    def _loaded(self, damaged: list[queue.DamagedApp]) -> None:
+        self.table.border_title = text(f"Still to recover: {plural(len(damaged), 'app')}")
+        names = [app.name for app in damaged]
+        self._waiting = (
+            damaged if self._first in names else [queue.DamagedApp(self._first, 0, None, None), *damaged]
+        )
+        self.table.show(
+            len(self._waiting), self._row, cursor=names.index(self._first) if self._first in names else 0
+        )
+
+    def _row(self, index: int) -> Row:
+        app = self._waiting[index]
+        return [app.name, size(app.lost) if app.lost else "", (app.since or "not waiting")[:11].rstrip("T")]
+
+    def on_row_list_highlighted(self) -> None:
+        self._just_before = False
+        self._find()
+
+    def on_row_list_chosen(self) -> None:
+        self.action_write()
+
+    def _find(self) -> None:
+        snapshot, rule, just_before = self.snapshot, self.rule, self._just_before
+        app = self._waiting[self.table.cursor]
+        incident = self._incident if self._incident and app.name == self._first else None
+        self._recovery = None
+
+        def job() -> tuple[Recovery, Entry | None]:
+            first_event = incident.first_event if incident else app.first_event
+            before = version_before(snapshot, first_event) if first_event else None
+            return find_recovery(snapshot, app.name, rule, chosen=before if just_before else None), before
+
+        self.work("recovery", job, lambda found: self._show(*found))
+
+    def _show(self, recovery: Recovery, before: Entry | None) -> None:
+        self._recovery = recovery
+        self.answer(*recovery_answer(recovery))
+        self.locate(recovery.app)
+        lines = recovery_lines(recovery)
+        if before and before != recovery.version:
+            lines.insert(
+                1,
+                [
+                    ("b", "accent"),
+                    f" offers {before.short_id} instead, the version just before the incident.",
+                ],
+            )
+        self.reasons.border_title = (
+            "Just before the incident" if self._just_before and before else "Last good version"
+        )
+        self.reasons.show(text(*line) for line in lines)
+
+    @property
+    def _version(self) -> Entry:
+        if self._recovery is None or self._recovery.version is None:
+            raise InputError(
+                "there is no version to offer" if self._recovery else "the version is still being found"
+            )
+        return self._recovery.version
+
+    def action_other_offer(self) -> None:
+        if self._waiting:
+            self._just_before = not self._just_before
+            self._find()
+
+    def action_write(self) -> None:
+        snapshot, version = self.snapshot, self._version
+
+        def write(typed: str | None) -> None:
+            if typed is not None:
+                folder = typed_path(typed)
+                self.work(
+                    "write",
+                    lambda: write_recovery(snapshot, version, folder),
+                    lambda said: self.notify("\n".join(said)),
+                )
+
+        folder = free_name(f"{version.app}-{version.short_id}")
+        asks = f"Write {version.short_id} to the folder"
+        self.app.push_screen(
+            Prompt(asks, folder, submit=lambda typed: refuse_to_overwrite(typed_path(typed))), write
+        )
+
+    def action_diff(self) -> None:
+        from refine_replay_tui.screens.diff import DiffScreen
+
+        version = self._version
+        newest = next(
+            event for event in reversed(entries(self.snapshot, version.app, version.seq)) if event.has_code
+        )
+        self.app.push_screen(DiffScreen.of(self.snapshot, version, newest))
+
+    def action_report(self) -> None:
+        ask_for_report(self, self._waiting[self.table.cursor].name if self._waiting else self._first)

@@ -1,0 +1,179 @@
+"""Triage: what is on fire?"""
+
+from collections.abc import Sequence
+from typing import ClassVar
+
+from refine_replay.errors import InputError
+from refine_replay.history.filters import Filter
+from refine_replay.history.incidents import Incident
+from refine_replay.snapshot import entry, queue
+from refine_replay.snapshot.incidents import incident
+from refine_replay.triage.recovery import version_before
+from refine_replay.wording import plural, size, when
+from refine_replay_tui.incident_words import (
+    STATE_MEANINGS,
+    first_line,
+    fleet_answer,
+    state_of,
+    unjudged_words,
+)
+from refine_replay_tui.keys import BindingType, bind
+from refine_replay_tui.screens.app_actions import ask_for_mark, ask_for_report
+from refine_replay_tui.screens.excerpts import Excerpt
+from refine_replay_tui.screens.queue import NO_MATCH, QueueScreen
+from refine_replay_tui.signs import Part, plain
+from refine_replay_tui.widgets.rows import Column, Row
+
+_REPLACED = "the incidents have been found anew; the list is being reloaded"
+
+
+class TriageScreen(QueueScreen):
+    TITLE = "Triage"
+    HELP = (
+        "An incident is a run of damage or failed refines in one app. Apps that are still damaged and customers "
+        "who are stuck come first, the largest loss at the top."
+    )
+    COLUMNS = (
+        Column("State", 11),
+        Column("App", 14, grow=1),
+        Column("Lost", 4, right=True),
+        Column("Events", 6, right=True, needs=100),
+        Column("Began", 10),
+        Column("Model", 12, needs=110),
+        Column("What happened", 20, grow=4),
+    )
+    BINDINGS: ClassVar[list[BindingType]] = [
+        bind("a", "apps", "List all apps", "apps"),
+        bind("m", "mark", "Mark the incident confirmed, intended or resolved, with a note", "mark"),
+        bind(
+            "R", "recover", "Recover the app's last good version, and list every app that needs it", "recover"
+        ),
+        bind("w", "report", "Write the app's incident report", "report"),
+        bind("d", "diff", "Show what the incident's worst event changed"),
+        bind("D", "disagreements", "List the refines on which the two rules disagree"),
+    ]
+
+    def load(self) -> None:
+        snapshot, rule, wanted = self.snapshot, self.rule, self.wanted
+        is_new_search = bool(wanted.words) and wanted != self._listed_for
+
+        def job() -> tuple[Sequence[int], queue.Totals, bool]:
+            keys = queue.incident_keys(snapshot, rule, wanted)
+            only_apps = is_new_search and not keys and bool(queue.app_keys(snapshot, rule, wanted))
+            return keys, queue.totals(snapshot, rule), only_apps
+
+        self.work("list", job, lambda found: self._loaded(*found))
+
+    def _loaded(self, keys: Sequence[int], totals: queue.Totals, only_apps: bool) -> None:
+        if only_apps:  # The search found apps, but none with an incident.
+            self.action_apps()
+            self.wanted = Filter()
+            return
+        worst = incident(self.snapshot, keys[0]) if keys and not self.wanted else None
+        answer = fleet_answer(totals, worst)
+        self.answer(*answer)
+        self.list_keys(keys, "incident", self._why_empty(totals))
+        if not (self.unreviewed or totals.damaged):
+            snapshot, rule = self.snapshot, self.rule
+            self.work(
+                "unjudged",
+                lambda: queue.verdict_counts(snapshot, rule),
+                lambda counts: self.answer(*answer, (unjudged_words(counts), "unsure")),
+            )
+
+    def _why_empty(self, totals: queue.Totals) -> str:
+        if not totals.apps:
+            return "Add a history with: refine-replay import DB SOURCE"
+        if self.unreviewed:
+            return "Incidents appear here once the refines are judged.\nMeanwhile, a lists the apps."
+        return (
+            NO_MATCH
+            if self.wanted
+            else "No incidents. a lists all apps, r tries the other rule, and i imports again."
+        )
+
+    def row_of(self, key: int) -> Row:
+        found = incident(self.snapshot, key)
+        if found is None:
+            return [("…", "muted")] * len(self.COLUMNS)
+        summary = f"[{found.mark}] {found.summary}" if found.mark else found.summary
+        return [
+            state_of(found),
+            (found.app, "strong" if found.is_open else "plain"),
+            size(found.lost) if found.lost and found.kind != "refused" else "",
+            f"{found.events:,}",
+            (f"{found.first_at:%Y-%m-%d}", "muted"),
+            (found.model or "", "muted"),
+            (summary, "plain" if found.is_open else "muted"),
+        ]
+
+    def details_of(self, key: int) -> tuple[str, list[list[Part]]]:
+        found = incident(self.snapshot, key)
+        if found is None:
+            self.reload()
+            return "", [[_REPLACED]]
+        worst, before = (
+            entry(self.snapshot, found.worst_event),
+            version_before(self.snapshot, found.first_event),
+        )
+        span = when(found.first_at) + (f" to {when(found.last_at)}" if found.events > 1 else "")
+        lines: list[list[Part]] = [
+            [
+                (worst.short_id, "strong"),
+                (f" {worst.model}" if worst.model else "", "muted"),
+                f"  {found.summary}",
+            ],
+            [(f"{plural(found.events, 'event')}, {span}", "muted")],
+        ]
+        if worst.request:
+            lines.insert(1, [("Asked  ", "muted"), first_line(worst.request)])
+        if before:
+            lines[-1].append((f" · before it: {before.short_id}", "muted"))
+        if found.mark:
+            lines.insert(0, [(f"Marked {found.mark}", "accent"), f": {found.note}" if found.note else ""])
+        return f"{found.app}: {STATE_MEANINGS[found.state]}", lines
+
+    @property
+    def _incident(self) -> Incident:
+        found = incident(self.snapshot, self.selected)
+        if found is None:
+            self.reload()
+            raise InputError(_REPLACED)
+        return found
+
+    def excerpt(self) -> Excerpt | None:
+        title, lines = self.details_of(self.selected)
+        return Excerpt("\n".join([title, *(plain(*line) for line in lines)]), "incident.txt", "the incident")
+
+    def on_row_list_chosen(self) -> None:
+        from refine_replay_tui.screens.history import HistoryScreen
+
+        self.app.push_screen(
+            HistoryScreen(self._incident.app, at=self._incident.worst_event, words=self.wanted.words)
+        )
+
+    def action_apps(self) -> None:
+        from refine_replay_tui.screens.apps import AppsScreen
+
+        self.app.push_screen(AppsScreen(self.wanted))
+
+    def action_disagreements(self) -> None:
+        from refine_replay_tui.screens.disagreements import DisagreementsScreen
+
+        self.app.push_screen(DisagreementsScreen(self.wanted.including(state="", verdict="")))
+
+    def action_diff(self) -> None:
+        from refine_replay_tui.screens.diff import DiffScreen
+
+        self.app.push_screen(DiffScreen.of(self.snapshot, entry(self.snapshot, self._incident.worst_event)))
+
+    def action_mark(self) -> None:
+        ask_for_mark(self, self._incident, self.reload)
+
+    def action_recover(self) -> None:
+        from refine_replay_tui.screens.recovery import RecoveryScreen
+
+        self.app.push_screen(RecoveryScreen(self._incident.app, self._incident))
+
+    def action_report(self) -> None:
+        ask_for_report(self, self._incident.app)
