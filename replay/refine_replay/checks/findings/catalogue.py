@@ -1,5 +1,72 @@
 """The static checks, beyond syntax and references, and what each one watches."""
 
-from refine_replay.checks.findings.registry import FileCheck, ProjectCheck
+from refine_replay.checks.findings.registry import FileCheck, ProjectCheck, Watch
 
-CHECKS: tuple[FileCheck | ProjectCheck, ...] = ()
+_PYTHON = r"\.py$"
+_SCRIPT_FILE = r"\.(?:[cm]?js|[jt]sx|ts)$"
+_ANY_SCRIPT = rf"^(?:js|html)$|\.html?$|{_SCRIPT_FILE}"
+_BACKEND = r"\.(?:py|[cm]?js|ts)$"
+_PYTHON_MANIFEST = r"requirements[\w./-]*\.(?:txt|in)$|(?:^|/)(?:pyproject\.toml|Pipfile)$"
+
+_ADDRESS = ('"/', "'/", "`/")
+_REQUEST = ("fetch(", "axios", ".get(", ".post(", ".put(", ".patch(", ".delete(")
+_SERVER = ("express", "res.", "APIRouter", "FastAPI", "Flask", "Blueprint", "@app.", "@router.", ".route(")
+
+_PACKAGE_JSON = Watch(r"(?:^|/)package\.json$")
+_REQUIREMENTS = Watch(_PYTHON_MANIFEST)
+_NEXT_FILES = Watch(r"(?:^|/)(?:app/(?:.*/)?(?:page|route)\.\w+$|pages/)", added_or_deleted=True)
+_ROUTE_TABLE = Watch(
+    _SCRIPT_FILE, in_change=("Route", "path=", "path:", "index:", "index "), in_file=("Route", "element:")
+)
+_ENDPOINTS = Watch(_BACKEND, in_change=(*_ADDRESS, "outer", "lueprint", ".use(", "methods"), in_file=_SERVER)
+
+CHECKS: tuple[FileCheck | ProjectCheck, ...] = (
+    FileCheck("declarations", Watch(_PYTHON), context=(Watch(_PYTHON, in_file=("Enum)", "Flag)")),)),
+    FileCheck(
+        "packages",
+        Watch(f"{_PYTHON}|{_SCRIPT_FILE}", in_change=("import", "from", "require")),
+        context=(_PACKAGE_JSON, _REQUIREMENTS),
+    ),
+    FileCheck(
+        "jsx_runtime",
+        Watch(r"\.(?:js|jsx|tsx)$", in_change=("<", "React")),
+        context=(_PACKAGE_JSON, Watch(r"(?:^|/)(?:vite\.config\.\w+|[jt]sconfig[\w.]*\.json)$")),
+    ),
+    FileCheck("routes", Watch(_SCRIPT_FILE, in_change=_ADDRESS), context=(_ROUTE_TABLE, _NEXT_FILES)),
+    ProjectCheck("home_route", (_ROUTE_TABLE, _NEXT_FILES)),
+    FileCheck("form_submits", Watch(_ANY_SCRIPT, in_file=("submit", "Submit"))),
+    FileCheck(
+        "form_requests",
+        Watch(_ANY_SCRIPT, in_change=(*_REQUEST, *_ADDRESS, "${", "http", "method", "new'", 'new"')),
+        context=(
+            Watch(
+                _SCRIPT_FILE, in_change=('/new"', "/new'", "/new`", "API_URL =", "BASE_URL =", "API_BASE =")
+            ),
+        ),
+    ),
+    FileCheck(
+        "form_types",
+        Watch(r"^html$|\.(?:html?|js|jsx|tsx|vue)$", in_change=("<input", "<Input", "type=", "name=")),
+        context=(Watch(_BACKEND, in_file=("BaseModel", "SQLModel", "z.object(")),),
+    ),
+    FileCheck("stubs", Watch(_BACKEND, in_file=(*_SERVER, "Response", "function POST", "@bp."))),
+    FileCheck(
+        "endpoints",
+        Watch(_ANY_SCRIPT, in_change=(*_REQUEST, *_ADDRESS, "}/", "localhost", "method")),
+        context=(_ENDPOINTS, _NEXT_FILES, Watch(r"(?:^|/)route\.[jt]s$", in_change=("export",))),
+    ),
+    FileCheck(
+        "framework",
+        Watch(
+            f"{_PYTHON}|{_SCRIPT_FILE}",
+            in_change=("flask", "fast", "django", "next", "react", "vue", "koa", "express"),
+        ),
+        context=(_PACKAGE_JSON, _REQUIREMENTS),
+    ),
+    FileCheck(
+        "dockerfile",
+        Watch(r"(?:^|/)(?:Dockerfile(?:\.(?!dockerignore|md)[\w-]+)?|[\w-]+\.[dD]ockerfile)$"),
+        context=(Watch("", added_or_deleted=True), Watch(r"compose\.ya?ml$|\.dockerignore$")),
+    ),
+    FileCheck("dependency_pairs", _REQUIREMENTS, context=(_REQUIREMENTS,)),
+)

@@ -1,0 +1,1 @@
+"""What several checks read from a project: manifests, routes, requests."""

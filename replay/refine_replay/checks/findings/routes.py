@@ -1,0 +1,52 @@
+"""Routes: links to pages that no route declares."""
+
+import re
+from collections.abc import Iterator
+
+from refine_replay.checks.findings.reading.addresses import NOT_THE_APP, is_file, matches, shown
+from refine_replay.checks.findings.reading.backend import endpoints_of
+from refine_replay.checks.findings.reading.pages import (
+    Link,
+    Page,
+    app_folder,
+    is_next,
+    pages_of,
+    read_links,
+    scripts_of,
+)
+from refine_replay.checks.project import Project
+from refine_replay.checks.verdicts import Finding
+
+CHECK = "routes"
+SERVER_PATHS = re.compile(r"/(?:api|auth|oauth2?|functions|uploads|static|\.[\w-]+)(?:/|$)")
+
+
+def find(project: Project, field: str) -> Iterator[Finding]:
+    folder = app_folder(project, field)
+    if NOT_THE_APP.search(field) or not (links := project.fact(read_links, field)):
+        return
+    if not project.derived(pages_of, folder):
+        return
+    for link in links:
+        if link.path != "/" and not project.derived(_leads_somewhere, folder, link._replace(line=0)):
+            message = f"No route declares {shown(link.path)}. Add that page, or link to one that exists."
+            yield Finding(CHECK, "blocker", field, link.line, message)
+
+
+def _leads_somewhere(project: Project, folder: str, link: Link) -> bool:
+    pages: list[Page] = project.derived(pages_of, folder)
+    if any(matches(page.pattern or "", link.path) for page in pages if not page.is_fallback):
+        return True
+    if link.is_routed and not is_next(project, folder):
+        return False
+    return (
+        is_file(project, link.path)
+        or (SERVER_PATHS.match(link.path) is not None and not link.is_routed)
+        or any(project.fact(_sets_basename, field) for field in scripts_of(project, folder))
+        or any(matches(endpoint.pattern, link.path) for endpoint in project.derived(endpoints_of))
+    )
+
+
+def _sets_basename(field: str, text: str) -> bool:
+    """With a base name, the server's addresses are not the router's."""
+    return re.search(r"basename\s*+[=:]", text) is not None
