@@ -159,7 +159,8 @@ def _as_attempt(answer: object, step: str | None) -> Attempt:
 
 
 def _copied(fields: Fields) -> dict[str, Any]:
-    return deepcopy(dict(fields))
+    """In the order of names, as a snapshot keeps them, so that feedback lists them alike in a replay."""
+    return {name: deepcopy(fields[name]) for name in sorted(fields)}
 
 
 def _texts(given: Errors) -> tuple[str, ...]:

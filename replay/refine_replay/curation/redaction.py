@@ -10,7 +10,7 @@ from typing import Any
 
 from refine_replay.curation.pseudonyms import Pseudonyms, folded
 from refine_replay.curation.records import Case
-from refine_replay.curation.vocabulary import AFFIXES, kept_words, placeholder_spans
+from refine_replay.curation.vocabulary import AFFIXES, kept_spans, kept_words
 from refine_replay.history.fields import SENTINEL, Fields, omitted, omitted_because
 from refine_replay.history.records import Attempt
 
@@ -79,7 +79,7 @@ class _Words:
     def code(self, text: str) -> str:
         if text not in self._texts:
             parts, done = [], 0
-            for start, end in placeholder_spans(text):
+            for start, end in kept_spans(text):
                 parts += [_TOKEN.sub(self._token, text[done:start]), text[start:end]]
                 done = end
             self._texts[text] = "".join([*parts, _TOKEN.sub(self._token, text[done:])])

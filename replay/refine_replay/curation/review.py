@@ -52,10 +52,10 @@ def margin(judgement: Judgement, thresholds: Thresholds = PRODUCTION) -> Margin 
     margins = [
         Margin(check, (("code", check.substance_kept, KEPT),))
         for check in judgement.checked
-        if check.substance_kept is not None and (check.substance_kept < KEPT) == judgement.blocks
-        if check.destroyed == judgement.blocks
+        if check.substance_kept is not None and check.destroyed == judgement.blocks
     ]
-    return min(margins, key=lambda one: one.distance, default=None)
+    nearest = min(margins, key=lambda one: one.distance, default=None)
+    return nearest if nearest and (nearest.distance < 0) == judgement.blocks else None
 
 
 @dataclass(frozen=True, slots=True)
