@@ -57,8 +57,8 @@ def plain(*parts: Part) -> str:
 
 def gauge(share: float, threshold: float | None = None, width: int = 20, tone: Tone = "accent") -> list[Part]:
     """A bar of `width` cells, full at 1, with a tick where the threshold lies."""
-    eighths = max(round(min(share, 1) * width * 8), share > 0)
-    bar = "█" * (eighths // 8) + " ▏▎▍▌▋▊▉"[eighths % 8].strip()
+    halves = max(int(min(share, 1) * width * 2), share > 0)
+    bar = "━" * (halves // 2) + "╸" * (halves % 2)
     cells: list[tuple[str, Tone]] = [(cell, tone) for cell in bar]
     cells += [("·", "muted")] * (width - len(bar))
     if threshold is not None:

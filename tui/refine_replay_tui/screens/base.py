@@ -35,7 +35,7 @@ class BaseScreen(WorkingScreen[None], inherit_bindings=False):
     DEFAULT_CSS = """
     BaseScreen {
         overflow: hidden;
-        & > #answer { height: auto; max-height: 3; padding: 0 1; background: $panel; }
+        & > #answer { height: auto; max-height: 5; padding: 0 1; background: $panel; }
         & > ContextLine { height: 1; padding: 0 1; background: $surface; text-wrap: nowrap; }
         .panel {
             border: round $foreground 25%; border-title-color: $foreground 80%; background: $background;

@@ -145,8 +145,14 @@ class DiffScreen(BaseScreen):
         self.answer(*diff_answer(self.changes, judgement, found))
         blockers = [blocker for blocker in judgement.new_blockers if not blocker.in_parent]
         items = [*blockers, *found] if judgement.verdict == "broken" else [*found]
+        wanted = self._opening and (self._opening.field, self._opening.line)
+        cursor = next(
+            (at for at, each in enumerate(items) if (each.field, getattr(each, "line", 0)) == wanted), 0
+        )
         empty = "The changed fields had no functions or blocks."
-        self.blocks.list(f"Blocks of {self.before.label}, largest first", items, empty, fate_counts(found))
+        self.blocks.list(
+            f"Blocks of {self.before.label}, largest first", items, empty, fate_counts(found), cursor
+        )
 
     def go_to(self, place: Place) -> None:
         self.view.open(self.before, self.after, place)

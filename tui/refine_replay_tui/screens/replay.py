@@ -1,6 +1,7 @@
 """Replay: why was this published, and would the fix have stopped it?"""
 
 from collections.abc import Sequence
+from dataclasses import astuple
 from typing import TYPE_CHECKING, ClassVar, Self
 
 from textual.app import ComposeResult
@@ -62,6 +63,8 @@ class ReplayScreen(BaseScreen):
         bind("f", "fixture", "Pin this refine as a regression fixture", "fixture"),
         bind("R", "render", "Render: run the result and its anchor in Chromium", "render"),
         bind("n", "parting", "Go to the next step where policies part"),
+        bind("J,space", "scroll_detail(0.8)", "Scroll the step's explanation down"),
+        bind("K", "scroll_detail(-0.8)", "Scroll the step's explanation up"),
     ]
 
     def __init__(
@@ -74,7 +77,7 @@ class ReplayScreen(BaseScreen):
         problem: str | None = None,
     ) -> None:
         super().__init__()
-        self.event, self.anchor, self.policy = event, anchor, policy or DEFAULT_POLICY
+        self.event, self.refine_anchor, self.policy = event, anchor, policy or DEFAULT_POLICY
         self._previous, self._problem = previous, problem
         self._comparison: Comparison | None = None
         self._stories: dict[PolicyName, Story] = {}
@@ -82,6 +85,7 @@ class ReplayScreen(BaseScreen):
         self._rendering: Rendering | None = None
         self._fates: dict[tuple[Version, RuleName], Fates] = {}
         self._previewed: tuple[Version, Place] | None = None
+        self._is_diff_awaited = False
         self.told: list[Told] = []
         self.steps = RowList(Column(width=12), Column(grow=1), Column(width=1), id="steps", classes="panel")
         self.detail = Reader(id="detail", classes="panel")
@@ -114,7 +118,7 @@ class ReplayScreen(BaseScreen):
         rule, gauge_width = self.rule, 30 if self.app.size.width >= 180 else 10
 
         def replay() -> tuple[Comparison, dict[PolicyName, Story], list[str]]:
-            comparison = self._comparison or Comparison(self.event, self.anchor)
+            comparison = self._comparison or Comparison(self.event, self.refine_anchor)
             told = stories(comparison, rule, self._previous, gauge_width)
             return comparison, told, cautions(comparison, self._problem)
 
@@ -137,6 +141,8 @@ class ReplayScreen(BaseScreen):
             self._rendering = Rendering(self, comparison, self._show_story)
             self.work("findings", comparison.findings, self._take_findings)
         self._show_story(told[self.policy].turning_point if is_first else None)
+        if is_first and self._is_diff_awaited and self.is_active:
+            self.action_diff()
 
     def _take_findings(self, findings: list[Finding]) -> None:
         self._findings = findings
@@ -276,30 +282,27 @@ class ReplayScreen(BaseScreen):
         (self.steps if self.focused is self.evidence else self.evidence).focus()
 
     def action_diff(self) -> None:
-        if self._comparison is None:  # Pressed ahead of the replay, so it waits its turn.
-            self.work("diff once replayed", lambda: Comparison(self.event, self.anchor), self._open_result)
+        if self._comparison is None:
+            self._is_diff_awaited = True
             return
         if (output := self._output) is None:
             raise InputError("there is no usable output to compare")
         number, place = self.told[self.steps.cursor].attempt, self._place()
         base = self._comparison.base(self.policy, number) if number else None
-        self._open_diff(self._comparison.parent, output, place, [base] if base else [])
-
-    def _open_result(self, comparison: Comparison) -> None:
-        if comparison.result and self.is_active:
-            self._open_diff(comparison.parent, comparison.result, None, [])
-
-    def _open_diff(self, before: Version, after: Version, place: Place | None, others: list[Version]) -> None:
-        field, line, in_parent = (place.field, place.line, place.in_parent) if place else (None, None, False)
+        field, line, in_parent = astuple(place) if place else (None, None, False)
+        parent, others = self._comparison.parent, [base] if base else []
         about = plain(*whereabouts(self.event)[:2])
         self.app.push_screen(
-            DiffScreen(before, after, field, line, in_parent=in_parent, others=others, about=about)
+            DiffScreen(parent, output, field, line, in_parent=in_parent, others=others, about=about)
         )
+
+    def action_scroll_detail(self, pages: float) -> None:
+        self.detail.action_page(pages)
 
     def action_fixture(self) -> None:
         from refine_replay_tui.screens.fixture_form import FixtureForm
 
-        self.app.push_screen(FixtureForm(self.event, self.anchor))
+        self.app.push_screen(FixtureForm(self.event, self.refine_anchor))
 
     def action_render(self) -> None:
         if self._rendering is None:

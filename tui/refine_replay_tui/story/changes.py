@@ -14,6 +14,11 @@ def shouted(word: str) -> tuple[str, Tone]:
     return words.upper(), tone
 
 
+def file_name(field: str) -> str:
+    """A path's last part, where a sentence has no room for more."""
+    return field.rpartition("/")[2][-60:] or field[-60:]
+
+
 def worst_loss(judgement: Judgement) -> FieldCheck | None:
     destroyed = (check for check in judgement.checked if check.destroyed)
     return max(destroyed, key=lambda check: check.size_before - check.size_after, default=None)
@@ -25,16 +30,16 @@ def harm(judgement: Judgement) -> str:
         others = sum(check.destroyed for check in judgement.checked) - 1
         more = f" (and {plural(others, 'more field')} destroyed)" if others else ""
         if worst.substance_kept is not None and worst.size_ratio - worst.substance_kept > 0.25:
-            return f"{percent(worst.substance_kept)} of the code of {worst.field}{more}"
-        return f"{worst.size_after:,} of {worst.size_before:,} characters of {worst.field}{more}"
+            return f"{percent(worst.substance_kept)} of the code of {file_name(worst.field)}{more}"
+        return f"{worst.size_after:,} of {worst.size_before:,} characters of {file_name(worst.field)}{more}"
     blockers = judgement.new_blockers
-    return f"{plural(len(blockers), 'new blocker')} in {listed(sorted({b.field for b in blockers}), 2)}"
+    return f"{plural(len(blockers), 'new blocker')} in {listed(sorted({file_name(b.field) for b in blockers}), 2)}"
 
 
 def why_unjudged(judgement: Judgement) -> str:
-    reasons = [f"{field}: {reason}" for field, reason in judgement.skipped]
+    reasons = [f"{file_name(field)}: {reason}" for field, reason in judgement.skipped]
     reasons += [found.message for found in judgement.findings if found.severity == "unverified"]
-    return reasons[0] if reasons else "no field is one that it covers"
+    return reasons[0][:100] if reasons else "no field is one that it covers"
 
 
 def diff_answer(
@@ -44,7 +49,7 @@ def diff_answer(
     if not changes:
         return [("= IDENTICAL", "good"), ": the two versions do not differ in any field."]
     before, after = sum(c.size_before for c in changes), sum(c.size_after for c in changes)
-    which = changes[0].field if len(changes) == 1 else plural(len(changes), "field")
+    which = file_name(changes[0].field) if len(changes) == 1 else plural(len(changes), "field")
     measured = f"{which} went from {before:,} to {after:,} characters."
     if judgement is None:
         return [signed("checking"), f": {measured}"]

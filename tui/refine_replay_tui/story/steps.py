@@ -16,6 +16,7 @@ from refine_replay.refine.runs import Run, Tried
 from refine_replay.repair.record import KEY as AUTO_FIX_KEY
 from refine_replay.wording import listed, plural, short_id, size, when
 from refine_replay_tui.signs import BAD, GOOD, NEUTRAL, UNSURE, WARN, Part, Sign, sign_of, signed
+from refine_replay_tui.story.changes import file_name
 from refine_replay_tui.story.gauges import judgement_lines
 from refine_replay_tui.story.told import PARTING, Line, Told, quoted
 from refine_replay_tui.story.validation import round_told, stop_told
@@ -261,19 +262,17 @@ class Narrator:
                     lines.append([(f"{rule} would say ", "muted"), signed(second.verdict)])
         if step.judgement:
             sign = sign_of(step.judgement.verdict)
-            destroyed = [
-                check.field.rpartition("/")[2] for check in step.judgement.checked if check.destroyed
-            ]
+            destroyed = [file_name(check.field) for check in step.judgement.checked if check.destroyed]
             which = f"{destroyed[0]} " if len(destroyed) == 1 and len(destroyed[0]) < 8 else ""
             note = (which + step.judgement.verdict, sign.tone)
         verdict = f"rejected: {_because(step.reasons)}" if step.reasons else "accepted"
         lines.append([(f"Attempt {step.number} is {verdict}.", "strong")])
-        heading = f"Check of attempt {step.number}, against {self._anchor_name}"
+        heading = f"Check against {self._anchor_name}"
         return Told(sign, "Check", note, heading, lines, step.number, True, kind="check")
 
     def _base(self, step: steps.BaseStep) -> Told:
         name = self._base_name(step.base)
-        lines: list[Line] = [["The retry starts from ", (name, "strong"), f": {step.why}."]]
+        lines: list[Line] = [["The retry starts from ", (name, "strong"), "."], [f"Why: {step.why}."]]
         judgement = (
             self.comparison.judged(self._tried[step.base].fields, self.rule)
             if step.base != "anchor"

@@ -24,8 +24,10 @@ class EvidenceList(RowList):
     def selected(self) -> Evidence | None:
         return self.items[self.cursor] if self.items else None
 
-    def list(self, title: str, items: Sequence[Evidence], empty: str, subtitle: str = "") -> None:
+    def list(
+        self, title: str, items: Sequence[Evidence], empty: str, subtitle: str = "", cursor: int = 0
+    ) -> None:
         self.border_title, self.border_subtitle = text(title), text(subtitle) if subtitle else None
-        cursor = self.cursor if items is self.items else 0
+        cursor = self.cursor if items is self.items else cursor
         self.items = items
         self.show(len(items), lambda index: evidence_cells(items[index]), cursor=cursor, empty=empty)

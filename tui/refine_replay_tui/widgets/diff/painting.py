@@ -40,9 +40,12 @@ def code_width(diff: TextDiff, width: int, split: bool) -> int:
 def wrap_cuts(piece: str, width: int) -> list[int]:
     """The cells at which each of a piece's rows starts, and where the last ends."""
     shown = _shown(piece)
-    if shown.isascii():
-        return [*range(0, len(shown) or 1, width), len(shown)]
-    return [0, *accumulate(map(cell_len, chop_cells(shown, width)))]
+    if not shown.isascii():
+        return [0, *accumulate(map(cell_len, chop_cells(shown, width)))]
+    cuts = [0]
+    while (end := cuts[-1] + width) < len(shown):
+        cuts.append(shown.rfind(" ", end - width // 3, end) + 1 or end)
+    return [*cuts, len(shown)]
 
 
 def _shown(piece: str) -> str:
