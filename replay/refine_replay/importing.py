@@ -27,22 +27,13 @@ from refine_replay.snapshot import (
 from refine_replay.snapshot.timeline import event_ids
 from refine_replay.sources.locations import Origin, Reader, Reading, locate
 from refine_replay.sources.options import ImportOptions
-from refine_replay.wording import plural
 
 _MOST_LISTED = 10_000
 _SECONDS_BETWEEN_PROGRESS = 0.1
 
 
-@dataclass(frozen=True, slots=True)
-class Progress:
-    """`share` is how much of the source has been read, where that can be known."""
-
-    source: str
-    events: int
-    share: float | None
-
-
-OnProgress: TypeAlias = Callable[[Progress], None]
+# Is told what is being done, how much of it is done, and of how much; a total of 0 is unknown.
+OnProgress: TypeAlias = Callable[[str, int, int], None]
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,13 +70,19 @@ def import_into(
     progress: OnProgress | None = None,
     *,
     full: bool = False,
+    only_changed: bool = False,
 ) -> ImportReport:
-    """Import into the snapshot at a path, creating it if need be. A first import that fails leaves no file."""
+    """Import into the snapshot at a path, creating it if need be. A first import that fails leaves no file.
+
+    `full` fetches a database's rows from the start. `only_changed` passes over what is as it was last time.
+    """
     origins = _locate_all(given, options)
     existed = path.exists()
     snapshot = Snapshot(path, create=True)
     try:
-        return _import(snapshot, origins, progress, full=full)
+        return _import(
+            snapshot, _changed(snapshot, origins) if only_changed else origins, progress, full=full
+        )
     except BaseException:
         is_unused = not existed and not app_names(snapshot)
         snapshot.close()
@@ -205,16 +202,17 @@ def _add_all(
             if error := _add(batch, event) if isinstance(event, Event) else event:
                 bad = BadRecord(origin.name, place, str(error))
                 if not origin.options.skip_bad:
-                    raise InputError(str(bad))
+                    raise type(error)(str(bad))
                 bad_count, first_bad = bad_count + 1, first_bad or bad
                 conflicts += isinstance(error, ConflictError)
                 if len(report.skipped) < _MOST_LISTED:
                     report.skipped.append(bad)
             if progress and time.monotonic() >= next_progress:
-                progress(Progress(origin.name, count, origin.share))
+                unit, done, total = origin.extent or ("events", count, 0)
+                progress(f"Importing {Path(origin.name).name} ({unit})", done, total)
                 next_progress = time.monotonic() + _SECONDS_BETWEEN_PROGRESS
     if first_bad and bad_count == count and not conflicts and reach(snapshot) is None and not batch.added:
-        raise InputError(f"{first_bad} (and no record of {plural(count, 'record')} could be read)")
+        raise InputError(f"{first_bad} (and no record could be read)")
     report.skipped_count += bad_count
     if origin.location:
         # A row that was left out must be fetched again, in case it has been mended.

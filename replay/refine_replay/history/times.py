@@ -12,7 +12,8 @@ _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _LONGEST = 100
 _NUMBER = re.compile(r"-?\d+(\.\d+)?", re.ASCII)
 _COMPACT = re.compile(r"((?:19|20)\d\d[01]\d[0-3]\d)(\d{6})?")
-_SPREADSHEET_DAY = re.compile(r"[345]\d{4}[.,]\d+")
+_DAY_AND_MONTH = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.]")
+_SPREADSHEET_DAY = re.compile(r"4\d{4}([.,]\d+)?")
 _SPREADSHEET_ROUNDED = re.compile(r"\d([.,]\d+)?[eE]\+?\d+")
 # dateutil reads "GMT+2" as POSIX does, two hours behind; people and JavaScript mean two hours ahead.
 _BESIDE_AN_OFFSET = re.compile(r"(?:GMT|UTC)(?=[+-]\d)|\([^()]*\)$")
@@ -98,6 +99,9 @@ def _from_free_form(text: str, date_order: DateOrder | None) -> datetime:
             f"{text!r} is ambiguous: {first} or {second}?"
             " Write the year first, or import with --date-order dmy or mdy"
         )
+    numbers = _DAY_AND_MONTH.match(text)
+    if date_order and numbers and int(numbers[2 if date_order == "dmy" else 1]) > 12:
+        raise InputError(f"{text!r} does not fit --date-order {date_order}")
     if readings[0] != read(orders[0], datetime(2004, 3, 3)):  # The year, month or day came from the default.
         raise ValueError
     return readings[0]

@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any, TypeVar
 
@@ -12,6 +13,9 @@ _Choice = TypeVar("_Choice", bound=str)
 _TRUTH = dict.fromkeys(("true", "t", "yes", "y", "1"), True) | dict.fromkeys(
     ("false", "f", "no", "n", "0", ""), False
 )
+_POSTGRES_ARRAY = re.compile(r'\{(?:"(?:[^"\\]|\\.)*+"|[^\s{}"])*+\}', re.DOTALL)
+_ARRAY_MEMBER = re.compile(r'"((?:[^"\\]|\\.)*+)"|([^,"]++)', re.DOTALL)
+_SURROGATE = re.compile(r"[\ud800-\udfff]")
 _TYPE_NAMES = {dict: "an object", list: "a list", str: "text", bool: "true or false", type(None): "null"}
 
 # Data frames write a missing value as NaN.
@@ -114,10 +118,9 @@ def _split(text: str, separator: str | None) -> list[Any] | None:
     try:
         parsed = parse_json(text)
     except InputError:
-        if text[0] + text[-1] == "{}":
-            import csv
-
-            return next(csv.reader([text[1:-1].replace("\r", " ").replace("\n", " ")], escapechar="\\"))
+        if _POSTGRES_ARRAY.fullmatch(text):
+            members = _ARRAY_MEMBER.findall(text[1:-1])
+            return [bare or re.sub(r"\\(.)", r"\1", quoted) for quoted, bare in members if bare != "NULL"]
         if separator and text[0] == "[":
             raise
         return [word.strip() for word in text.split(separator)] if separator else [text]
@@ -128,6 +131,8 @@ def _split(text: str, separator: str | None) -> list[Any] | None:
 
 def check_fields(fields: Mapping[str, Any]) -> None:
     for name, value in fields.items():
+        if not name.isascii() and _SURROGATE.search(name):
+            raise InputError(f"the name {name!r:.60} holds half of a surrogate pair")
         if type(value) is not str:
             check_values((value,))
         elif len(value) > limits.FIELD_CHARACTERS:

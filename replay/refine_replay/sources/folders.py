@@ -32,19 +32,22 @@ def read_version(path: StrPath) -> dict[str, Any]:
 
 
 def read_edit(parent_path: StrPath, output_path: StrPath) -> tuple[dict[str, Any], dict[str, Any]]:
-    """Both sides of an edit, with the output's sentinels resolved."""
+    """Both sides of an edit, with the output's sentinels resolved.
+
+    A single file beside a whole version is one field of it, and the other fields are unchanged.
+    """
     parent, output = read_version(parent_path), read_version(output_path)
     parent_is_file, output_is_file = _is_source_file(parent_path), _is_source_file(output_path)
+    if output_is_file:  # An editor ends the file with a line break.
+        output = {name: SENTINEL if text.strip() == SENTINEL else text for name, text in output.items()}
     if parent_is_file and output_is_file:
         name = next((name for name in (*parent, *output) if language_of(name)), None)
         name = name or _named_for_language(*parent, *output)
         parent, output = (dict(zip([name], side.values(), strict=True)) for side in (parent, output))
     elif parent_is_file:
-        parent = _as_field_of(output, parent, output_path)
+        parent = output | _as_field_of(output, parent, output_path)
     elif output_is_file:
-        output = _as_field_of(parent, output, parent_path)
-    if output_is_file:  # An editor ends the file with a line break.
-        output = {name: SENTINEL if text.strip() == SENTINEL else text for name, text in output.items()}
+        output = parent | _as_field_of(parent, output, parent_path)
     return parent, resolve_sentinels(output, parent)
 
 
@@ -66,9 +69,10 @@ def _is_source_file(path: StrPath) -> bool:
 
 
 def _named_for_language(*names: str) -> str:
-    """`app.js.orig` is `app.js`. A name with no extension at all, such as a pipe's, is taken for `js`."""
+    """`app.js.orig` is `app.js`. A name that says nothing, such as a pipe's, is taken for `js`."""
     stems = [os.path.splitext(name)[0] for name in names]
-    return next((stem for stem in stems if language_of(stem)), names[0] if "." in names[0] else "js")
+    says_nothing = os.path.splitext(names[0])[1] in ("", ".txt", ".old", ".orig", ".bak", ".before", ".tmp")
+    return next((stem for stem in stems if language_of(stem)), "js" if says_nothing else names[0])
 
 
 def _as_field_of(version: Fields, single: dict[str, Any], version_path: StrPath) -> dict[str, Any]:

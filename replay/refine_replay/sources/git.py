@@ -1,5 +1,6 @@
 """A git repository as one app: each first-parent commit is an event whose fields are the source files."""
 
+import os
 from collections.abc import Callable, Collection, Generator, Iterator
 from contextlib import closing
 from functools import cache
@@ -21,7 +22,7 @@ _ABSENT = "absent from this clone"
 
 def app_name(path: Path) -> str:
     """A repository's app is named after its folder."""
-    folder = path.resolve()
+    folder = Path(os.path.abspath(path))  # Not resolved: a link is called what its maker called it.
     return (folder.parent if folder.name == ".git" else folder).name.removesuffix(".git") or "app"
 
 
@@ -53,7 +54,7 @@ def git_events(
             for commit, parent, kind in zip(commits, parents, kinds_of(commits), strict=False)
             if commit.id not in known
         ]
-        if new and not parents[0] and (gone := len(set(known).difference(ids))):
+        if not parents[0] and (gone := len(set(known).difference(ids))):
             warn(
                 f"its current branch lacks {plural(gone, 'event')} of {app}: the history was"
                 " rewritten, or another branch or app has that name."

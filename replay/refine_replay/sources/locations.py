@@ -38,14 +38,14 @@ class Reader:
 class Origin(ABC):
     """A source. `name` is for messages; `location`, if it can be read again, is for the snapshot to keep.
 
-    While it is read, `share` says how far along it is, if that is known. Afterwards `cursor` says where it ended.
+    While it is read, `extent` has a unit, how many are read and of how many. Afterwards `cursor` says where it ended.
     """
 
     is_repository = False
 
     def __init__(self, name: str, location: str | None, options: ImportOptions) -> None:
         self.name, self.location, self.options = name, location, options
-        self.share: float | None = None
+        self.extent: tuple[str, int, int] | None = None
         self.cursor: Any = None
 
     @abstractmethod
@@ -97,7 +97,8 @@ class _File(Origin):
         self.cursor = stamp = self._stamp()
 
         def advanced(position: int) -> None:
-            self.share = min(1.0, position / stamp["size"]) if stamp and stamp["size"] else None
+            if stamp:
+                self.extent = ("MB", position // 10**6, max(position, stamp["size"]) // 10**6)
 
         columns = Columns(self.options)
         try:
@@ -140,7 +141,7 @@ class _Repository(Origin):
             git_events(self._path, self._app, known, warn=reader.warn, expect=totals.append)
         ) as events:
             for done, event in enumerate(events, 1):
-                self.share = done / totals[0]
+                self.extent = ("commits", done, totals[0])
                 yield f"commit {short_id(event.id)}", event
 
     def _stamp(self) -> dict[str, Any]:

@@ -29,7 +29,7 @@ _BINARY_EXTENSION = re.compile(
 _BUNDLE = re.compile(
     r"[.-](?:min|bundle|chunk)\.(?:[cm]?js|css)$"
     r"|\.(?:[cm]?js|css)\.map$"
-    r"|[.-](?=[a-f]{0,31}\d)[0-9a-f]{8,32}\.(?:m?js|css)$"
+    r"|[.-](?=[a-f]{0,31}\d)(?=\d{0,31}[a-f])[0-9a-f]{8,32}\.(?:m?js|css)$"
 )
 _VITE_HASH = re.compile(r"-(?=[\w-]{0,7}[A-Z\d])(?![A-Z]?[a-z-]{7})[\w-]{8}\.(?:js|css)$")
 

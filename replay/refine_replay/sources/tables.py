@@ -19,6 +19,7 @@ _MOST_TITLE_LINES = 50
 _LONGEST_HEADER = 100_000
 _NULLS = frozenset(("", "\\N", "NULL", "null"))
 _ROW_COUNT = re.compile(r"\(\d+ rows?\)")
+_WHOLE_WITH_POINT = re.compile(r"(\d+)\.0")
 _ESCAPE = re.compile(r"\\(.)")
 _ESCAPED = {"b": "\b", "f": "\f", "n": "\n", "r": "\r", "t": "\t", "v": "\v", "0": "\0"}
 _EXCELS_LONGEST_CELL = 32_767
@@ -64,6 +65,7 @@ def table_rows(
     if twice := first_repeated(names):
         raise InputError(f"line {lines.number}: the header has two columns named {twice!r:.60}")
     keys = columns.names(tuple(names))
+    name_of = dict(zip(keys, names, strict=True))
     is_code = [key in CORE_FIELDS or key.startswith(FIELD_PREFIX) for key in keys]
     is_trimmed = [key in EVENT_KEYS and key != "request" for key in keys]
     reader = csv.reader(
@@ -95,7 +97,16 @@ def table_rows(
                 warn(
                     f"{place}: {name} has exactly 32,767 characters, where Excel cuts a cell; was code lost there?"
                 )
-        yield place, record
+        yield place, _with_whole_ids(record, name_of)
+
+
+def _with_whole_ids(record: dict[str, Any], name_of: dict[str, str]) -> dict[str, Any]:
+    """A data frame writes the id 11 as 11.0 in a column that has gaps."""
+    if (record.get(name_of["id"]) or "").isdecimal():
+        for name in (name_of.get("parent", ""), name_of.get("restores", "")):
+            if whole := _WHOLE_WITH_POINT.fullmatch(record.get(name) or ""):
+                record[name] = whole[1]
+    return record
 
 
 def _records(reader: Iterator[list[str]], lines: _Lines) -> Iterator[tuple[str, list[str]]]:

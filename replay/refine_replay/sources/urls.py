@@ -7,8 +7,10 @@ from urllib.parse import unquote
 from refine_replay.errors import InputError
 
 _SCHEME = re.compile(r"(?:jdbc:)?([a-z][a-z0-9]*)(?:\+\w+)?://", re.IGNORECASE)
-# People paste passwords that hold @, / or # as they are, so a password runs to the last @ that a host follows.
-_LOGIN = re.compile(r"(?!(?:[^:/@]*)(?::\d+)?(?:/[\w.%-]*)?\?\w+=)([^:/]*):(.*)@(?=[^@]*$)", re.DOTALL)
+# People paste passwords that hold @, / or # as they are, so only an @ that a host follows ends one.
+_LOGIN = re.compile(
+    r"(?!(?:[^:/@]*)(?::\d+)?(?:/[\w.%-]*)?\?\w+=)([^:/]*):(.*?)@(?=[^@?]*(?:\?\w+=.*)?$)", re.DOTALL
+)
 _SECRET_PARAMETER = re.compile(r"(?<=[?&])((?:ssl)?password)=([^&]*)&?", re.IGNORECASE)
 _KEYWORD_STRING = re.compile(r"(?:^|[\s;])(?:host|server|dbname|user|password|service)\s*=", re.IGNORECASE)
 

@@ -12,11 +12,12 @@ from refine_replay.history.records import Event
 from refine_replay.history.times import DateOrder, format_time
 from refine_replay.importing import import_into, preview
 from refine_replay.sources.options import FileFormat, ImportOptions, parse_renames
-from refine_replay.sources.urls import database_url
+from refine_replay.sources.urls import database_url, hide_passwords
 from refine_replay.wording import listed, plural, short_id
-from refine_replay_tui.cli.import_output import import_progress, warn_of_imperfections
+from refine_replay_tui.cli.import_output import warn_of_imperfections
 from refine_replay_tui.cli.options import db_argument, json_option
 from refine_replay_tui.cli.output import Exit, say, say_json, warn
+from refine_replay_tui.cli.progress import progress_line
 
 _ROWS_PREVIEWED = 5
 
@@ -60,7 +61,7 @@ def command(
     options = ImportOptions(renames=parse_renames(renames), **given)
     if dry_run:
         return _dry_run(sources, options, as_json)
-    with import_progress() as progress:
+    with progress_line() as progress:
         report = import_into(Path(db), sources, options, progress, full=full)
     warn_of_imperfections(report)
     if as_json:
@@ -80,6 +81,8 @@ def command(
 
 def _dry_run(sources: tuple[str, ...], options: ImportOptions, as_json: bool) -> Exit:
     rows = list(preview(sources, options, _ROWS_PREVIEWED, lambda message: warn(f"warning: {message}")))
+    if not rows:
+        warn(f"warning: there are no events in {listed([hide_passwords(source) for source in sources])}")
     if as_json:
         say_json(
             [
@@ -111,7 +114,7 @@ def _described(event: Event) -> list[tuple[str, str]]:
         "scope": ", ".join(event.scope or ()),
         "fields": "none" if event.fields is None else _sizes(event.fields),
         "attempts": str(len(event.attempts) or ""),
-        "unknown": event.extra and f"{listed(list(event.extra), 12)} (kept, not used; see --map)",
+        "also kept": listed(list(event.extra), 12),
     }
     return [(key, str(value)) for key, value in described.items() if value]
 
