@@ -70,19 +70,16 @@ def import_into(
     progress: OnProgress | None = None,
     *,
     full: bool = False,
-    only_changed: bool = False,
 ) -> ImportReport:
     """Import into the snapshot at a path, creating it if need be. A first import that fails leaves no file.
 
-    `full` fetches a database's rows from the start. `only_changed` passes over what is as it was last time.
+    `full` fetches a database's rows from the start.
     """
     origins = _locate_all(given, options)
     existed = path.exists()
     snapshot = Snapshot(path, create=True)
     try:
-        return _import(
-            snapshot, _changed(snapshot, origins) if only_changed else origins, progress, full=full
-        )
+        return _import(snapshot, origins, progress, full=full)
     except BaseException:
         is_unused = not existed and not app_names(snapshot)
         snapshot.close()
@@ -202,7 +199,7 @@ def _add_all(
             if error := _add(batch, event) if isinstance(event, Event) else event:
                 bad = BadRecord(origin.name, place, str(error))
                 if not origin.options.skip_bad:
-                    raise type(error)(str(bad))
+                    raise InputError(str(bad))
                 bad_count, first_bad = bad_count + 1, first_bad or bad
                 conflicts += isinstance(error, ConflictError)
                 if len(report.skipped) < _MOST_LISTED:

@@ -63,6 +63,7 @@ def test_an_output_that_is_text_stays_unusable_even_if_it_spells_json():
         ({"attempts": [{"input_tokens": -1}]}, "whole number"),
         ({"attempts": [{"input_tokens": 10**30}]}, "whole number"),
         ({"mark": {"state": "odd", "at": 0}}, "one of confirmed"),
+        ({"fields": {"\ud83d": ""}}, "surrogate"),
         ({"app": "x" * 1001}, "limit"),
         ({"fields": {"js": "x" * (limits.FIELD_CHARACTERS + 1)}}, "'js' has 16,777,217 characters"),
         ({"fields": {"spec": nested(limits.NESTING + 1)}}, "nested"),

@@ -101,6 +101,11 @@ def test_code_in_a_cell_keeps_its_white_space(tmp_path):
     assert (event.app, event.fields) == ("a", {"js": "a\r\n\r\n\nb ", "css": "  c"})
 
 
+def test_a_parent_that_a_data_frame_wrote_with_a_point(tmp_path):
+    path = file_with(tmp_path, "a.csv", "app,id,at,parent\na,12,0,11.0\na,1.1,0,1.0\n")
+    assert [event.parent for event in read(path)] == ["11", "1.0"]
+
+
 def test_a_table_with_backslash_escapes(tmp_path):
     path = file_with(tmp_path, "a.tsv", 'app\tid\tat\tparent\tjs\na\t1\t0\t\\N\t"a\\\\n"\\n\\tb\n')
     assert read(path)[0].fields == {"js": '"a\\n"\n\tb'}

@@ -136,7 +136,9 @@ def _lacking(key: str, record: dict[str, Any]) -> InputError:
     if key in map(plain_key, record):
         return InputError(f"`{key}` is empty")
     advice = "--app NAME or --map KEY=app" if key == "app" else f"--map KEY={key}"
-    return InputError(f"`{key}` is missing (the keys are: {', '.join(record) or 'none':.200}); try {advice}")
+    return InputError(
+        f"`{key}` is missing (the keys are: {', '.join(record) or 'none':.200}); import it with {advice}"
+    )
 
 
 def _time(key: str, value: object) -> datetime:

@@ -11,7 +11,7 @@ _SCHEME = re.compile(r"(?:jdbc:)?([a-z][a-z0-9]*)(?:\+\w+)?://", re.IGNORECASE)
 _LOGIN = re.compile(
     r"(?!(?:[^:/@]*)(?::\d+)?(?:/[\w.%-]*)?\?\w+=)([^:/]*):(.*?)@(?=[^@?]*(?:\?\w+=.*)?$)", re.DOTALL
 )
-_SECRET_PARAMETER = re.compile(r"(?<=[?&])((?:ssl)?password)=([^&]*)&?", re.IGNORECASE)
+_SECRET_PARAMETER = re.compile(r"(?<=[?&])(\w*(?:pass|pwd|secret|token)(?!file)\w*)=([^&]*)&?", re.IGNORECASE)
 _KEYWORD_STRING = re.compile(r"(?:^|[\s;])(?:host|server|dbname|user|password|service)\s*=", re.IGNORECASE)
 
 

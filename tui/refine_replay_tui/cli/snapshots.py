@@ -15,14 +15,14 @@ def open_snapshot(db: str) -> Snapshot:
     path = Path(db)
     if "://" in db and not path.exists():  # Not echoed, since it may hold a password.
         raise InputError("a database needs a query: run refine-replay import DB URL --query SQL first")
-    if not path.exists() or is_sqlite(path):
+    if not path.exists() or is_sqlite(path) or (path.is_file() and path.suffix in (".db", ".sqlite")):
         return Snapshot(path)
 
     from refine_replay.importing import import_into, import_source
-    from refine_replay_tui.cli.import_output import import_progress, warn_of_imperfections
+    from refine_replay_tui.cli.import_output import warn_of_imperfections
 
     home = _home_of(path)
-    with import_progress() as progress:
+    with progress_line() as progress:
         if not home.exists():
             report = import_into(home, [path], progress=progress)
         else:
