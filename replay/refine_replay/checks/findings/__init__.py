@@ -1,6 +1,7 @@
 """Static findings: all that one version has, or those that an edit brought."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 
 from refine_replay.checks.findings.catalogue import CHECKS
 from refine_replay.checks.findings.inheritance import mark_inherited
@@ -42,14 +43,21 @@ def findings_of(edit: Edit) -> list[Finding]:
 
     changes = edit.changes.values()
     found = [*malformed_by_edit(edit), *dangling_by_edit(edit)]
-    for check in CHECKS:
-        if isinstance(check, FileCheck):
+    for index in sorted({index for field in edit.changes for index in _checks_about(field)}):
+        if isinstance(check := CHECKS[index], FileCheck):
             fields = check.affected(changes, edit.output)
             if now := list(check.run(edit.output, fields)):
                 found += mark_inherited(now, list(check.run(edit.parent, fields)), edit)
         elif check.is_affected(changes) and (now := list(check.run(edit.output))):
             found += mark_inherited(now, list(check.run(edit.parent)), edit)
     return _in_order(found)
+
+
+@lru_cache(maxsize=4096)
+def _checks_about(field: str) -> tuple[int, ...]:
+    """The places in the catalogue of the checks that a field of this name can concern."""
+    about = (any(watch.is_about(field) for watch in check.watches) for check in CHECKS)
+    return tuple(index for index, is_about in enumerate(about) if is_about)
 
 
 def _in_order(found: Iterable[Finding]) -> list[Finding]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import cache
 from importlib import import_module
 from typing import NamedTuple
 
@@ -21,16 +22,19 @@ class Watch(NamedTuple):
     in_change: tuple[str, ...] = ()
     added_or_deleted: bool = False
 
+    def is_about(self, field: str) -> bool:
+        return _pattern(self.paths).search(field) is not None
+
     def sees(self, change: Change) -> bool:
         return (
             (change.is_new or change.is_deleted or not self.added_or_deleted)
-            and re.search(self.paths, change.field) is not None
+            and self.is_about(change.field)
             and (not self.in_change or _holds(self.in_change, change.added, change.removed))
             and (not self.in_file or _holds(self.in_file, change.after, change.before))
         )
 
     def covers(self, project: Project, field: str) -> bool:
-        return re.search(self.paths, field) is not None and (
+        return self.is_about(field) and (
             not self.in_file or _holds(self.in_file, project.text(field))
         )
 
@@ -44,6 +48,10 @@ class FileCheck(NamedTuple):
     module: str
     watch: Watch
     context: tuple[Watch, ...] = ()
+
+    @property
+    def watches(self) -> tuple[Watch, ...]:
+        return self.watch, *self.context
 
     def affected(self, changes: Iterable[Change], output: Project) -> list[str]:
         changes = list(changes)
@@ -74,5 +82,8 @@ class ProjectCheck(NamedTuple):
         yield from import_module(f"{__package__}.{self.module}").find(project)
 
 
-def _holds(words: tuple[str, ...], *texts: str) -> bool:
-    return any(word in text for text in texts for word in words)
+_pattern = cache(re.compile)
+
+
+def _holds(words: tuple[str, ...], one: str, other: str = "") -> bool:
+    return any(map(one.__contains__, words)) or any(map(other.__contains__, words))

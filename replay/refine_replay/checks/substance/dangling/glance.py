@@ -16,10 +16,10 @@ _LITERAL = re.compile(
 _CALL_REVERSED = re.compile(r"\((?:>[\w\[\] ,|]{1,80}<)?([\w$]++)(?![.#\\-])")
 _METHOD_CALL_REVERSED = re.compile(r"\([\w$]++\.([\w$]++)(?![.#\\-])")
 _COMPONENT = re.compile(r"<(?<![\w$]<)([A-Z][\w$]*+)")
+_DECLARED = r"[\s*]++(?:([\w$]++)|[{\[]([^;=]{0,600}+))"
 _BINDING = re.compile(
-    r"(?:function[\s*]|class\s|const\s|let\s|var\s|enum\s|window\.(?=[\w$]++\s*+=[^=]))[\s*]*+([\w$]++)"
-    r"|(?:const|let|var)\s*+[{\[]([^;=]{0,600}+)"
-    r"""|import\s([\w$\s,{}*]{0,4000}+)"""
+    rf"(?:function|class|const|let|var|enum|window\.(?=([\w$]++)\s*+=[^=])|import(?=\s([\w$\s,{{}}*]{{0,4000}}+)))"
+    rf"(?:{_DECLARED})?"
 )
 _PARAMETERS_REVERSED = re.compile(
     r">=\s*+(?:\)([^()]{0,600}+)\(|([\w$]++))|\{\s*+\)([^()]{0,600}+)\((?!\s*+(?:fi|elihw|rof|hctiws)\b)"

@@ -17,6 +17,7 @@ CHECK = "missing-element"
 LOOKUP = re.compile(
     r"""(?:getElementById\(\s*+["'`]|(?:querySelector|\$|jQuery)\(\s*+["'`]#)([\w:-]++)["'`]\s*+\)"""
 )
+_GUARD_REACH = 3000
 _COMPUTED_ID = re.compile(
     r"""\bid\s*+=\s*+(?:\{?\\?["'`]([\w-]*+)(?:\$\{|\{\{|["']{1,2}\s*+\+)|\{?[a-zA-Z_$])|setAttribute\(\s*+["']id"""
 )
@@ -95,7 +96,7 @@ def _lookups(field: str, text: str) -> tuple[tuple[str, int, bool], ...]:
         if code[lookup.start()] != " ":
             before, after = (
                 code[max(lookup.start() - 120, 0) : lookup.start()],
-                code[lookup.end() : lookup.end() + 600],
+                code[lookup.end() : lookup.end() + _GUARD_REACH],
             )
             is_guarded = lookup[1] in tested or lookup[0][0] in "$j" or _is_guarded(before, after)
             if re.search(r"(?:if\s*\(|&&|!)\s*(?:document\.)?\Z", before) and not after.startswith("."):

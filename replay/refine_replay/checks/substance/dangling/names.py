@@ -50,7 +50,7 @@ def undefined_in_script(edit: Edit, field: str, called: set[str], unbound: set[s
         if not (doubtful := frozenset(use.name for use in undefined_uses(edit.output, user, names, names))):
             continue
         roles = roles_in_scope(edit.parent, user, doubtful)
-        were_defined = frozenset() if _gained_outside_code(edit, user) else frozenset(roles)
+        were_defined = frozenset(name for name in roles if not _may_come_from_outside(edit, user, roles[name]))
         were_used = {
             use.name
             for origin in _origins(edit, user)
@@ -74,13 +74,15 @@ def _origins(edit: Edit, field: str) -> list[str]:
     ]
 
 
-def _gained_outside_code(edit: Edit, field: str) -> bool:
-    """A library may have taken the place of the app's own function."""
+def _may_come_from_outside(edit: Edit, field: str, old_roles: set[str]) -> bool:
+    """A new library may have taken the place of the app's own function, or a tool that of an import."""
     from refine_replay.checks.substance.dangling.scopes import scope_of
 
     scope = scope_of(edit.output, field)
     if not scope.is_open or field not in edit.parent:
         return False
+    if "import" in old_roles:
+        return True
     pages = [one for one in scope.fields if one in edit.changes and language_of(one) == "html"]
     return not scope_of(edit.parent, field).is_open or any(
         "<script" in edit.changes[one].added for one in pages

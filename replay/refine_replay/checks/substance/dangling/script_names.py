@@ -85,8 +85,9 @@ def _provided(project: Project, scope: Scope, names: frozenset[str]) -> set[str]
         if not scope.is_module:
             # A browser makes a global of each id, and a string may hold a whole page with its own script.
             provided |= names & set(re.findall(r"""\b(?:id|name)=\\?["']([\w$]++)""", text))
-        if language_of(member) != "html" and "<script" in text:
-            provided |= names & glance.bound_in(blank_out(text, list(lex(text).comments)))
+        script = scripts_only(text) if language_of(member) == "html" else text
+        if "<script" in script:
+            provided |= names & glance.bound_in(blank_out(script, list(lex(script).comments)))
     return provided
 
 

@@ -16,8 +16,7 @@ def cut_off(change: Change, found: Finding | None) -> Finding | None:
     if not change.before.strip() or not change.after.strip() or not language_of(change.field):
         return None
     flaw = syntax_flaw(change.field, change.after) if found and found.check == "syntax" else None
-    is_sound = found is None or found.severity == "warning"
-    if change.touches_start and _starts_mid_way(change, flaw is not None and flaw.end == "head", is_sound):
+    if change.touches_start and _starts_mid_way(change, found is not None, flaw and flaw.end):
         message = "The field starts mid-way: its beginning is missing. Give the complete field."
         return Finding("cut-off", "blocker", change.field, 1, message)
     if change.touches_end and (found is None or flaw) and _stops_mid_way(change, flaw and flaw.end):
@@ -33,32 +32,36 @@ def _stops_mid_way(change: Change, flaw_end: str | None) -> bool:
     gone = _following(after[-_CONTEXT:], before)
     if flaw_end == "tail":
         # A text that ends like a whole one has lost a delimiter, not its end.
-        return gone is not None or not re.search(r"\n[})\]][;)]*\Z|</html>\Z", after[-20:])
+        ends_well = re.search(r"\n[})\]][;)]*\Z|</html>\Z", after[-20:])
+        return gone is not None or ("\n" in after and not ends_well)
     if language_of(change.field) == "html":
         return _page_stops_mid_way(before, after, gone)
-    return _splits_word(after[-1], gone) and change.after[-1] != "\n"
+    if gone is None or change.after.endswith("\n") or after.endswith((";", "}")) or len(after) > len(before):
+        return False
+    # What is left may parse by chance, but it ends in the middle of a line that went on.
+    rest_of_line = re.split(r"\n|//|/\*|#", gone, maxsplit=1)[0]
+    return rest_of_line.strip(" \t\r;") != "" and gone.count("\n") >= _MIN_LINES_GONE
 
 
-def _starts_mid_way(change: Change, has_stray_closer: bool, is_sound: bool) -> bool:
+def _starts_mid_way(change: Change, is_flawed: bool, flaw_end: str | None) -> bool:
     before, after = change.before.lstrip(), change.after.lstrip()
     if before[:_CONTEXT] == after[:_CONTEXT]:
         return False
-    gone = _following(after[:_CONTEXT][::-1], before[::-1])
-    language = language_of(change.field)
-    if gone is None:
-        first_line = change.after.lstrip("\r\n")
-        return has_stray_closer and first_line[0] in " \t})]"
-    if has_stray_closer or not is_sound or _splits_word(after[0], gone):
+    offset = before.find(after[:_CONTEXT])
+    if offset < 0:
+        return flaw_end == "head" and change.after.lstrip("\r\n")[0] in " \t})]"
+    gone, language = before[:offset], language_of(change.field)
+    if _splits_word(after[0], gone[::-1]) or (is_flawed and _is_unfinished(change.field, gone)):
         return True
     if language == "html":
-        from refine_replay.checks.project.pages import nesting
-
-        is_in_tag = gone.find("<") >= 0 and not 0 <= gone.find(">") < gone.find("<")
-        return is_in_tag or len(nesting(change.after).stray) > len(nesting(change.before).stray)
-    if language in SCRIPT_LANGUAGES and gone.partition("\n")[0].strip():
-        assert language
-        return any(1 in span for span in error_lines(language, after))
+        return _page_starts_mid_way(before, after, gone)
+    if language and language in SCRIPT_LANGUAGES and _is_unfinished(change.field, gone):
+        return bool(error_lines(language, change.after)) and not error_lines(language, change.before)
     return False
+
+
+def _is_unfinished(field: str, text: str) -> bool:
+    return language_of(field) in ("python", "json", "html") or syntax_flaw(field, text) is not None
 
 
 def _following(end: str, text: str) -> str | None:
@@ -74,7 +77,8 @@ def _splits_word(last: str, gone: str | None) -> bool:
 def _page_stops_mid_way(before: str, after: str, gone: str | None) -> bool:
     from refine_replay.checks.project.pages import nesting
 
-    if after[-7:].lower() in ("</html>", "</body>"):
+    ends_as_before = gone is None and after[after.rfind("<") :] == before[before.rfind("<") :]
+    if ends_as_before or after[-7:].lower() in ("</html>", "</body>"):
         return False
     if len(nesting(after).unclosed) > len(nesting(before).unclosed):
         return True
@@ -84,3 +88,12 @@ def _page_stops_mid_way(before: str, after: str, gone: str | None) -> bool:
     )
     is_more_gone = gone is None or re.sub(r"(?i)</(?:body|html)>|\s", "", gone) != ""
     return bool(lost_its_end and is_more_gone) or _splits_word(after[-1], gone)
+
+
+def _page_starts_mid_way(before: str, after: str, gone: str) -> bool:
+    from refine_replay.checks.project.pages import nesting
+
+    if gone.rfind("<") > gone.rfind(">") or len(nesting(after).stray) > len(nesting(before).stray):
+        return True
+    lost_its_start = "</html>" in after and "<html" in gone and "<html" not in after
+    return lost_its_start and re.sub(r"(?i)<(?:!doctype|html|head|body)\b[^<>]*+>|\s", "", gone) != ""

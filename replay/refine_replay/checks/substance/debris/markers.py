@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
+
 
 from refine_replay.checks.findings.syntax import Flaw, error_lines, syntax_flaw
 from refine_replay.checks.languages import SCRIPT_LANGUAGES, Language, language_of
@@ -97,10 +97,15 @@ def _doubtful_lines(text: str, code: str) -> Iterator[Debris]:
     yield from ((found.start(1), "a line of a patch") for found in _lines_starting(PATCH_LINE, text, code))
     yield from ((found.start(1), "`...` in place of code") for found in _lines_starting(ELISION, text, code))
     for found in _lines_starting(SENTENCE, text, code):
-        words = re.findall(r"[^\W\d][\w'’]*+,?", found[1])
-        is_wordy = any(one[-1] != "," and not {one, other} & KEYWORDS for one, other in pairwise(words))
-        if words and words[0] not in KEYWORDS and (is_wordy or not words[0].islower()):
+        if _reads_as_prose(text[found.start(1) : found.start(1) + 200].partition("\n")[0]):
             yield found.start(1), PROSE
+
+
+def _reads_as_prose(line: str) -> bool:
+    """No code has two plain words in a row, a contraction, or Chinese punctuation."""
+    opening = re.split(r"""["`(/=]|(?<!\w)'""", line)[0]
+    pairs = re.findall(r"\b([^\W\d]\w*+) (?=([^\W\d]\w*+))", opening)
+    return any(KEYWORDS.isdisjoint(pair) for pair in pairs) or bool(re.search(r"\w['’][a-z]{1,2} |[。：！，]", opening))
 
 
 def _in_script(language: Language, text: str) -> Iterator[Debris]:
@@ -109,6 +114,9 @@ def _in_script(language: Language, text: str) -> Iterator[Debris]:
     doubtful = list(_escaped_newline(code))
     if may_hold_debris(text) or re.match(r"\s*[a-z]+ [a-z]+ [a-z]+ [a-z]", text):
         doubtful += _doubtful_lines(text, code)
+    # tree-sitter takes any character beyond ASCII for a letter.
+    if not code.isascii() and (sign := re.search(r"(?m)^[^\x00-\x7f]{2}[^\n]{0,80}?[。：！，]", code)):
+        yield sign.start(), PROSE
     if doubtful:
         rejected = {line for span in error_lines(language, text) for line in span}
         lines = LineCounter(text)

@@ -16,7 +16,7 @@ PATCH_LINE = r"[+-][ \t]*+(?:(?:const|let|var|function|import|export|return|def)
 ELISION = r"(?:\.\.\.|…)(?:[ \t]*+\r?$| \w+ \w)"
 SENTENCE = (
     r"(?:[#>*-]{1,3} |\d\. )?\**+(?:[^\W\d][\w'’-]*+[,.!:*]*+ (?:[\w'’`-]++[,.!:*]*+ ){1,2}[\w`]"
-    r"|[^\x00-\x7f]{2}[^\n]{0,80}?[。：！，])"
+    r"|[A-Z][a-z]++ \w++[:!.]\**+[ \r]*+$|[^\x00-\x7f]{2}[^\n]{0,80}?[。：！，])"
 )
 KEYWORDS = frozenset(
     """abstract accessor and as assert asserts async await break case catch class const continue declare def
@@ -34,7 +34,7 @@ OTHER_SOURCES = (
 # Looser than the patterns above, and much quicker to compile and to run.
 _ANY_LINE = re.compile(
     r"\n[ \t]*+(?:```|~~~|<<<|===|>>>|@@|\*\*|diff |[+-][ \t+-]*+[a-zA-Z]++[ /]|\.\.\.\s|</?(?:lov-|bolt|dyad-)"
-    r"|(?:#++ |\d\. )?[A-Z][\w'’-]*+[,.!:]? [\w'’`-]++[,.!:]? |[^\x00-\x7f])"
+    r"|(?:#++ |\d\. )?[A-Z][\w'’-]*+[,.!:]? [\w'’`-]++[ ,.!:]|[^\x00-\x7f])"
 )
 
 
