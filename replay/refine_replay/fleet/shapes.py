@@ -1,0 +1,46 @@
+"""The shape of a loss: a patch, a retry on a fragment, or else a short rewrite."""
+
+from refine_replay.history.fields import Fields, changed_fields, text_of
+from refine_replay.refine.replay import replay
+from refine_replay.snapshot import Snapshot, entry, recorded
+from refine_replay.snapshot.versions import is_script
+
+
+def is_loss(before: int, after: int) -> bool:
+    """Whether over 60% of the characters are gone."""
+    return 10 * after < 4 * before
+
+
+def how_it_ran(snapshot: Snapshot, key: int, *, lost: bool) -> tuple[int, bool, bool]:
+    """How many attempts its own policy blocked; and whether a loss was built on a fragment, and is a patch."""
+    event, anchor = recorded(snapshot, entry(snapshot, key))
+    if anchor is None:
+        return 0, False, False
+    attempts = replay(event, anchor, event.policy).attempts if event.attempts else []
+    retries = [tried for tried in attempts[1:] if not tried.attempt.is_repair]
+    return (
+        sum(tried.blocked for tried in attempts),
+        lost and bool(retries) and _is_fragment(anchor.fields, retries[-1].call.fields),
+        lost and event.fields is not None and _is_patch(anchor.fields, event.fields),
+    )
+
+
+def _is_fragment(anchor: Fields, base: Fields) -> bool:
+    return any(
+        is_script(name) and is_loss(len(text_of(anchor, name)), len(text_of(base, name)))
+        for name in changed_fields(anchor, base)
+    )
+
+
+def _is_patch(anchor: Fields, published: Fields) -> bool:
+    """The page and its styles are untouched, and the script that is left calls what exists nowhere."""
+    if {"html", "css"}.intersection(changed_fields(anchor, published)):
+        return False
+    from refine_replay.checks.project import Edit
+    from refine_replay.checks.substance.dangling import dangling_by_edit
+    from refine_replay.checks.substance.dangling.names import CHECK
+
+    return any(
+        found.check == CHECK and is_script(found.field) and not found.inherited
+        for found in dangling_by_edit(Edit(anchor, published))
+    )

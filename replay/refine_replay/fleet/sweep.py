@@ -1,0 +1,105 @@
+"""What `names-size` would flag at other thresholds. Only the fields that shrank are held in memory."""
+
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
+from functools import cache, cached_property
+from itertools import groupby
+from operator import attrgetter
+from typing import TypeAlias
+
+from refine_replay.checks.languages import language_of
+from refine_replay.checks.names_size import PRODUCTION, Thresholds, covers
+from refine_replay.errors import InputError
+from refine_replay.history.lineage import Label
+from refine_replay.history.measures import Selection, Shrunk
+from refine_replay.snapshot import Snapshot, tallies
+
+# How many refines are flagged, for each model and label.
+Flagged: TypeAlias = Counter[tuple[str, Label]]
+
+USUAL = (Thresholds(0.2, 0.3), PRODUCTION, Thresholds(0.3, 0.5), Thresholds(0.5, 0.5))
+STEPS = tuple(step / 20 for step in range(21))
+
+
+class Sweep:
+    def __init__(self, shrunk: Sequence[Shrunk]) -> None:
+        self._shrunk = shrunk
+
+    def only(self, fields: Sequence[str]) -> "Sweep":
+        """`js` and `html` stand for all fields in that language; anything else is a path or a pattern."""
+
+        @cache
+        def is_wanted(field: str) -> bool:
+            kind = "html" if language_of(field) == "html" else "js"
+            return any(wanted in (kind, field) or fnmatchcase(field, wanted) for wanted in fields)
+
+        return Sweep([one for one in self._shrunk if is_wanted(one.field)]) if fields else self
+
+    def flagged(self, thresholds: Thresholds) -> Flagged:
+        if thresholds.kept in STEPS and thresholds.size in STEPS:
+            return self._at_steps[thresholds.kept, thresholds.size]
+        return Counter((one.model, one.label) for one in self.behind(thresholds))
+
+    def behind(self, thresholds: Thresholds) -> list[Shrunk]:
+        """One flagged field of each flagged refine."""
+        flagged = {one.event: one for one in self._shrunk if thresholds.flag(one.names_ratio, one.size_ratio)}
+        return list(flagged.values())
+
+    @cached_property
+    def _at_steps(self) -> dict[tuple[float, float], Flagged]:
+        """Every pair of steps at once, so that moving a threshold is a look-up however large the fleet."""
+        firsts: dict[tuple[int, int], Flagged] = {}
+        for _, group in groupby(self._shrunk, attrgetter("event")):
+            fields = list(group)
+            corners = sorted(
+                (bisect_right(STEPS, f.names_ratio), bisect_right(STEPS, f.size_ratio)) for f in fields
+            )
+            # Each size step notes the first names step that flags the refine, so several fields count once.
+            covered = len(STEPS)
+            for kept, size in corners:
+                for step in range(size, covered):
+                    firsts.setdefault((kept, step), Counter())[fields[0].model, fields[0].label] += 1
+                covered = min(covered, size)
+        table = {}
+        for size, size_step in enumerate(STEPS):
+            running: Flagged = Counter()
+            for kept, kept_step in enumerate(STEPS):
+                if (kept, size) in firsts:
+                    running = running + firsts[kept, size]
+                table[kept_step, size_step] = running
+        return table
+
+
+def sweep_of(snapshot: Snapshot, selection: Selection) -> Sweep:
+    """Tally the snapshot first."""
+    return Sweep(list(tallies.shrunk_fields(snapshot, selection)))
+
+
+def check_fields(fields: Sequence[str]) -> None:
+    for wanted in fields:
+        if not covers(wanted) and not set(wanted) & set("*?["):
+            raise InputError(
+                f"names-size never judges {wanted!r}; choose js, html, a path or a pattern such as 'src/*.tsx'"
+            )
+
+
+def stepped(threshold: float, steps: int) -> float:
+    return STEPS[max(1, min(len(STEPS) - 1, STEPS.index(threshold) + steps))]
+
+
+def parse_thresholds(typed: str) -> Thresholds:
+    """Such as `0.3,0.4` or `30%,40%`."""
+    try:
+        kept, size = (
+            float(part.strip()[:-1]) / 100 if part.strip().endswith("%") else float(part)
+            for part in typed.split(",")
+        )
+    except ValueError:
+        raise InputError(
+            f"{typed!r} is not a pair of thresholds; write names kept, then size: 0.3,0.4"
+        ) from None
+    if not (0 <= kept <= 1 and 0 <= size <= 1):
+        raise InputError(f"the thresholds {typed!r} must lie between 0 and 1; write 0.3,0.4 or 30%,40%")
+    return Thresholds(kept, size)

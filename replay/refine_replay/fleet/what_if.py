@@ -1,0 +1,69 @@
+"""Replay every refine of the fleet under a policy. Each is replayed once, and its ending stored."""
+
+from functools import partial
+
+from refine_replay.checks import rules
+from refine_replay.checks.verdicts import Judgement, RuleName
+from refine_replay.history.fields import Fields, changed_fields
+from refine_replay.history.measures import WhatIfMeasure
+from refine_replay.history.records import PolicyName
+from refine_replay.refine.policies import policy_named
+from refine_replay.snapshot import Snapshot, entry, recorded, tasks, what_ifs
+from refine_replay.snapshot.verdicts import Span, judgement_of
+from refine_replay.snapshot.what_ifs import WhatIf
+from refine_replay.triage.workers import Progress, no_progress
+
+# Raise it with any change to the loop or the policies that can alter an ending.
+_REVISION = 1
+_STAMP = ".".join(map(str, (_REVISION, *rules.REVISIONS.values())))
+
+
+def stored_what_if(snapshot: Snapshot, policy: PolicyName) -> dict[WhatIfMeasure, int] | None:
+    """None until every refine has been replayed."""
+    is_current = tasks.is_current(snapshot, f"what-if {policy}", _STAMP)
+    return what_ifs.what_if_counts(snapshot, policy) if is_current else None
+
+
+def what_if(
+    snapshot: Snapshot, policy: PolicyName, *, progress: Progress = no_progress
+) -> dict[WhatIfMeasure, int]:
+    if stored := stored_what_if(snapshot, policy):
+        return stored
+    from refine_replay.fleet.upkeep import Task, bring_up_to_date
+
+    rule = policy_named(policy).rule
+    task = Task(
+        name=f"what-if {policy}",
+        stamp=_STAMP,
+        doing=f"Replaying under {policy}",
+        rules=(rule,) if rule else (),
+        work=partial(_replay_span, policy=policy),
+        store=what_ifs.store_what_ifs,
+    )
+    bring_up_to_date(snapshot, task, progress)
+    return what_ifs.what_if_counts(snapshot, policy)
+
+
+def _replay_span(snapshot: Snapshot, span: Span, policy: PolicyName) -> list[WhatIf]:
+    return [_ending(snapshot, key, policy) for key in what_ifs.unreplayed(snapshot, span, policy, _STAMP)]
+
+
+def _ending(snapshot: Snapshot, key: int, policy: PolicyName) -> WhatIf:
+    from refine_replay.refine.replay import replay
+
+    event, anchor = recorded(snapshot, entry(snapshot, key))
+
+    def judge(parent: Fields, output: Fields, rule: RuleName) -> Judgement:
+        """What was published has its verdict already, unless a gap in the history overruled that."""
+        if event.fields is not None and not changed_fields(event.fields, output):
+            stored = judgement_of(snapshot, key, rule)
+            if stored and stored.verdict != "unverified" and stored.revision == rules.REVISIONS[rule]:
+                return stored
+        return rules.judge(parent, output, rule)
+
+    run = replay(event, anchor, policy, judge=judge)
+    unjudged = False
+    if run.outcome == "published" and policy_named(policy).rule:
+        judgement = run.attempts[-1].judgement
+        unjudged = judgement is None or judgement.verdict != "ok"
+    return WhatIf(key, policy, _STAMP, run.outcome, run.blocked_at is not None, run.assumed, unjudged)

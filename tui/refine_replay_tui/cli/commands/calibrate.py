@@ -1,0 +1,154 @@
+"""`calibrate`: rates by model, and what `names-size` would flag at other thresholds."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import click
+
+from refine_replay.checks.names_size import MIN_SIZE, Thresholds
+from refine_replay.checks.rules import RULES
+from refine_replay.checks.verdicts import RuleName
+from refine_replay.fleet.rates import FleetRates, fleet_rates
+from refine_replay.fleet.sweep import USUAL, Sweep, check_fields, parse_thresholds, sweep_of
+from refine_replay.fleet.tallying import ensure_tallied
+from refine_replay.fleet.what_if import what_if
+from refine_replay.history.measures import Selection
+from refine_replay.history.records import PolicyName
+from refine_replay.history.times import parse_time
+from refine_replay.refine.policies import POLICIES
+from refine_replay_tui.cli.options import db_argument, json_option
+from refine_replay_tui.cli.output import Exit, say, say_json
+from refine_replay_tui.cli.progress import progress_line
+from refine_replay_tui.cli.snapshots import open_snapshot, say_if_synthetic
+from refine_replay_tui.cli.toned import say_parts
+from refine_replay_tui.fleet_view import tables
+from refine_replay_tui.fleet_view.words import conclusions, rates_answer, selected
+from refine_replay_tui.signs import plain
+
+
+@click.command("calibrate")
+@db_argument
+@click.option(
+    "--field",
+    "fields",
+    multiple=True,
+    metavar="FIELD",
+    help="Let only js, html, a path or a pattern flag. Repeatable.",
+)
+@click.option(
+    "--thresholds",
+    multiple=True,
+    metavar="KEPT,SIZE",
+    help="A row of the sweep, such as 0.3,0.4. Repeatable.",
+)
+@click.option(
+    "--min-size",
+    type=click.IntRange(0, 10**12),
+    default=MIN_SIZE,
+    show_default=True,
+    metavar="CHARACTERS",
+    help="Count the refines whose anchor has more JavaScript than this.",
+)
+@click.option("--since", metavar="TIME", help="Count only the refines from this time on.")
+@click.option(
+    "--policy",
+    "policies",
+    type=click.Choice(list(POLICIES)),
+    multiple=True,
+    help="Also replay the whole fleet under this policy. Repeatable.",
+)
+@click.option(
+    "--rule",
+    type=click.Choice(RULES),
+    default="names-size",
+    show_default=True,
+    help="The rule behind the destroyed row. The sweep is always of names-size.",
+)
+@json_option
+def command(
+    db: str,
+    fields: tuple[str, ...],
+    thresholds: tuple[str, ...],
+    min_size: int,
+    since: str | None,
+    policies: tuple[PolicyName, ...],
+    rule: RuleName,
+    as_json: bool,
+) -> Exit:
+    """Compare the models' rates, and sweep the thresholds of names-size.
+
+    In a git history, any field that names-size judged qualifies a refine. Exits 3 if no refine qualifies.
+
+    \b
+    Example:
+      refine-replay calibrate history.db --field js --thresholds 0.3,0.4 --policy guarded
+    """
+    pairs = [parse_thresholds(typed) for typed in thresholds] or list(USUAL)
+    selection = Selection(rule, min_size, parse_time(since) if since else None)
+    check_fields(fields)
+    with open_snapshot(db) as snapshot:
+        with progress_line() as progress:
+            ensure_tallied(snapshot, rule, progress=progress)
+            what_ifs = {policy: what_if(snapshot, policy, progress=progress) for policy in policies}
+        say_if_synthetic(snapshot)
+        rates, sweep = fleet_rates(snapshot, selection), sweep_of(snapshot, selection).only(fields)
+    if as_json:
+        say_json(_as_json(rates, sweep, pairs) | {"fields": fields, "what_if": what_ifs})
+    else:
+        _show(rates, sweep, pairs, fields, what_ifs)
+    return Exit.FINE if rates.counts["refines"] else Exit.COULD_NOT_TELL
+
+
+def _as_json(rates: FleetRates, sweep: Sweep, pairs: Sequence[Thresholds]) -> dict[str, Any]:
+    def row(pair: Thresholds) -> dict[str, Any]:
+        flagged, names = sweep.flagged(pair), [model.name for model in rates.models]
+        return {
+            "kept": pair.kept,
+            "size": pair.size,
+            "flagged": {
+                name: {"continued": flagged[name, "continued"], "restored": flagged[name, "restored"]}
+                for name in names
+            },
+            "flagged_other": {name: flagged[name, "other"] for name in names},
+        }
+
+    selection = rates.selection
+    return {
+        "models": {model.name: model.as_json() for model in rates.models},
+        "sweep": [row(pair) for pair in pairs],
+        "answer": plain(*rates_answer(rates)),
+        "conclusions": conclusions(rates),
+        "rule": selection.rule,
+        "min_size": selection.min_size,
+        "since": selection.since and selection.since.isoformat(),
+    }
+
+
+def _show(
+    rates: FleetRates,
+    sweep: Sweep,
+    pairs: Sequence[Thresholds],
+    fields: Sequence[str],
+    what_ifs: tables.WhatIfs,
+) -> None:
+    from refine_replay_tui.fleet_view.layout import table_lines
+
+    say_parts(*rates_answer(rates))
+    shown = [tables.what_if_table(what_ifs)] if what_ifs else []
+    if rates.models:
+        say_parts((f"Counted: {selected(rates.selection)}; destroyed by {rates.selection.rule}.", "muted"))
+        swept = tables.sweep_table(rates, sweep, pairs, fields=fields)
+        shown = [
+            tables.rates_table(rates),
+            tables.losses_table(rates),
+            tables.tokens_table(rates),
+            swept,
+            *shown,
+        ]
+    for table in shown:
+        say()
+        for line in table_lines(table):
+            say_parts(*line)
+    for sentence in conclusions(rates):
+        say()
+        say_parts(sentence)
