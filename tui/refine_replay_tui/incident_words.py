@@ -94,7 +94,7 @@ def size_change(event: Entry) -> Part:
 
 def aftermath(event: Entry) -> Part:
     """What the user did next, and whether a restore has since taken the event out of the live lineage."""
-    if event.undone and event.label != "restored":
+    if event.undone and event.label != "restored" and event.kind != "restore":
         return "undone", "warn"
     return event.label or "", "warn" if event.label == "restored" else "muted"
 

@@ -60,10 +60,11 @@ def trace(nodes: Sequence[Node]) -> list[Node]:
     return ordered
 
 
-def _in_order(nodes: Sequence[Node], by_id: dict[str, Node]) -> list[Node]:
+def _in_order(nodes: Sequence[Node], by_id: dict[str, Node], cut: Sequence[Node] = ()) -> list[Node]:
     """By time, but never before an event that it names: clocks run backwards, parents do not."""
     by_time = sorted(nodes, key=lambda node: node.at)
     needs = {node: {by_id[name] for name in (node.parent, node.restores) if name in by_id} for node in nodes}
+    needs |= {node: set() for node in cut}
     rank = {node: position for position, node in enumerate(by_time)}
     if all(rank[needed] < rank[node] for node in nodes for needed in needs[node]):
         return by_time
@@ -74,13 +75,14 @@ def _in_order(nodes: Sequence[Node], by_id: dict[str, Node]) -> list[Node]:
             needed_by[needed].append(node)
     ready = sorted(rank[node] for node in nodes if not needs[node])
     ordered: list[Node] = []
-    earliest = 0
+    earliest, cycle_breakers = 0, []
     while len(ordered) < len(nodes):
         if not ready:
             while not needs[by_time[earliest]]:
                 earliest += 1
             stuck = _a_member_of_its_cycle(by_time[earliest], needs, rank)
             needs[stuck].clear()
+            cycle_breakers.append(stuck)
             ready.append(rank[stuck])
         node = by_time[heapq.heappop(ready)]
         ordered.append(node)
@@ -89,7 +91,8 @@ def _in_order(nodes: Sequence[Node], by_id: dict[str, Node]) -> list[Node]:
                 needs[waiting].remove(node)
                 if not needs[waiting]:
                     heapq.heappush(ready, rank[waiting])
-    return ordered
+    # A cycle shows only once all else is placed; with it cut, its members stand at their own times.
+    return _in_order(nodes, by_id, cycle_breakers) if cycle_breakers else ordered
 
 
 def _a_member_of_its_cycle(node: Node, needs: dict[Node, set[Node]], rank: dict[Node, int]) -> Node:

@@ -12,7 +12,7 @@ from refine_replay.snapshot.incidents import incident_with
 from refine_replay.snapshot.verdicts import judgement_of
 from refine_replay.triage.story import Story, story_of
 from refine_replay.triage.summaries import harm_done
-from refine_replay.wording import plural, short_id, size
+from refine_replay.wording import listed, plural, short_id, size
 from refine_replay_tui.incident_words import story_answer
 from refine_replay_tui.keys import BindingType, bind
 from refine_replay_tui.screens import history_view as view
@@ -35,8 +35,8 @@ class HistoryScreen(ReviewingScreen):
     AUTO_FOCUS = "RowList"
     DEFAULT_CSS = """
     HistoryScreen {
-        Chart { height: 8; }
-        #details { height: 5; padding: 0 0 0 1; }
+        Chart { height: 7; }
+        #details { height: 4; padding: 0 0 0 1; }
         &.-tall Chart { height: 13; }
         &.-tall #details { height: 8; }
     }
@@ -116,6 +116,8 @@ class HistoryScreen(ReviewingScreen):
         spelled = (
             slice(11, 16) if is_one_day else slice(5 if events[0].at[:4] == events[-1].at[:4] else 0, 10)
         )
+        switches = [point.divider for point in points if point.divider]
+        self.chart.border_title = text("Size", f" · ┊ switch to {listed(switches, 2)}" if switches else "")
         self.chart.show(points, lambda index: events[index].at[spelled], lambda value: size(int(value)))
 
     def _redraw(self) -> None:

@@ -96,5 +96,6 @@ def points_of(story: Story, stopped_opening: set[int]) -> list[Point]:
         elif event.kind in words.KIND_SIGNS:
             sign, weight = words.KIND_SIGNS[event.kind], 2 if event.kind == "restore" else 1
         divider = (event.model or "") if event.key in story.switches else ""
-        points.append(Point(standing_size, sign.tone, sign.mark, weight, divider))
+        tone = sign.tone if weight > 2 else "accent"
+        points.append(Point(standing_size, tone, sign.mark, weight, divider, sign.tone))
     return points

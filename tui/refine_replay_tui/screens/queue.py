@@ -96,7 +96,7 @@ class QueueScreen(ReviewingScreen):
         self.locate(
             plural(len(keys), noun),
             (f" for {self.wanted}" if self.wanted else "", "warn"),
-            (f" · data to {when(newest)}, {ago(newest)}" if newest else "", "muted"),
+            (f" · data ends {ago(newest)}, {when(newest)}" if newest else "", "muted"),
             (" · read-only" if self.snapshot.read_only else "", "muted"),
         )
         self.show_progress()

@@ -10,7 +10,7 @@ from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
 
-from refine_replay_tui.signs import Part, Tone
+from refine_replay_tui.signs import Part, Tone, plain
 from refine_replay_tui.widgets.text import strip_of, text
 
 _EIGHTHS = " ▁▂▃▄▅▆▇█"
@@ -26,6 +26,7 @@ class Point(NamedTuple):
     sign: str = ""
     weight: int = 0
     divider: str = ""
+    sign_tone: Tone | None = None
 
 
 class Chart(Widget):
@@ -128,20 +129,20 @@ class Chart(Widget):
 
     @staticmethod
     def _name_dividers(row: list[Part], dividers: dict[int, str]) -> None:
-        places = sorted(dividers)
-        for x, stop in zip(places, [*places[1:], len(row)], strict=False):
+        """A name goes beside its divider, where it hides no column."""
+        for x in sorted(dividers):
             name = text(f" {dividers[x]} ")
-            if name.cell_length < stop - x:
-                row[x + 1 : x + 1 + name.cell_length] = [
-                    (name.plain, "strong"),
-                    *[""] * (name.cell_length - 1),
-                ]
+            for start in (x + 1, x - name.cell_length):
+                room = row[max(start, 0) : max(start + name.cell_length, 0)]
+                if len(room) == name.cell_length and all(plain(cell) == " " for cell in room):
+                    row[start : start + len(room)] = [(name.plain, "strong"), *[""] * (len(room) - 1)]
+                    break
 
     def _signs(self) -> list[Part]:
         firsts = [index != before for index, before in zip(self._columns, [-1, *self._columns], strict=False)]
         points = [self._points[index] for index in self._columns]
         return [
-            ((point.sign if first else "") or " ", point.tone)
+            ((point.sign if first else "") or " ", point.sign_tone or point.tone)
             for point, first in zip(points, firsts, strict=True)
         ]
 
