@@ -34,7 +34,7 @@ CHECKS: tuple[FileCheck | ProjectCheck, ...] = (
     ),
     FileCheck("routes", Watch(_SCRIPT_FILE, in_change=_ADDRESS), context=(_ROUTE_TABLE, _NEXT_FILES)),
     ProjectCheck("home_route", (_ROUTE_TABLE, _NEXT_FILES)),
-    FileCheck("form_submits", Watch(_ANY_SCRIPT, in_file=("submit", "Submit"))),
+    FileCheck("form_submits", Watch(_ANY_SCRIPT, in_file=("onSubmit", "onsubmit", 'submit",', "submit',"))),
     FileCheck(
         "form_requests",
         Watch(_ANY_SCRIPT, in_change=(*_REQUEST, *_ADDRESS, "${", "http", "method", "new'", 'new"')),

@@ -14,6 +14,7 @@ from refine_replay.checks.findings.reading.addresses import (
     without_query,
 )
 from refine_replay.checks.findings.reading.backend import endpoints_of, own_ports
+from refine_replay.checks.findings.reading.pages import app_folders, pages_of
 from refine_replay.checks.findings.reading.requests import Request, redirects_requests, requests_of
 from refine_replay.checks.findings.reading.served import ANY_METHOD
 from refine_replay.checks.languages import SCRIPT_LANGUAGES
@@ -59,11 +60,21 @@ def _objection(project: Project, method: str, path: str) -> str | None:
     is_answered = allowed and (method in ("", "HEAD", "OPTIONS", *allowed) or ANY_METHOD in allowed)
     if is_answered or is_file(project, path) or project.derived(_may_go_elsewhere):
         return None
-    if allowed:
-        only = " and ".join(sorted(allowed))
+    if method == "GET" and _is_page(project, path):
+        return None
+    exact = path.replace(HOLE, "_")
+    if only := ", ".join(sorted({each.method for each in endpoints if matches(each.pattern, exact)})):
         return f"No route answers {method} {shown(path)}, only {only}. Add that route, or change the method."
     request = f"{method} {shown(path)}".strip()
     return f"No route answers {request}. Add it to the backend, or call an address that exists."
+
+
+def _is_page(project: Project, path: str) -> bool:
+    """The server that hands out the front end answers for its pages."""
+    pages = (page for folder in app_folders(project) for page in project.derived(pages_of, folder))
+    return not path.startswith("/api/") and any(
+        matches(page.pattern or "", path) for page in pages if not page.is_fallback
+    )
 
 
 def _may_go_elsewhere(project: Project) -> bool:

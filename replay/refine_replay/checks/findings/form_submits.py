@@ -47,9 +47,15 @@ _MEANT_FOR_JSON = re.compile(
 )
 _OTHER_INPUT = re.compile(r"""<(?:input(?![^<>]{0,200}type=["']submit)|select)\b""", re.I)
 # Text that every handler which does nothing holds: most scripts need not be parsed.
-_MAY_BE_IDLE = re.compile(
-    r"(?:preventDefault|stopPropagation)\(\);?\s*+(?:[})/]|console\.|return\b)|console\.\w++\(|return false"
-    r"|[)>]\s*+\{\s*+[}/]|=>\s*+(?:null|undefined)"
+_IDLE_SIGNS = (
+    re.compile(r"preventDefault\(\);?\s*+(?:[})/]|return\b|[\w$]+\.stopPropagation)"),
+    re.compile(r"console\.\w++\("),
+    re.compile(r"return false"),
+    re.compile(r"\{(?:(?<=[)>] \{)|(?<=[)>]\{))\s*+[}/]"),
+    re.compile(r"=>\s*+(?:null|undefined)"),
+)
+_PARSED_TO_USE = re.compile(
+    r"JSON\.parse\((?:(?<=[=,] JSON\.parse\()|(?<=[=,(]JSON\.parse\())(?!localStorage)"
 )
 _MAX_HANDLER = 4_000
 
@@ -68,8 +74,7 @@ def find(project: Project, field: str) -> Iterator[Finding]:
 
 def _idle_submits(field: str, text: str) -> tuple[int, ...]:
     """The lines of submit handlers that do nothing, where nothing else in sight does the form's work."""
-    has_handler = "onsubmit" in text or _SUBMIT_ATTRIBUTE.search(text) or _SUBMIT_LISTENER.search(text)
-    if not (has_handler and _MAY_BE_IDLE.search(text)):
+    if not any(sign.search(text) for sign in _IDLE_SIGNS):
         return ()
     script = Script(field, text)
     inline = _idle_inline(script, text) if language_of(field) == "html" else ()
@@ -127,9 +132,7 @@ def _idle_inline(script: Script, text: str) -> Iterator[int]:
 
 def _raw_json_submits(field: str, text: str) -> tuple[int, ...]:
     """The lines where what was typed into one box is parsed and saved as the whole record."""
-    if "JSON.parse(" not in text or (
-        "textarea" not in text.lower() and ".value)" not in text and ".value;" not in text
-    ):
+    if not _PARSED_TO_USE.search(text):
         return ()
     if (
         not _WRITES.search(text)

@@ -42,6 +42,8 @@ def find(project: Project, field: str) -> Iterator[Finding]:
     declared = _python_names(project, field) if is_python else script_packages(project, field)
     if (not declared and (is_python or declared is None)) or _RUNS_IN_DENO.search(field):
         return
+    if is_python and "# /// script" in project.text(field):  # it declares its own
+        return
     told = set()
     for imported in project.module(field).imports:
         name = (_undeclared_module if is_python else _undeclared_package)(imported, declared or frozenset())

@@ -34,9 +34,7 @@ class Watch(NamedTuple):
         )
 
     def covers(self, project: Project, field: str) -> bool:
-        return self.is_about(field) and (
-            not self.in_file or _holds(self.in_file, project.text(field))
-        )
+        return self.is_about(field) and (not self.in_file or _holds(self.in_file, project.text(field)))
 
 
 class FileCheck(NamedTuple):

@@ -4,65 +4,65 @@ import re
 
 from refine_replay.checks.languages import language_of
 from refine_replay.checks.project import Change
+from refine_replay.checks.substance.dangling.glance import without_literals
 from refine_replay.checks.substance.debris.signs import may_hold_debris
 
 ALWAYS_READ = 1500
 
-# Each alternative starts with a literal, so that the regex engine skips all other characters at speed.
-_DELIMITER = re.compile(
-    r"""//[^\n]*+|/\*(?:[^*]++|\*(?!/))*+(?:\*/)?|"(?:[^"\\\n]++|\\.)*+"?|'(?:[^'\\\n]++|\\.)*+'?"""
-    r"""|\((?:[^(){}\[\]'"`/<\\]*+\))?|\)|\{|\}|\[|\]|`|\\n|\*/|/>|</[\w.-]*+"""
-    r"|<(?<![\w$]<)(?!(?:br|hr|img|input)\b[^/>]{0,300}+>)(?:[a-zA-Z][\w.-]*+|>)"
-)
-_LETTERS_AND_DIGITS = bytes(code for code in range(128) if chr(code).isalnum())
-_OPENER_OF = {")": "(", "]": "[", "}": "{", "`": "`", "</": "<>"}
+_NOT_DELIMITERS = bytes(set(range(256)).difference(b"(){}[]`'\"\\"))
+_TAG = re.compile(r"/>|</[\w.-]*+|<(?<![\w$]<)(?!(?:br|hr|img|input)\b[^/>]{0,300}+>)(?:[a-zA-Z][\w.-]*+|>)")
+_PAGE_PARTS = ("<!--", "-->", "<script", "</script", "<style", "</style", "textarea", "title>", ">\\")
+_MAX_DEPTH = 30
 
 
 def may_be_malformed(change: Change) -> bool:
     after, language = change.after, language_of(change.field)
     if len(after) < ALWAYS_READ or language in ("python", "json"):
         return True
-    if may_hold_debris(change.added):
+    added, removed = change.added, change.removed
+    if may_hold_debris(added):
         return True
     if language is None:
         return False
-    if len(change.added) + len(change.removed) > len(after) * 3 // 2:  # reading it all is no slower
+    if (removed and change.touches_start) or change.opens_comment:
         return True
-    ends_well = (">",) if language == "html" else (";", "}")
-    if change.touches_end and (language == "html" or not after[-200:].rstrip().endswith(ends_well)):
+    if language == "html":
+        if change.touches_end and (_unpaired_tags(added) != _unpaired_tags(removed) or not _ends(after, ">")):
+            return True
+        if any(added.count(sign) != removed.count(sign) for sign in _PAGE_PARTS):
+            return True
+        if "<script" not in after:
+            return False
+    elif change.touches_end and not _ends(after, ";", "}"):
         return True
-    if change.touches_start and change.removed:
+    added, removed = without_literals(added), without_literals(removed)
+    if _unpaired_brackets(added) != _unpaired_brackets(removed) or added.count("*/") != removed.count("*/"):
         return True
-    if "<" not in change.added and _punctuation(change.added) == _punctuation(change.removed):
-        return False
-    return _unpaired(change.added) != _unpaired(change.removed)
+    may_be_jsx = language != "html" and change.field != "js"
+    return may_be_jsx and _unpaired_tags(added) != _unpaired_tags(removed)
 
 
-def _punctuation(lines: str) -> bytes:
-    return lines.encode("ascii", "ignore").translate(None, _LETTERS_AND_DIGITS)
+def _ends(text: str, *endings: str) -> bool:
+    return text[-200:].rstrip().endswith(endings)
 
 
-def _unpaired(lines: str) -> list[str]:
-    """The delimiters that have no partner in these lines. If both sides agree, the balance is as it was."""
-    left: list[str] = []
-    for token in _DELIMITER.findall(lines):
-        first = token[0]
-        if first in "'\"":
-            if len(token) < 2 or token[-1] != first:
-                left.append(first)
-        elif token.startswith("/*"):
-            if not token.endswith("*/"):
-                left.append(token)
-        elif token.startswith("//") or (first == "(" and len(token) > 1):
-            continue
-        elif left and _closes(token, left[-1]):
-            left.pop()
-        else:
-            left.append(token)
+def _unpaired_brackets(code: str) -> bytes:
+    """What has no partner in these lines. If both sides of a change agree, the balance is as it was."""
+    left = code.encode("ascii", "ignore").translate(None, _NOT_DELIMITERS)
+    for _ in range(_MAX_DEPTH):
+        shorter = left.replace(b"()", b"").replace(b"{}", b"").replace(b"[]", b"").replace(b"``", b"")
+        if shorter == left:
+            break
+        left = shorter
     return left
 
 
-def _closes(token: str, opener: str) -> bool:
-    if token == "/>":
-        return opener[0] == "<" and opener[1] != "/"
-    return opener == (_OPENER_OF.get(token) or (token.startswith("</") and f"<{token[2:]}"))
+def _unpaired_tags(code: str) -> list[str]:
+    left: list[str] = []
+    for tag in _TAG.findall(code):
+        opener = left[-1] if left and "/" not in left[-1] else None
+        if opener and tag in ("/>", f"</{opener[1:].rstrip('>')}"):
+            left.pop()
+        else:
+            left.append(tag)
+    return left

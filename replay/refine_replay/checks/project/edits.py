@@ -8,6 +8,7 @@ from refine_replay.history.fields import Fields, changed_fields
 
 _SMALL_HUNK = 400
 _PROBE = 120
+_BLANK_EDGE = 200
 _MAX_SPLITS = 48
 
 
@@ -68,13 +69,23 @@ class Change:
         """The new side of the hunks."""
         return "".join([self.after[hunk.new_start : hunk.new_end] for hunk in self.hunks])
 
+    @cached_property
+    def opens_comment(self) -> bool:
+        """Whether a comment may now swallow lines that the edit did not touch."""
+        if "/*" not in self.added and "<!--" not in self.added:
+            return False
+        pieces = [self.after[hunk.new_start : hunk.new_end] for hunk in self.hunks]
+        return any(
+            one.rfind("/*") > one.rfind("*/") or one.rfind("<!--") > one.rfind("-->") for one in pieces
+        )
+
     @property
     def touches_start(self) -> bool:
-        return not self.after[: self.span[0]].strip()
+        return self.span[0] < _BLANK_EDGE and not self.after[: self.span[0]].strip()
 
     @property
     def touches_end(self) -> bool:
-        return not self.after[self.span[2] :].strip()
+        return len(self.after) - self.span[2] < _BLANK_EDGE and not self.after[self.span[2] :].strip()
 
 
 class Edit:

@@ -43,6 +43,17 @@ _WORDS_ONLY = bytes(c if c > 127 or chr(c).isalnum() or chr(c) in "_$" else 32 f
 _NOT_SKELETON = bytes(c for c in range(256) if chr(c) not in "{}[]<>=+-*/%&|!?:.")
 _IMPORT = re.compile(r"""import(?<![\w.$]import)\s[\w\s{},*$]{0,2000}+["'][^"'\n]*+["']""")
 
+# One pattern each, since a search that starts with fixed text is many times faster.
+_DECLARATIONS = [
+    rf"{start}\s++([\w$]++){end}"
+    for start, end in [
+        ("function", r"\s*+[(<]"),
+        ("def", r"\s*+\("),
+        ("class", r"\s*+(?:[{(:]|extends)"),
+        ("\n(?:export )?const", ""),
+    ]
+]
+
 
 def comment_syntax(field: str) -> str | None:
     """None for prose and data, which have no comments."""
@@ -90,6 +101,11 @@ class Code:
     @cached_property
     def triples(self) -> set[Triple]:
         return set(triples_of(self.words))
+
+    @cached_property
+    def declared(self) -> set[str]:
+        """The names of functions and classes, and of constants at the top level."""
+        return {name for pattern in _DECLARATIONS for name in re.findall(pattern, f"\n{self.text}")}
 
     @cached_property
     def vocabulary(self) -> set[bytes]:

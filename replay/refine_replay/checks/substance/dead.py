@@ -16,7 +16,7 @@ _ROUTED = re.compile(r"(?:^|/)(?:pages|routes)/|(?:^|/)(?:page|layout|route|\+pa
 _COMPONENT = re.compile(
     r"\.(?:[jt]sx|vue|svelte|astro|html?)$|(?:^|/)(?:components|pages|views|screens)/.*\.js$"
 )
-_DECLARED = re.compile(r"(?:function|class|def|const|let|var)\s++([\w$]++)")
+_DEFAULT_EXPORT = re.compile(r"export default (?:async )?(?:function|class) (\w++)")
 _SELECTED = re.compile(r"[.#]([A-Za-z_][\w-]*+)")
 _TOKEN = re.compile(r"[\w$-]++")
 _MOSTLY = 0.6
@@ -56,13 +56,15 @@ def without_dead_code(comparison: Comparison, loss: Loss) -> Loss:
     is_style = language_of(field) == "css"
     if is_style and not comparison.is_small_app:
         return loss
-    pattern = _SELECTED if is_style else _DECLARED
-    remaining = set(pattern.findall(after.text))
-    removed = set(pattern.findall(before.text)) - remaining
+    remaining = set(_SELECTED.findall(after.text)) if is_style else after.declared
+    removed = (set(_SELECTED.findall(before.text)) if is_style else before.declared) - remaining
     uses = _uses(comparison, field, is_style)
+    if not remaining or all(uses[name] > 1 for name in removed):
+        return loss
+    imported = set() if is_style else _imported_names(comparison, field)
+    uses.update([*imported, *_DEFAULT_EXPORT.findall(before.text)])
     # Where even the surviving code is not wired up by name, a lack of references proves nothing.
-    wired = sum(uses[name] > 1 for name in remaining)
-    if not remaining or wired < _MOSTLY * len(remaining) or all(uses[name] > 1 for name in removed):
+    if "*" in imported or sum(uses[name] > 1 for name in remaining) < _MOSTLY * len(remaining):
         return loss
     dead = _dead_triples(comparison, field, uses, removed)
     gone = loss.gone - dead
@@ -101,15 +103,10 @@ def _dead_triples(comparison: Comparison, field: str, uses: Counter[str], remove
     if language_of(field) == "css":
         dead = [part for part in parts if _selects_nothing(part.name, uses)]
     else:
-        imported = _imported_names(comparison, field)
         candidates = {
             part.name: part
             for part in parts
-            if part.name in removed
-            and part.name not in imported
-            and "*" not in imported
-            and not lines[part.line - 1].startswith("export default")
-            and not lines[part.line - 2].lstrip().startswith("@")
+            if part.name in removed and not lines[part.line - 2].lstrip().startswith("@")
         }
         dead, unused = [], [name for name in candidates if uses[name] <= 1]
         while unused:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 from refine_replay.checks.project import Edit
+from refine_replay.checks.substance.code import Triple
 from refine_replay.checks.substance.comparison import Comparison
 from refine_replay.checks.substance.loss import familiar_words, measure_losses
 from refine_replay.checks.substance.thresholds import ERODED
@@ -86,7 +87,6 @@ def _lost_between(peak: Stage, end: Stage) -> tuple[float, int]:
     total = max(changed, peak.size - sum(len(changes[field].before) for field in fields) + changed)
     if not lost or lost <= ERODED * total:
         return 0.0, lost
-    known = set[bytes]().union(*(code.vocabulary for code in befores))
-    had = len(set[object]().union(*(code.triples for code in befores)))
-    shrunk = changed * (1 - familiar_words(known, map(comparison.after, changes)) / had)
+    had = set[Triple]().union(*(code.triples for code in befores))
+    shrunk = changed * (1 - familiar_words(had, map(comparison.after, changes)) / len(had))
     return (lost / total if total - shrunk < _REPLENISHED * total else 0.0), lost

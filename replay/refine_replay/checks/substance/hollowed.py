@@ -19,8 +19,10 @@ CHECK = "hollowed-body"
 
 _MOST_NAMED = 5
 _SMALLEST_BODY = 6
+_LONGEST_STUB = 40
 _MOVED = 0.5
 _TOP_LEVEL = re.compile(r"\n(?=(?:export|async|function|class|const|let|var|def)\s)")
+_EMBEDS = re.compile(r"</?(?:script|style)", re.I)
 # All that a stub does: log, throw, or return a constant or a scrap of fixed markup.
 _IDLE = re.compile(
     r"""\b(?:console\.\w++|alert|print|logg(?:er|ing)\.\w++)\([^\n;]*+|\b(?:throw|raise)\b[^\n;]*+"""
@@ -41,22 +43,26 @@ class Hollow(NamedTuple):
 def hollowed_bodies(comparison: Comparison, loss: Loss) -> list[Finding]:
     change = comparison.changes[loss.field]
     language = language_of(loss.field)
-    if language in (None, "json") or change.is_deleted or len(words_of(change.removed)) < MIN_STUBBED:
+    if language in (None, "json") or change.is_deleted or not loss.gone:
         return []
-    if not loss.characters:
+    if len(words_of(change.removed)) < MIN_STUBBED:
         return []
     from refine_replay.checks.substance.outline import outline
 
     before, after = code_of(loss.field, change.before), code_of(loss.field, change.after)
     old, new = _TOP_LEVEL.split(before), _TOP_LEVEL.split(after)
     untouched = set(old) & set(new)
-    shells = outline(language, _only(new, lambda chunk: chunk not in untouched))
+    frame = {chunk for chunk in (*old, *new) if language == "html" and _EMBEDS.search(chunk)}
+    shells = outline(language, _only(new, lambda chunk: chunk in frame or chunk not in untouched))
     if loss.share < HOLLOWED:
         shells = [shell for shell in shells if shell.kind in ("function", "class") and _is_stub(shell)]
     names = {word for shell in shells if shell.kind != "value" for word in words_of(_outermost(shell))[-1:]}
     if not names:
         return []
-    parts = outline(language, _only(old, lambda chunk: chunk not in untouched and _mentions(chunk, names)))
+    parts = outline(
+        language,
+        _only(old, lambda chunk: chunk in frame or (chunk not in untouched and _mentions(chunk, names))),
+    )
     hollows = _outermost_only(find_hollows(comparison, loss.field, parts, shells))
     stubs = [hollow for hollow in hollows if hollow.is_stub and hollow.part.kind in ("function", "class")]
     if sum(hollow.words for hollow in stubs) < MIN_STUBBED:
@@ -99,7 +105,7 @@ def find_hollows(
 def _is_stub(part: "Part") -> bool:
     if part.kind in ("rule", "element"):
         return not words_of(part.body)
-    return len(part.body) < 400 and not words_of(_IDLE.sub(" ", part.body))
+    return len(words_of(part.body)) <= _LONGEST_STUB and not words_of(_IDLE.sub(" ", part.body))
 
 
 def _only(chunks: list[str], is_wanted: Callable[[str], bool]) -> str:

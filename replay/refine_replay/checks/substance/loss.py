@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterable, Set
 from dataclasses import dataclass
-from itertools import repeat
 
 from refine_replay.checks.project import Change
 from refine_replay.checks.substance.code import (
@@ -20,6 +19,8 @@ from refine_replay.checks.substance.thresholds import KEPT_IF_CUT
 # An edit that takes out less than this share of a field is measured on its changed lines alone.
 _SLIGHT = 0.1
 _NOTABLE = 0.25
+# Code that is only put in another order loses the runs of words across its seams.
+_SEAMS = 0.05
 _FEW_LINES = 8
 _COMMENT_MARKS = {"script": ("/*", "*/"), "style": ("/*", "*/"), "markup": ("<!--", "-->", "/*", "*/")}
 
@@ -66,22 +67,24 @@ def _measure(comparison: Comparison, field: str) -> Loss:
     if not gone:
         return Loss(field)
     share = len(gone) / len(before.triples)
+    if share < _SEAMS and _keeps_every_word(comparison, gone):
+        return Loss(field, gone)
     if comment_syntax(field) and share > _SLIGHT:
-        share = min(share, 1 - _restated_share(comparison, field, share))
+        restated_loss = 1 - _restated_share(comparison, field, share)
+        share = restated_loss if restated_loss < share - _SLIGHT else share
     return Loss(field, gone if share else frozenset(), share, round(share * len(before.text)))
 
 
-def familiar_words(known: Iterable[bytes], afters: Iterable[Code]) -> int:
+def familiar_words(had: set[Triple], afters: Iterable[Code]) -> int:
     """How much code `afters` hold, padding aside.
 
-    All words that the parent did not know count as one. A rewrite speaks of what the old code spoke of and
-    keeps its length; repeats, numbered filler and random text collapse to almost nothing.
+    In what is new, numbers and all words that the parent did not know count as one word. A rewrite speaks of
+    what the old code spoke of, and keeps its length; repeats, filler and random text collapse to almost nothing.
     """
-    same = {word: word for word in known}
-    triples: set[Triple] = set()
-    for after in afters:
-        triples.update(triples_of(list(map(same.get, after.words, repeat(b"")))))
-    return len(triples)
+    has = set[Triple]().union(*(after.triples for after in afters))
+    new = has - had
+    known = {word: word for word in set[bytes]().union(*had) if not word.isdigit()}.get
+    return len(has) - len(new) + len({(known(one), known(two), known(three)) for one, two, three in new})
 
 
 def first_lost_line(comparison: Comparison, loss: Loss) -> int:
@@ -101,6 +104,11 @@ def first_lost_line(comparison: Comparison, loss: Loss) -> int:
     return best[1]
 
 
+def _keeps_every_word(comparison: Comparison, gone: set[Triple]) -> bool:
+    words = set[bytes]().union(*gone)
+    return not words.difference(*(comparison.after(field).vocabulary for field in comparison.changes))
+
+
 def _restated_share(comparison: Comparison, field: str, share: float) -> float:
     from refine_replay.checks.substance.restated import is_folded, renamed_share
 
@@ -108,7 +116,8 @@ def _restated_share(comparison: Comparison, field: str, share: float) -> float:
     if comparison.is_small_app:
         homes = list(comparison.changes)
     before, afters = comparison.before(field), [comparison.after(home) for home in homes]
-    if 1 - share < KEPT_IF_CUT and is_folded(before, afters):
+    own = [comparison.after(home) for home in homes if home == field or comparison.changes[home].is_new]
+    if 1 - share < KEPT_IF_CUT and is_folded(before, own):
         return 1.0
     return renamed_share(before, afters)
 

@@ -14,6 +14,7 @@ from refine_replay.history.fields import CORE_FIELDS
 CHECK = "lost-substance"
 
 _EMPTIED = 0.1
+_MANY_NAMES = 6
 
 
 def lost_substance(comparison: Comparison, losses: Collection[Loss], cut: Collection[str]) -> list[Finding]:
@@ -31,12 +32,16 @@ def lost_substance(comparison: Comparison, losses: Collection[Loss], cut: Collec
         is_code = comment_syntax(loss.field) is not None
         if not is_code:  # Prose and data are rewritten freely, so only their length tells.
             remains = len(comparison.after(loss.field).triples) / len(comparison.before(loss.field).triples)
-        if remains < thresholds.REMAINS:
+        change = comparison.changes[loss.field]
+        if min(remains, len(change.after) / len(change.before)) < thresholds.REMAINS:
             is_whole = remains < _EMPTIED and is_page_or_component(loss.field)
             (lost if is_code and (is_whole or comparison.is_small_app) else gutted).append(loss)
-        elif is_code and loss.kept < thresholds.OVERWRITTEN and len(loss.gone) >= thresholds.MIN_OVERWRITTEN:
+        elif is_code and _is_overwritten(comparison, loss):
             lost.append(loss)
-    if sum(len(loss.gone) for loss in gutted) >= thresholds.MIN_LOST:
+    if (
+        sum(len(loss.gone) for loss in gutted) >= thresholds.MIN_LOST
+        or sum(loss.characters for loss in gutted) >= thresholds.MIN_LOST_CHARACTERS
+    ):
         lost += gutted
     return [_finding(comparison, loss) for loss in lost]
 
@@ -60,6 +65,22 @@ def _lost_files(comparison: Comparison, deleted: list[Loss]) -> Iterator[Loss]:
             yield loss
 
 
+def _is_overwritten(comparison: Comparison, loss: Loss) -> bool:
+    """Other code stands in its place. A rework keeps some of the old code, its names and its words."""
+    if len(loss.gone) < thresholds.MIN_LOST / 2:
+        return False
+    before, afters = comparison.before(loss.field), [comparison.after(field) for field in comparison.changes]
+    only_there = set[bytes]().union(*loss.gone).difference(*(before.triples - loss.gone))
+    unspoken = only_there.difference(*(after.vocabulary for after in afters))
+    if len(unspoken) > (1 - thresholds.UNRELATED) * len(only_there):
+        return True
+    if len(loss.gone) < thresholds.MIN_OVERWRITTEN and not comparison.is_small_app:
+        return False
+    unnamed = before.declared.difference(*(after.declared for after in afters))
+    has_lost_names = len(unnamed) >= max(_MANY_NAMES, (1 - thresholds.KEPT) * len(before.declared))
+    return loss.kept < thresholds.OVERWRITTEN or has_lost_names
+
+
 def _is_succeeded(comparison: Comparison, loss: Loss) -> bool:
     """Whether the field was rebuilt in files that it newly uses: reworked on the way, but moved."""
     if loss.kept < thresholds.TRACE or not (successors := comparison.successors(loss.field)):
@@ -69,7 +90,7 @@ def _is_succeeded(comparison: Comparison, loss: Loss) -> bool:
 
 def _remains(comparison: Comparison, field: str, homes: list[str]) -> float:
     before = comparison.before(field)
-    return familiar_words(before.vocabulary, map(comparison.after, homes)) / len(before.triples)
+    return familiar_words(before.triples, map(comparison.after, homes)) / len(before.triples)
 
 
 def _finding(comparison: Comparison, loss: Loss) -> Finding:

@@ -74,7 +74,8 @@ def _script_parts(language: Language, code: str, offset: int) -> Iterator[Part]:
         node, owner, given = pending.pop()
         kind = node.type
         if (kind in _FUNCTIONS or kind in _CLASSES) and (body := node.child_by_field_name("body")):
-            if name := _name(node.child_by_field_name("name")) or given:
+            name = _name(node.child_by_field_name("name")) or given
+            if name and not (owner and _is_inline_callback(node, body)):
                 line = node.start_point[0] + 1 + offset
                 yield Part(
                     name, owner, "class" if kind in _CLASSES else "function", line, _text(node), _text(body)
@@ -99,11 +100,19 @@ def _script_parts(language: Language, code: str, offset: int) -> Iterator[Part]:
             pending += [(child, owner, given) for child in reversed(node.named_children)]
 
 
+def _is_inline_callback(function: Node, body: Node) -> bool:
+    return (
+        body.type != "statement_block" and function.parent is not None and function.parent.type == "arguments"
+    )
+
+
 def _callback_name(call: Node) -> str:
     """`addEventListener("click")` or `app.get("/users")`, for the function that is handed to it."""
     callee, arguments = call.child_by_field_name("function"), call.child_by_field_name("arguments")
-    if callee is None or arguments is None or callee.end_byte - callee.start_byte > 2 * _LONGEST_NAME:
+    if callee is None or arguments is None or callee.type not in ("identifier", "member_expression"):
         return ""
+    if callee.end_byte - callee.start_byte > 2 * _LONGEST_NAME:
+        callee = callee.child_by_field_name("property")
     first = arguments.named_child(0) if arguments.named_child_count else None
     return f"{_name(callee)}({_name(first) if first and first.type == 'string' else ''})"
 

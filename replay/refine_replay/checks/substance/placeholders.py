@@ -4,12 +4,12 @@ import re
 from bisect import bisect
 from collections import Counter
 from functools import cache
-from os.path import commonprefix
 
+from refine_replay.checks.languages import language_of
 from refine_replay.checks.substance.code import code_of, comment_syntax, triples_of, words_of
 from refine_replay.checks.substance.comparison import Comparison
-from refine_replay.checks.substance.loss import Loss
-from refine_replay.checks.substance.thresholds import MIN_BESIDE_PLACEHOLDER
+from refine_replay.checks.substance.loss import Loss, first_lost_line
+from refine_replay.checks.substance.thresholds import MIN_BESIDE_PLACEHOLDER, MIN_LOST_WHOLE, NEAR_PLACEHOLDER
 from refine_replay.checks.verdicts import Finding
 
 CHECK = "placeholder"
@@ -25,12 +25,12 @@ _PHRASES = (
     # English
     r"unchanged|\bomitted|for brevity|\btruncated|as before|same as (?:above|previous|original)",
     r"(?:remains?|stays?|keeps?|kept|is|are) (?:exactly )?(?:the same|as.is|intact)|no changes?\b",
-    r"\b(?:rest|remainder) of\b|\b(?:go(?:es)?|continues?) here",
+    r"\b(?:rest|remainder) of\b|(?<!would )\b(?:go(?:es)?|continues?) here",
     r"\b(?:existing|previous|original|remaining|other) (?:\w+ ){0,3}?"
     r"(?:code|content|logic|implementation|functions|methods|imports|styles|routes|handlers|markup|here)\b",
     r"\bkeep (?:\w+ ){0,2}?(?:existing|rest|other)",
     # French, Spanish, Portuguese, Italian
-    r"inchang|\breste d[ue]|\bexistante?s?\b|comme avant|sans changement|\bidentiques?\b",
+    r"\binchang|\breste d[ue]|\bexistante?s?\b|comme avant|sans changement|\bidentiques?\b",
     r"\bresto d[eoa]|sin cambios|sem (?:altera|mudan)|inalterad|\bexistentes?\b|\bomitid|\brestante",
     r"(?:permanece|sigue|continua|queda)\w* (?:igua|o mesmo)|invariat|\besistent",
     # German, Dutch, Polish, Turkish, Indonesian, Vietnamese
@@ -70,7 +70,23 @@ def placeholders(comparison: Comparison, loss: Loss) -> list[Finding]:
                 "of code were. Write that code out in full."
             )
             findings.append(Finding(CHECK, "blocker", loss.field, line, message, in_parent=True))
+    if not findings and _has_shrunk(comparison, loss):
+        index, remark = remarks[0]
+        message = (
+            f"“{remark[:80]}” is new on line {index + 1} of the output, and {loss.share:.0%} of the field's "
+            "code is gone. Write that code out in full."
+        )
+        line = first_lost_line(comparison, loss)
+        findings.append(Finding(CHECK, "blocker", loss.field, line, message, in_parent=True))
     return findings[:_MOST_NAMED]
+
+
+def _has_shrunk(comparison: Comparison, loss: Loss) -> bool:
+    """A model that abridges a field does not always leave its remark on the very spot."""
+    if loss.share < NEAR_PLACEHOLDER or len(loss.gone) < MIN_LOST_WHOLE:
+        return False
+    had, has = comparison.before(loss.field).words, comparison.after(loss.field).words
+    return len(has) < (1 - NEAR_PLACEHOLDER) * len(had) and not comparison.successors(loss.field)
 
 
 def _new_remarks(field: str, added: str, after: str) -> list[tuple[int, str]]:
@@ -78,6 +94,7 @@ def _new_remarks(field: str, added: str, after: str) -> list[tuple[int, str]]:
     syntax = comment_syntax(field)
     if syntax and not any(mark in added for mark in ("//", "*", "#", "--", "...", "…", '""')):
         return []
+    is_prose = syntax is None and language_of(field) != "json"
     fresh = set(added.split("\n"))
     remarks = []
     for index, (line, code) in enumerate(
@@ -86,7 +103,7 @@ def _new_remarks(field: str, added: str, after: str) -> list[tuple[int, str]]:
         if line not in fresh:
             continue
         stripped = code.strip()
-        is_bare = syntax is None or stripped.startswith(("... ", "…", "[...", "(...")) or stripped == "..."
+        is_bare = is_prose or stripped.startswith(("... ", "…", "[...", "(...")) or stripped == "..."
         remark = (line if is_bare else _comment_in(line, code)).strip()
         if 0 < len(remark) < _LONGEST_REMARK and _placeholder().search(remark.lower()):
             remarks.append((index, remark))
@@ -95,9 +112,13 @@ def _new_remarks(field: str, added: str, after: str) -> list[tuple[int, str]]:
 
 def _comment_in(line: str, code: str) -> str:
     """What `line` has beyond its `code`."""
-    start = len(commonprefix([line, code]))
-    shared_end = len(commonprefix([line[start:][::-1], code[start:][::-1]]))
-    return line[start : len(line) - shared_end]
+    start = _shared_length(line, code)
+    return line[start : len(line) - _shared_length(line[start:][::-1], code[start:][::-1])]
+
+
+def _shared_length(one: str, other: str) -> int:
+    pairs = enumerate(zip(one, other, strict=False))
+    return next((index for index, (left, right) in pairs if left != right), min(len(one), len(other)))
 
 
 def _landmarks(old: list[str], new: list[str]) -> list[tuple[int, int]]:

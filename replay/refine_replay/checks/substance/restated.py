@@ -1,6 +1,7 @@
 """The same code in other words: renamed, minified, or near copies folded into one."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 
 from refine_replay.checks.substance.code import Code, skeleton_of, words_of
@@ -10,10 +11,15 @@ _PROBES = 48
 _SAME_SKELETON = 0.55
 _SAME_LITERALS = 0.6
 _SAME_VARIETY = 0.4
+_SAME_UNMANGLED = 0.75
+_FEWEST_UNMANGLED = 15
+_SPACED = 0.05
 _REPETITIVE = 0.6
+_FOLDED = 0.7
 _SAME_PARTS = 0.9
 
 _STRING = re.compile(r""""[^"\n]*+"|'[^'\n]*+'""")
+_PROPERTY = re.compile(r"\.(?<!\.\.)[A-Za-z_]\w*+")
 _WORD_PART = re.compile(rb"[A-Z]?[a-z\x80-\xff]++|[A-Z]++|[0-9]++")
 
 
@@ -22,6 +28,11 @@ def renamed_share(before: Code, afters: Sequence[Code]) -> float:
     # Copies of one surviving function have the skeleton of its lost siblings, but not their variety.
     if sum(len(after.triples) for after in afters) < _SAME_VARIETY * len(before.triples):
         return 0.0
+    is_minified = _is_minified(before)
+    if any(after.words and _is_minified(after) != is_minified for after in afters):
+        share = _unmangled_share(before, afters)
+        if share >= _SAME_UNMANGLED:
+            return share
     share = _skeleton_share(skeleton_of(before.text), b" ".join(skeleton_of(after.text) for after in afters))
     if share < _SAME_SKELETON:
         return 0.0
@@ -34,11 +45,31 @@ def is_folded(before: Code, afters: Sequence[Code]) -> bool:
     """Whether near copies became one piece of code, and all that told them apart is still there."""
     if len(before.triples) > _REPETITIVE * len(before.words):
         return False
+    if sum(len(after.words) for after in afters) > _FOLDED * len(before.words):
+        return False
     if all(after.triples <= before.triples for after in afters):
         return False
     parts = _word_parts(before.vocabulary)
     missing = parts.difference(*(_word_parts(after.vocabulary) for after in afters))
     return len(missing) <= (1 - _SAME_PARTS) * len(parts)
+
+
+def _is_minified(code: Code) -> bool:
+    """Going by its equals signs, since templates keep their line breaks."""
+    return code.text.count(" = ") + code.text.count(" => ") < _SPACED * code.text.count("=")
+
+
+def _unmangled_share(before: Code, afters: Sequence[Code]) -> float:
+    """A minifier rewrites the statements too. Only properties and the words in quotes come through."""
+    had, has = _unmangled(before), sum(map(_unmangled, afters), Counter[bytes]())
+    if len(had) < _FEWEST_UNMANGLED:
+        return 0.0
+    shared = had & has
+    return min(len(shared) / len(had), shared.total() / had.total())
+
+
+def _unmangled(code: Code) -> Counter[bytes]:
+    return Counter(words_of(" ".join(_PROPERTY.findall(code.text) + _STRING.findall(code.text))))
 
 
 def _skeleton_share(before: bytes, after: bytes) -> float:

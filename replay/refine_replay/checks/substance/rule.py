@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from refine_replay.checks import names_size
-from refine_replay.checks.findings import REMOVED_IN_USE, edit_findings
+from refine_replay.checks.findings import REMOVED_IN_USE, findings_of
 from refine_replay.checks.project import Edit
 from refine_replay.checks.rules import REVISIONS
 from refine_replay.checks.substance.comparison import Comparison
@@ -14,7 +14,7 @@ from refine_replay.checks.substance.placeholders import placeholders
 from refine_replay.checks.verdicts import FieldCheck, Finding, Judgement, Verdict
 from refine_replay.history.fields import Fields, omitted_because
 
-_CUT_CHECKS = ("syntax", "debris", "cut")
+_CUT_CHECKS = ("cut-off", "debris")
 
 
 def judge_edit(parent: Fields, output: Fields) -> Judgement:
@@ -22,12 +22,12 @@ def judge_edit(parent: Fields, output: Fields) -> Judgement:
     comparison = Comparison(edit)
     reasons = {field: _why_skipped(field, parent, output) for field in edit.changes if field in parent}
     skipped = tuple((field, reason) for field, reason in reasons.items() if reason)
-    static = edit_findings(parent, output)
+    static = findings_of(edit)
     blockers = [found for found in static if found.severity == "blocker" and not found.inherited]
-    in_use = {found.field for found in blockers if found.check == REMOVED_IN_USE}
+    in_use = {_field_that_lost(edit, found) for found in blockers if found.check == REMOVED_IN_USE}
     losses = measure_losses(comparison, [field for field, reason in reasons.items() if not reason], in_use)
 
-    cut = {found.field for found in blockers if found.check.startswith(_CUT_CHECKS)}
+    cut = {found.field for found in blockers if found.check in _CUT_CHECKS}
     evidence = lost_substance(comparison, losses, cut)
     for loss in losses:
         evidence += placeholders(comparison, loss) or hollowed_bodies(comparison, loss)
@@ -38,7 +38,7 @@ def judge_edit(parent: Fields, output: Fields) -> Judgement:
         verdict = "destroyed"
     elif blockers:
         verdict = "broken"
-    elif any(_is_unverified(found) for found in static):
+    elif any(found.severity == "unverified" for found in static):
         verdict = "unverified"
     elif (
         skipped and not losses and not any(change.is_new and change.after for change in edit.changes.values())
@@ -63,8 +63,15 @@ def _why_skipped(field: str, parent: Fields, output: Fields) -> str | None:
     return None
 
 
-def _is_unverified(finding: Finding) -> bool:
-    return finding.severity == "unverified"
+def _field_that_lost(edit: Edit, dangling: Finding) -> str:
+    """The finding stands at the reference. Its message names the file or the name that was removed."""
+    words = dangling.message.replace("`", " ").replace("#", " ").split()
+    for word in words:
+        if (path := word.rstrip(",.:;")) in edit.changes and not edit.changes[path].is_new:
+            return path
+    name = dangling.message.partition("`")[2].partition("`")[0].lstrip("#")
+    suspects = [field for field, change in edit.changes.items() if name in change.removed]
+    return dangling.field if dangling.field in suspects or not suspects else suspects[0]
 
 
 def _field_check(comparison: Comparison, loss: Loss, destroyed: bool) -> FieldCheck:

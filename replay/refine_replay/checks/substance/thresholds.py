@@ -9,16 +9,19 @@ formatted source. Shares are of the parent's field.
 KEPT = 0.45
 REMAINS = 0.42
 # Unless files that it newly uses make it up to SUCCEEDED, and at least TRACE of it is found again.
-SUCCEEDED = 0.75
+SUCCEEDED = 0.65
 TRACE = 0.2
 # A large field is overwritten when under OVERWRITTEN of it lives on, whatever stands in its place.
 OVERWRITTEN = 0.15
 MIN_OVERWRITTEN = 400
+# So is a smaller one, when under this share of the words that only its lost code used are used again.
+UNRELATED = 0.2
 # A field that stops or starts mid-way has lost code when under this share of it lives on.
 KEPT_IF_CUT = 0.67
-# What gutted fields must lose between them: in general, and when a whole page, a whole component or
+# What gutted fields must lose between them: in words or in characters; and in words when a whole page, a whole component or
 # most of a small app goes.
-MIN_LOST = 170
+MIN_LOST = 200
+MIN_LOST_CHARACTERS = 2000
 MIN_LOST_WHOLE = 40
 # An app of this many fields or fewer is searched in full.
 SMALL_APP = 12
@@ -29,8 +32,9 @@ HOLLOW = 0.3
 MIN_STUBBED = 30
 HOLLOWED = 0.35
 
-# Placeholders: what must be gone from the spot where one stands.
+# Placeholders: what must be gone from the spot where one stands, or else from its field.
 MIN_BESIDE_PLACEHOLDER = 15
+NEAR_PLACEHOLDER = 0.2
 
 # Erosion: passing refines together lose over this share of an app.
 ERODED = 0.5

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import TypeAlias
 
 from refine_replay.checks.findings.reading.addresses import ANYTHING, NOT_THE_APP, is_catch_all, joined
-from refine_replay.checks.findings.reading.pages import is_next, next_files
+from refine_replay.checks.findings.reading.pages import app_folders, is_next, next_files
 from refine_replay.checks.findings.reading.python_backend import read_python_backend
 from refine_replay.checks.findings.reading.script_backend import read_script_backend
 from refine_replay.checks.findings.reading.served import ANY_METHOD, Endpoint, Mount, Router, Served
@@ -109,8 +109,8 @@ def _mounted(project: Project, files: dict[str, Served], field: str, mount: Moun
 
 
 def _next_endpoints(project: Project) -> Iterator[Endpoint]:
-    for manifest in project.named("package.json") or ["package.json"]:
-        if is_next(project, folder := manifest.removesuffix("package.json")):
+    for folder in project.derived(app_folders):
+        if project.derived(is_next, folder):
             for page in next_files(project, folder):
                 exports = project.module(page.field) if page.shows == "route" else None
                 is_listed = exports and exports.exports and not exports.forwards

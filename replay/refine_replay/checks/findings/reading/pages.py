@@ -34,7 +34,15 @@ NEXT_MIDDLEWARE = tuple(
     f"{at}{name}.{end}" for at in ("", "src/") for name in ("middleware", "proxy") for end in ("js", "ts")
 )
 ROUTERS_NOT_READ = frozenset(
-    {"@tanstack/react-router", "@react-router/dev", "@remix-run/react", "nuxt", "expo-router", "gatsby"}
+    {
+        "@tanstack/react-router",
+        "@react-router/dev",
+        "@remix-run/react",
+        "nuxt",
+        "expo",
+        "react-native",
+        "gatsby",
+    }
 )
 ROUTE_CONTENT = ("element", "Component", "component", "render", "lazy", "loader", "redirect", "children")
 LINK_ATTRIBUTES = ("to", "href")
@@ -88,20 +96,23 @@ def app_folder(project: Project, field: str) -> str:
     return (project.nearest(field, "package.json") or "").removesuffix("package.json")
 
 
+def app_folders(project: Project) -> list[str]:
+    """Each folder comes before those that hold it."""
+    return sorted(
+        {"", *(name.removesuffix("package.json") for name in project.named("package.json"))}, reverse=True
+    )
+
+
 def scripts_of(project: Project, folder: str) -> list[str]:
     return project.derived(_scripts_by_app).get(folder, [])
 
 
 def _scripts_by_app(project: Project) -> dict[str, list[str]]:
-    folders = sorted(
-        (name.removesuffix("package.json") for name in project.named("package.json")), reverse=True
-    )
+    folders = app_folders(project)
     found: dict[str, list[str]] = {}
     for field in project.in_language(*SCRIPT_LANGUAGES):
         if not NOT_THE_APP.search(field):
-            found.setdefault(next((folder for folder in folders if field.startswith(folder)), ""), []).append(
-                field
-            )
+            found.setdefault(next(folder for folder in folders if field.startswith(folder)), []).append(field)
     return found
 
 

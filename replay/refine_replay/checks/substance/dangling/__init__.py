@@ -46,7 +46,7 @@ def _may_alter_imports(change: Change) -> bool:
     ):
         return field != "js" or "import" in change.added
     return field != "js" and (
-        _comments_out(change) or any(_is_in_list(change.after, hunk.new_start) for hunk in change.hunks)
+        change.opens_comment or any(_is_in_list(change.after, hunk.new_start) for hunk in change.hunks)
     )
 
 
@@ -58,29 +58,24 @@ def _is_in_list(text: str, offset: int) -> bool:
     return is_open and line.lstrip().startswith(MODULE_WORDS) and "(" not in line
 
 
-def _comments_out(change: Change) -> bool:
-    """Whether a comment that the edit opens may swallow lines that it did not touch."""
-    hunks = (change.after[hunk.new_start : hunk.new_end] for hunk in change.hunks)
-    return any(
-        lines.rfind("/*") > lines.rfind("*/") or lines.rfind("<!--") > lines.rfind("-->") for lines in hunks
-    )
-
-
 def _names(edit: Edit, change: Change) -> Iterator[Finding]:
     is_page, is_file = language_of(change.field) == "html", "." in change.field
     if change.is_deleted and is_file and language_of(change.field) != "javascript":
         return
-    added, removed = (
-        (change.after, change.before) if _comments_out(change) else (change.added, change.removed)
-    )
+    added, removed = (change.after, change.before) if change.opens_comment else (change.added, change.removed)
     code = glance.without_literals(added) if not is_page or "<script" in change.after else ""
     handlers = " ".join(_HANDLER_CODE.findall(added)) if " on" in added else ""
-    bound = glance.bound_in(code) | glance.known_globals()
-    called = glance.called_in(code, with_receivers=is_file and not is_page)
-    called |= glance.called_in(glance.without_literals(handlers), with_receivers=False)
-    unbound = glance.bound_in(glance.without_literals(removed)) - bound if removed else set()
+    called = glance.called_in(code, with_receivers=is_file and not is_page) if code else set()
+    if handlers:
+        called |= glance.called_in(glance.without_literals(handlers), with_receivers=False)
+    unbound = _unbound(removed, code) if removed and (not is_page or "<script" in change.before) else set()
     if is_page and is_file and "<script" in removed:
-        unbound |= _defined_by_dropped_scripts(edit, change.field) - bound
+        unbound |= _defined_by_dropped_scripts(edit, change.field)
+    called, unbound = called - glance.known_globals(), unbound - glance.known_globals() - glance.NOT_CALLS
+    if not called and not unbound:
+        return
+    bound = glance.bound_in(code)
+    unbound -= bound
     texts = [change.after]
     if not is_file:
         texts.append(edit.output.text("js" if is_page else "html"))
@@ -91,6 +86,14 @@ def _names(edit: Edit, change: Change) -> Iterator[Finding]:
         from refine_replay.checks.substance.dangling.names import undefined_in_script
 
         yield from undefined_in_script(edit, change.field, called, unbound)
+
+
+def _unbound(removed: str, added_code: str) -> set[str]:
+    code = glance.without_literals(removed)
+    names = glance.bound_for_others_in(code)
+    if added_code and "{\n" in code:  # a function that was rewritten may have lost a local that it still uses
+        names |= _mentioned(glance.bound_in(code), [added_code])
+    return names
 
 
 def _is_module(change: Change) -> bool:
@@ -117,7 +120,7 @@ def _uncleared(edit: Edit, change: Change, names: set[str], texts: list[str]) ->
 
 
 def _ids(edit: Edit, change: Change) -> Iterator[Finding]:
-    if _comments_out(change) or "<!--" in change.added:
+    if change.opens_comment or "<!--" in change.added:
         ids = set(_ID.findall(change.before[change.span[0] : change.span[1]]))
     else:
         ids = set(_ID.findall(change.removed)).difference(_ID.findall(change.added))

@@ -1,16 +1,47 @@
 """Regexes that pick out the names worth a closer look. They clear a name; they never convict one."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 NOT_CALLS = frozenset(
-    """async await case catch class constructor default delete do else export extends for function if import in
-    instanceof new of return super switch this throw typeof void while with yield""".split()
+    [
+        "async",
+        "await",
+        "case",
+        "catch",
+        "class",
+        "constructor",
+        "default",
+        "delete",
+        "do",
+        "else",
+        "export",
+        "extends",
+        "for",
+        "function",
+        "if",
+        "import",
+        "in",
+        "instanceof",
+        "new",
+        "of",
+        "return",
+        "super",
+        "switch",
+        "this",
+        "throw",
+        "typeof",
+        "void",
+        "while",
+        "with",
+        "yield",
+    ]
 )
 
 _LITERAL = re.compile(
-    r"""//[^\n]*+|/\*(?:[^*]++|\*(?!/))*+(?:\*/)?|"(?:[^"\\\n]++|\\.)*+"?|'(?:[^'\\\n]++|\\.)*+'?"""
+    r"//[^\n]*+|/\*(?:[^*]++|\*(?!/))*+(?:\*/)?"
+    r"""|"(?<!\\")(?:[^"\\\n]++|\\.)*+"|'(?<!\\')(?:[^'\\\n]++|\\.)*+'"""
 )
 # Read backwards, a call starts with "(", which the regex engine finds far faster than any name.
 _CALL_REVERSED = re.compile(r"\((?:>[\w\[\] ,|]{1,80}<)?([\w$]++)(?![.#\\-])")
@@ -24,12 +55,15 @@ _BINDING = re.compile(
 _PARAMETERS_REVERSED = re.compile(
     r">=\s*+(?:\)([^()]{0,600}+)\(|([\w$]++))|\{\s*+\)([^()]{0,600}+)\((?!\s*+(?:fi|elihw|rof|hctiws)\b)"
 )
+_WHOLE_FUNCTION = re.compile(r"(?m)^([ \t]*+)([^\n(]*+)\([^\n]*+(?<=[)>] \{)\n(?:\1[ \t][^\n]*+\n|\n)*+\1\}")
+_LIST_ENTRIES = re.compile(r"\n[ \t]++([\w$][\w$ ,]*+)(?:(?::|= )[\w$ \[\]]{1,40}+,)?(?=\r?\n)")
 _WORD = re.compile(r"[A-Za-z_$][\w$]*+")
 _DECLARING = ("function ", "const ", "let ", "var ", "class ", "def ")
 
 
+@lru_cache(maxsize=4)
 def without_literals(text: str) -> str:
-    """Roughly: templates stay, and an apostrophe in JSX hides the rest of its line."""
+    """Roughly: templates stay, and so does a quote with no partner on its line."""
     return _LITERAL.sub(" ", text)
 
 
@@ -52,6 +86,12 @@ def bound_in(code: str) -> set[str]:
     groups = [*_BINDING.findall(code)]
     parameters = " ".join(["".join(found) for found in _PARAMETERS_REVERSED.findall(code[::-1])])
     return words_in(" ".join(["".join(found) for found in groups]) + " " + parameters[::-1]) - NOT_CALLS
+
+
+def bound_for_others_in(code: str) -> set[str]:
+    """What these lines may provide to lines around them: not the locals of a function that is whole here."""
+    code = _WHOLE_FUNCTION.sub(r"\1\2", code)
+    return bound_in(code) | words_in(" ".join(_LIST_ENTRIES.findall(f"\n{code}")))
 
 
 def bound_in_file(field: str, text: str) -> frozenset[str]:

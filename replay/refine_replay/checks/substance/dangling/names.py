@@ -50,7 +50,9 @@ def undefined_in_script(edit: Edit, field: str, called: set[str], unbound: set[s
         if not (doubtful := frozenset(use.name for use in undefined_uses(edit.output, user, names, names))):
             continue
         roles = roles_in_scope(edit.parent, user, doubtful)
-        were_defined = frozenset(name for name in roles if not _may_come_from_outside(edit, user, roles[name]))
+        were_defined = frozenset(
+            name for name in roles if not _may_come_from_outside(edit, user, roles[name])
+        )
         were_used = {
             use.name
             for origin in _origins(edit, user)

@@ -7,8 +7,22 @@ from refine_replay.checks.project.python_modules import makes_names_at_run_time,
 
 # What `site`, gettext, Windows, notebooks and newer Pythons add, so that the answer is the same everywhere.
 EXTRA_BUILTINS = frozenset(
-    """_ copyright credits exit help license quit WindowsError PythonFinalizationError display get_ipython
-    dbutils spark reveal_type""".split()
+    [
+        "_",
+        "copyright",
+        "credits",
+        "exit",
+        "help",
+        "license",
+        "quit",
+        "WindowsError",
+        "PythonFinalizationError",
+        "display",
+        "get_ipython",
+        "dbutils",
+        "spark",
+        "reveal_type",
+    ]
 )
 
 

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 
-
 from refine_replay.checks.findings.syntax import Flaw, error_lines, syntax_flaw
 from refine_replay.checks.languages import SCRIPT_LANGUAGES, Language, language_of
 from refine_replay.checks.project import line_at
@@ -105,7 +104,9 @@ def _reads_as_prose(line: str) -> bool:
     """No code has two plain words in a row, a contraction, or Chinese punctuation."""
     opening = re.split(r"""["`(/=]|(?<!\w)'""", line)[0]
     pairs = re.findall(r"\b([^\W\d]\w*+) (?=([^\W\d]\w*+))", opening)
-    return any(KEYWORDS.isdisjoint(pair) for pair in pairs) or bool(re.search(r"\w['’][a-z]{1,2} |[。：！，]", opening))
+    return any(KEYWORDS.isdisjoint(pair) for pair in pairs) or bool(
+        re.search(r"\w['’][a-z]{1,2} |[。：！，]", opening)
+    )
 
 
 def _in_script(language: Language, text: str) -> Iterator[Debris]:

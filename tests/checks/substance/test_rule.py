@@ -1,0 +1,98 @@
+import json
+import subprocess
+import sys
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from refine_replay.checks.rules import REVISIONS, judge
+from refine_replay.checks.substance import block_fates, judge_substance
+from refine_replay.history.fields import StoredFields, omitted
+from tests.checks.substance.apps import function, judge_js, name_of, project, script
+
+APP = script(range(30))
+
+
+@pytest.mark.parametrize(
+    ("parent", "output", "verdict"),
+    [
+        ({}, {}, "ok"),
+        ({"js": APP}, {"js": APP}, "ok"),
+        ({"js": APP}, {"js": APP, "notes.md": "Hello"}, "ok"),
+        ({"js": APP}, {"js": omitted("too large")}, "skipped"),
+        ({"logo.png": omitted("binary", "1")}, {}, "skipped"),
+        ({"spec": {"a": 1}}, {"spec": {"a": 2}}, "skipped"),
+        ({"spec": {"a": 1}, "js": "1;"}, {"spec": {"a": 2}, "js": "2;"}, "ok"),
+        ({"js": APP, "html": "<p>Hi</p>"}, {"html": "<p>Hi</p>"}, "destroyed"),
+    ],
+)
+def test_verdicts(parent, output, verdict):
+    judgement = judge_substance(parent, output)
+    assert (judgement.verdict, judgement.revision) == (verdict, REVISIONS["substance"])
+
+
+def test_both_rules_count_names_alike():
+    edit = {"js": APP}, {"js": script(range(3))}
+    [ours], [theirs] = judge(*edit, "substance").checked, judge(*edit, "names-size").checked
+    assert ours.as_json() | {"substance_kept": None} == theirs.as_json()
+
+
+def test_removing_code_that_is_still_called_destroys_the_field():
+    judgement = judge_js(APP, APP.replace(function(4), ""))
+    assert (judgement.verdict, judgement.checked[0].destroyed) == ("destroyed", True)
+
+
+def test_a_new_blocker_with_nothing_lost_is_broken():
+    assert judge_js(APP, f"{APP}neverDefined();\n").verdict == "broken"
+
+
+def test_a_cut_off_is_broken_until_much_is_lost():
+    library = "".join(map(function, range(30)))
+    assert judge_js(library, library[: library.index(name_of(29)) + 60]).verdict == "broken"
+    assert judge_js(library, library[: library.index(name_of(15)) + 60]).verdict == "destroyed"
+
+
+def test_a_small_edit_reads_few_files_of_a_large_project():
+    files = project(range(300))
+    texts, read = [*files.values(), files["src/components/View7.jsx"].replace("<ul>", '<ul id="a">')], set()
+
+    def load(ref):
+        read.add(ref)
+        return texts[ref]
+
+    refs = {name: ref for ref, name in enumerate(files)}
+    output = StoredFields(refs | {"src/components/View7.jsx": len(texts) - 1}, load)
+    assert judge_substance(StoredFields(refs, load), output).verdict == "ok"
+    assert len(read) < 10
+
+
+def test_a_small_edit_loads_no_parser():
+    program = (
+        "import json, sys; from refine_replay.checks.rules import judge; app = json.load(sys.stdin);"
+        "print(judge({'js': app}, {'js': app.replace('Math.round', 'Math.floor', 1)}).verdict,"
+        " 'tree_sitter' in sys.modules)"
+    )
+    ran = subprocess.run(
+        [sys.executable, "-c", program], input=json.dumps(APP), capture_output=True, text=True
+    )
+    assert ran.stdout.split() == ["ok", "False"]
+
+
+@given(
+    st.sampled_from(["js", "a.tsx", "html", "css", "a.py", "a.json", "a.txt"]),
+    st.integers(0, 3000),
+    st.integers(0, 3000),
+    st.sampled_from(["", "/*", "`", "}", "\ud800", "\r", "// ...\n", "<script>", '"""', "\x00"]),
+)
+def test_any_splice_is_judged_and_every_loss_has_evidence(field, start, length, inserted):
+    before = script(range(5))
+    parent, output = {field: before}, {field: before[:start] + inserted + before[start + length :]}
+    judgement = judge_substance(parent, output)
+    assert judgement.blocks == bool(judgement.new_blockers)
+    assert 0 <= judgement.lost <= len(before)
+    lines = [found.line for found in judgement.findings if found.in_parent]
+    assert all(
+        1 <= line <= before.count("\n")
+        for line in lines + [block.line for block in block_fates(parent, output)]
+    )
