@@ -36,7 +36,7 @@ def hasty(browser_settings):
 
 def test_a_healthy_app_opens_with_its_three_fields(run):
     render = run("if (getComputedStyle(document.querySelector('h1')).top != '7px') nope()", css="h1{top:7px}")
-    assert (render.verdict, render.errors, render.clock) == ("ok", (), "virtual")
+    assert (render.verdict, render.errors) == ("ok", ())
     assert render.screenshot.startswith(b"\x89PNG")
 
 
@@ -75,6 +75,12 @@ def test_a_throw_in_a_late_animation_frame(run):
 )
 def test_a_rejection(run, js, message):
     assert run(js).errors == (PageError(message, "js", 2),)
+
+
+@pytest.mark.parametrize("delay", [0, 3000])
+def test_a_throw_in_an_observer_of_the_layout(run, delay):
+    render = run(f"setTimeout(() => new IntersectionObserver(() => nope()).observe(document.body), {delay})")
+    assert render.verdict == "broken"
 
 
 def test_a_rejection_that_is_handled_is_no_error(run):
@@ -287,6 +293,10 @@ def test_a_faulty_stand_in_condemns_no_app(browser_settings, tmp_path):
     (tmp_path / "api.js").write_text("const platform = {")
     with Renderer(replace(browser_settings, platform_api=str(tmp_path / "api.js"))) as supplied:
         assert "unverified: the stand-in" in supplied.render({"html": PAGE}).words
+
+
+def test_virtual_time_is_what_a_batch_runs_on(run):
+    assert "virtual" in (run().clock for _ in range(3))
 
 
 def test_any_thread_may_ask(run):

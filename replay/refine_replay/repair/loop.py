@@ -125,7 +125,7 @@ def auto_fix(
 
 def _stop_rule(upcoming: FixRequest, budget: Budget) -> StopRule | None:
     answers = [earlier.effect for earlier in upcoming.earlier]
-    effects = [effect for effect in answers if effect != "cut-off"]
+    effects: list[Effect] = [effect for effect in answers if effect != "cut-off"]
     stop_rules: dict[StopRule, bool] = {
         "clean": not upcoming.blockers,
         "no-edit": _end_with(effects, 1, "no-edit"),

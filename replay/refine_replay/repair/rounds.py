@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
 from refine_replay.checks.verdicts import Finding
+from refine_replay.wording import plural
 
 StopRule: TypeAlias = Literal[
     "clean", "stalled", "no-progress", "no-edit", "cut-off", "fixer-failed", "rounds", "tokens", "time"
@@ -109,8 +110,8 @@ class Rounds:
     @property
     def words(self) -> str:
         count = self.rounds[-1].number if self.rounds else 0
-        left = f", with {len(self.left)} blocker{'s' * (len(self.left) != 1)} left" if self.left else ""
-        return f"{self.outcome.upper()} after {count} round{'s' * (count != 1)}{left}: {self.why_stopped}."
+        left = f", with {plural(len(self.left), 'blocker')} left" if self.left else ""
+        return f"{self.outcome.upper()} after {plural(count, 'round')}{left}: {self.why_stopped}."
 
     def as_json(self) -> dict[str, Any]:
         return {

@@ -22,10 +22,19 @@ _HOST = "https://host.invalid/"
 _HOST_PAGE = (
     "<!doctype html><style>body{margin:0}iframe{position:fixed;width:100%;height:100%;border:0}</style><body>"
 )
-_MOUNT = f"""document.body.append(Object.assign(document.createElement("iframe"),
-    {{sandbox: "allow-scripts allow-forms allow-modals", src: "{ORIGIN}/"}}))"""
-_SETTLE = """for (const animation of document.getAnimations()) try { animation.finish() } catch {}
-    !!(document.body?.innerText.trim() || document.querySelector("body :not(div, main, script, style)"))"""
+_MOUNT = f"""var loaded = new Promise((onload) => {{
+    document.body.append(Object.assign(document.createElement("iframe"),
+        {{ sandbox: "allow-scripts allow-forms allow-modals", src: "{ORIGIN}/", onload }}));
+    setTimeout(onload, 10_000);
+}})"""
+_MOMENT = 0.1
+_LEAD_SECONDS = 60
+_FINISH_ANIMATIONS = """(limit) => document.getAnimations()
+    .filter((one) => one.playState == "running" && one.playbackRate && one.effect.getComputedTiming().endTime <= limit)
+    .forEach((one) => one.finish())"""
+_HAS_CONTENT = (
+    '!!(document.body?.innerText.trim() || document.querySelector("body :not(div, main, script, style)"))'
+)
 _TYPES = {"html": "text/html", "css": "text/css", "javascript": "text/javascript"}
 _EVENTS: dict[str, Callable[[Watch, Message], None]] = {
     "Runtime.exceptionThrown": Watch.on_exception,
@@ -52,6 +61,7 @@ class Tab:
         self._session = session
         self._watch: Watch | None = None
         self._expired = asyncio.Event()
+        self._virtual_now = 0.0
         self._script_urls: dict[str, str] = {}
         self._paused_in: list[Message] = []
 
@@ -87,8 +97,21 @@ class Tab:
 
     async def run_virtual(self, watch: Watch, seconds: float) -> bool:
         """Whether the app's document has content, which a blank screenshot would then have missed."""
-        await self._send("Emulation.setVirtualTimePolicy", policy="pause")
+        # The browser draws nothing while its virtual clock lags behind the real one, as it does after a rest.
+        lag = time.monotonic() - self._virtual_now if self._virtual_now else 0
+        await self._advance(max(lag + _LEAD_SECONDS, _MOMENT))
         await self._mount(watch)
+        await self._advance(_MOMENT)
+        await self._wake_observers(watch)
+        await self._advance(seconds - 2 * _MOMENT)
+        await self._in_frame(watch, f"({_FINISH_ANIMATIONS})({seconds * 1000})")
+        await self._wake_observers(watch)
+        await self._advance(_MOMENT)
+        await self._look(watch)
+        return bool(await self._in_frame(watch, _HAS_CONTENT)) if watch.is_blank else True
+
+    async def _advance(self, seconds: float) -> None:
+        self._virtual_now = (self._virtual_now or time.monotonic()) + seconds
         self._expired.clear()
         await self._send(
             "Emulation.setVirtualTimePolicy",
@@ -97,16 +120,15 @@ class Tab:
             maxVirtualTimeTaskStarvationCount=100,
         )
         await self._expired.wait()
-        return await self._look(watch)
 
     async def run_real(self, watch: Watch, seconds: float) -> None:
         self._session.on("Debugger.scriptParsed", self._on_script)
         self._session.on("Debugger.paused", self._on_pause)
         await self._send("Debugger.enable")
         await self._mount(watch)
-        mounted = time.monotonic()
-        while time.monotonic() - mounted < seconds:
-            await asyncio.sleep(0.05)
+        # On a loaded machine, loading must not eat into the window.
+        await self._send("Runtime.evaluate", expression="loaded", awaitPromise=True)
+        await asyncio.sleep(seconds)
         await self._look(watch)
 
     async def unmount(self) -> None:
@@ -162,14 +184,21 @@ class Tab:
         self._watch = watch
         await self._send("Runtime.evaluate", expression=_MOUNT)
 
-    async def _look(self, watch: Watch) -> bool:
-        world = await self._send("Page.createIsolatedWorld", frameId=watch.frame_id)
-        settled = await self._send(
-            "Runtime.evaluate", expression=_SETTLE, contextId=world["executionContextId"]
-        )
+    async def _in_frame(self, watch: Watch, script: str) -> Any:
+        """In a world of its own, where nothing that the app has redefined is seen."""
+        world = await self._send("Page.createIsolatedWorld", frameId=watch.frame_id, worldName="host")
+        context = world["executionContextId"]
+        answer = await self._send("Runtime.evaluate", expression=script, contextId=context)
+        return answer["result"].get("value")
+
+    async def _wake_observers(self, watch: Watch) -> None:
+        """They hear of the layout when a frame is drawn, which on virtual time takes a costly screenshot."""
+        if any(isinstance(text, str) and "Observer" in text for text in watch.site.files.values()):
+            await self._send("Page.captureScreenshot", format="jpeg", quality=1, optimizeForSpeed=True)
+
+    async def _look(self, watch: Watch) -> None:
         watch.screenshot = base64.b64decode((await self._send("Page.captureScreenshot"))["data"])
         watch.is_blank = is_blank(watch.screenshot)
-        return bool(settled["result"].get("value"))
 
     async def _serve(self, route: Route) -> None:
         url, body, kind = route.request.url, None, "text/html"

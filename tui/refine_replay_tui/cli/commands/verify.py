@@ -1,0 +1,188 @@
+"""`verify`: does one version work?"""
+
+import json
+import math
+import os
+from collections.abc import Callable
+from contextlib import ExitStack
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import click
+
+from refine_replay.errors import InputError
+from refine_replay.history.fields import SENTINEL, Fields
+from refine_replay_tui.cli.options import json_option
+from refine_replay_tui.cli.output import Exit, exit_for, say_json, warn
+
+if TYPE_CHECKING:
+    from refine_replay.snapshot import Snapshot
+
+_TOOLS = ("ruff", "tsc", "build", "start-up")
+_SEVERITIES = ("blocker", "warning", "style")
+_SECONDS = click.FloatRange(0, 1e6, min_open=True)
+_NEEDS = {
+    "screenshot": "render",
+    **dict.fromkeys(("tool_seconds", "tool_megabytes", "severity"), "toolchain"),
+    **dict.fromkeys(("out", "fixer", "max_rounds", "max_tokens", "max_seconds"), "fix"),
+    "fixer_seconds": "fixer",
+    "fix": "out",
+}
+
+
+class _Target(NamedTuple):
+    fields: Fields
+    app: str
+    folder: Path | None = None
+    snapshot: "Snapshot | None" = None
+
+
+def _limit(flag: str, kind: click.ParamType[Any], default: float | None, words: str) -> Callable[[Any], Any]:
+    return click.option(flag, type=kind, default=default, show_default=True, metavar="N", help=words)
+
+
+@click.command("verify")
+@click.argument("target", metavar="TARGET|DB", type=click.Path())
+@click.argument("event_id", metavar="[ID]", required=False)
+@click.option("--render", is_flag=True, help="Open the app in Chromium, with no network. This runs its code.")
+@click.option(
+    "--screenshot", type=click.Path(dir_okay=False, path_type=Path), help="Save the render as a PNG file."
+)
+@click.option("--toolchain", is_flag=True, help="Run ruff, tsc, the build and the backend, in a sandbox.")
+@_limit("--tool-seconds", _SECONDS, 120, "Time for each tool.")
+@_limit("--tool-megabytes", click.IntRange(64, 1 << 20), 2048, "Memory for each of a tool's processes.")
+@click.option("--severity", metavar="TOOL=LEVEL", multiple=True, help="Such as tsc=blocker. Repeatable.")
+@click.option(
+    "--fix", is_flag=True, help="Run the auto-fix loop on the blockers. The original is never changed."
+)
+@click.option(
+    "--out", type=click.Path(path_type=Path), metavar="DIR", help="A new folder for the fixed version."
+)
+@click.option("--fixer", metavar="COMMAND", help="Hand the blockers that need a model to this program.")
+@_limit("--fixer-seconds", _SECONDS, 600, "Time for each answer of the fixer.")
+@_limit("--max-rounds", click.IntRange(1, 1000), 10, "The loop's budget of rounds.")
+@_limit("--max-tokens", click.IntRange(1, 1 << 53), None, "The loop's budget of tokens.")
+@_limit("--max-seconds", _SECONDS, None, "The loop's budget of time.")
+@click.option(
+    "--sarif", type=click.Path(dir_okay=False, path_type=Path), help="Also write the findings as SARIF."
+)
+@json_option
+def command(target: str, event_id: str | None, as_json: bool, **options: Any) -> Exit:
+    """Validate one version: print its findings and, on request, open, build or fix it.
+
+    TARGET is a source file, a folder, or a .json object of fields. Without --render, --toolchain or --fixer,
+    nothing is executed. Exit status: 0 ok, 1 a blocker, 3 unverified.
+
+    \b
+    Example:
+      refine-replay verify my-app/ --sarif findings.sarif
+      refine-replay verify fleet.db booking/r75 --render
+      refine-replay verify my-app/ --fix --out fixed/
+    """
+    from refine_replay.repair.loop import Budget
+    from refine_replay.runtime.fixer import CommandFixer
+    from refine_replay.runtime.fixing import fix_into
+    from refine_replay.runtime.render import Renders
+    from refine_replay.runtime.sandbox import Limits
+    from refine_replay.runtime.sarif import sarif_log
+    from refine_replay.runtime.verification import Verifier
+    from refine_replay_tui.cli.verify_output import show_fixed, show_verification
+
+    _check_usage(target, options)
+    severities = dict(map(_severity, options["severity"]))
+    with ExitStack() as opened:
+        fields, app, folder, snapshot = _recorded(target, event_id, opened) if event_id else _on_disk(target)
+        verifier = Verifier(
+            folder,
+            app,
+            opened.enter_context(Renders(snapshot or _own_snapshot(opened))) if options["render"] else None,
+            Limits(options["tool_seconds"], options["tool_megabytes"]) if options["toolchain"] else None,
+            severities,
+        )
+        fixed = None
+        if options["fix"]:
+            command = options["fixer"]
+            fixer = None if command is None else CommandFixer(command, folder, options["fixer_seconds"])
+            budget = Budget(options["max_rounds"], options["max_tokens"], options["max_seconds"])
+            on_round = (lambda done: warn(f"{done.words}.")) if fixer else None
+            fixed = fix_into(options["out"], fields, app, verifier, fixer, budget, on_round)
+        verification = fixed.verification if fixed else verifier.verify(fields)
+
+    if as_json:
+        say_json(verification.as_json() | {"fix": fixed.as_json() if fixed else None})
+    else:
+        show_verification(verification)
+        if fixed:
+            show_fixed(fixed)
+    if options["sarif"]:
+        place = (
+            fixed.out if fixed else folder or (Path(target).parent if Path(target).name in fields else None)
+        )
+        options["sarif"].write_text(
+            json.dumps(sarif_log(verification.findings, _from_here(place)), indent=2) + "\n"
+        )
+    if options["screenshot"] and verification.render and verification.render.screenshot:
+        options["screenshot"].write_bytes(verification.render.screenshot)
+    elif options["screenshot"]:
+        warn("warning: there is no screenshot, since the app showed nothing")
+    return exit_for([verification.verdict])
+
+
+def _check_usage(target: str, options: dict[str, Any]) -> None:
+    source_of = click.get_current_context().get_parameter_source
+    for name, needed in _NEEDS.items():
+        if source_of(name) is click.core.ParameterSource.COMMANDLINE and not options[needed]:
+            raise InputError(f"--{name.replace('_', '-')} needs --{needed}")
+    for name, value in options.items():
+        if isinstance(value, float) and math.isnan(value):  # It passes any range.
+            raise InputError(f"--{name.replace('_', '-')} must be a number")
+    for path in filter(None, (options["sarif"], options["screenshot"])):
+        if path.resolve() == Path(target).resolve():
+            raise InputError(f"{path} is what is being verified; name another file to write")
+        if not (path.parent.is_dir() or path.parent == options["out"]):
+            raise InputError(f"cannot create {path}: the folder {path.parent} does not exist")
+
+
+def _severity(given: str) -> tuple[str, Any]:
+    tool, _, level = given.partition("=")
+    if tool not in _TOOLS or level not in _SEVERITIES:
+        raise InputError(f"--severity takes {'|'.join(_TOOLS)}={'|'.join(_SEVERITIES)}, not {given!r}")
+    return tool, level
+
+
+def _on_disk(target: str) -> _Target:
+    from refine_replay.snapshot import is_sqlite
+    from refine_replay.sources.folders import read_version
+
+    path = Path(target).absolute()
+    if is_sqlite(path) or target.endswith((".jsonl", ".jsonl.gz")):
+        raise InputError(f"{target} holds many versions; name one: refine-replay verify {target} ID")
+    fields = read_version(target)
+    if unresolved := [name for name, value in fields.items() if value == SENTINEL]:
+        raise InputError(f"{target} is not a whole version: {unresolved[0]} is a sentinel")
+    return _Target(fields, path.resolve().name or "app", Path(target) if path.is_dir() else None)
+
+
+def _recorded(db: str, event_id: str, opened: ExitStack) -> _Target:
+    from refine_replay.snapshot import find, version_of
+    from refine_replay_tui.cli.snapshots import open_snapshot
+
+    snapshot = opened.enter_context(open_snapshot(db))
+    entry = find(snapshot, event_id)
+    return _Target(dict(version_of(snapshot, entry)), entry.app, snapshot=snapshot)
+
+
+def _own_snapshot(opened: ExitStack) -> "Snapshot":
+    """Where the verdicts on files and folders are kept."""
+    from refine_replay.settings import load_settings
+    from refine_replay.snapshot import Snapshot
+
+    folder = load_settings().data_folder
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return opened.enter_context(Snapshot(folder / "renders.db", create=True))
+
+
+def _from_here(folder: Path | None) -> str:
+    """Code scanning wants paths from the repository's root, where its jobs run."""
+    path = os.path.relpath(folder) if folder else "."
+    return "" if path == "." or path.split(os.sep)[0] == ".." else Path(path).as_posix()
