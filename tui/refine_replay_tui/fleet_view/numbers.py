@@ -1,5 +1,7 @@
 """Rates as the fleet's tables spell them. Rare events need more digits than a gauge does."""
 
+from datetime import datetime, timedelta
+
 from refine_replay.fleet.rates import Rate
 
 
@@ -25,3 +27,16 @@ def against(new: Rate, old: Rate) -> str:
 
 def times(ratio: float) -> str:
     return f"{ratio:.1f}×" if ratio < 9.95 else f"{ratio:.0f}×"
+
+
+def period_name(length: timedelta) -> str:
+    """Completes "by ...": day, 6 hours, 3 weeks."""
+    units = (("week", timedelta(weeks=1)), ("day", timedelta(days=1)), ("hour", timedelta(hours=1)))
+    unit, count = next((unit, length // one) for unit, one in units if length >= one)
+    return unit if count == 1 else f"{count} {unit}s"
+
+
+def period_place(start: datetime, length: timedelta) -> str:
+    if length >= timedelta(weeks=1):
+        return f"{start:%Y-%m-%d}"
+    return f"{start:%m-%d}" if length >= timedelta(days=1) else f"{start:%m-%d %H}h"

@@ -1,0 +1,70 @@
+"""`report`: write the incident report."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from refine_replay.checks.verdicts import RuleName
+from refine_replay_tui.cli.options import db_argument, rule_option
+from refine_replay_tui.cli.output import Exit, warn
+from refine_replay_tui.cli.progress import progress_line
+from refine_replay_tui.cli.snapshots import open_snapshot
+
+
+@click.command("report")
+@db_argument
+@click.argument("app", required=False)
+@click.option("--out", "-o", type=click.Path(), metavar="FILE", help="Write this file, not standard output.")
+@click.option(
+    "--format",
+    "asked_format",
+    type=click.Choice(["markdown", "md", "html"]),
+    help="By default html if FILE ends in .html, else markdown.",
+)
+@click.option("--force", is_flag=True, help="Replace FILE if it exists.")
+@click.option(
+    "--redact", is_flag=True, help="Leave out requests, code, names in code, errors, notes and screenshots."
+)
+@click.option("--render", is_flag=True, help="Run the app in a browser, for screenshots of before and after.")
+@rule_option
+def command(
+    db: str,
+    app: str | None,
+    out: str | None,
+    asked_format: str | None,
+    force: bool,
+    redact: bool,
+    render: bool,
+    rule: RuleName,
+) -> Exit:
+    """Write the report on an app's worst incident, as Markdown or one HTML file.
+
+    With no APP, it is on the worst incident of all, and shows the whole fleet too.
+
+    \b
+    Example:
+      refine-replay report history.db booking --out booking.html
+    """
+    from refine_replay_tui.report import check_target, format_of, report_text, save
+
+    path = Path(out) if out and out != "-" else None
+    if path:
+        check_target(path, overwrite=force)
+    is_html = (asked_format or (path and format_of(path))) == "html"
+    with open_snapshot(db) as snapshot, progress_line() as progress:
+        report = report_text(
+            snapshot,
+            app,
+            rule,
+            "html" if is_html else "markdown",
+            redact=redact,
+            render=render,
+            progress=progress,
+        )
+    if path:
+        save(report, path, overwrite=force)
+        warn(f"Wrote the report to {path}")
+    else:
+        sys.stdout.buffer.write(report.encode())
+    return Exit.FINE
