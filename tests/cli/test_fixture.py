@@ -17,7 +17,7 @@ def test_add_then_run(cli, incident_file, tmp_path):
     ran = cli("fixture", "run", tmp_path / "new", "--json", "--junit", tmp_path / "reports/junit.xml")
     assert (ran.status, ran.json["passed"]) == (0, 3)
     assert "There is no control" in ran.err
-    assert 'tests="11" failures="0"' in (tmp_path / "reports/junit.xml").read_text()
+    assert 'tests="15" failures="0"' in (tmp_path / "reports/junit.xml").read_text()
 
 
 def test_the_original_takes_a_flag_and_a_dry_run_writes_nothing(cli, incident_file, tmp_path):

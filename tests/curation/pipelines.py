@@ -32,7 +32,7 @@ def sound(case, fault=None):
         if is_fit and (number == 0 or fault == "chained"):
             base = merged.fields
         if fault == "moving":
-            anchor = base if attempt["errors"] else anchor
+            anchor = base
         keeps_all = case["policy"] == "strict" and fault != "latest"
         feedback = list(dict.fromkeys(feedback + complaints)) if keeps_all else complaints
     if fault == "publishes":

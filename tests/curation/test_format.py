@@ -1,3 +1,4 @@
+import os
 import subprocess
 import tempfile
 from pathlib import Path
@@ -163,7 +164,9 @@ def test_a_lost_manifest_a_link_out_and_other_bytes_are_named(tmp_path):
     link = copy_of("incident/patch", tmp_path, "link") / "output/app.js"
     link.unlink()
     link.symlink_to(tmp_path / "latin/parent/app.js")
+    os.truncate(copy_of("incident/patch", tmp_path, "huge") / "output/app.js", 1 << 27)
     found = failures(tmp_path)
+    assert "over the limit of 64 MiB" in found["huge"]
     assert "No such file" in found["lost"]
     assert "output/app.js, which is not UTF-8" in found["latin"]
     assert "save it as UTF-8" in found["wide"]

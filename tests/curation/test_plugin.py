@@ -5,7 +5,9 @@ from tests.curation.samples import copy_of, edit_manifest, pytest_in
 
 
 def test_fixtures_are_collected_and_a_malformed_one_stops_nothing_else(tmp_path):
-    (tmp_path / "test_host.py").write_text("def test_host():\n    assert 1 + 1 == 2\n")
+    (tmp_path / "module/parent").mkdir(parents=True)  # It only looks like a fixture that lost its manifest.
+    (tmp_path / "module/.gitattributes").write_text("* -text\n")
+    (tmp_path / "module/test_host.py").write_text("def test_host():\n    assert 1 + 1 == 2\n")
     patch = copy_of("incident/patch", tmp_path / "fixtures")
     (patch / "parent/test_app.py").write_text("raise SystemExit('a source was run')")
     (patch / "parent/conftest.py").write_text("raise SystemExit('a source was run')")
@@ -13,7 +15,7 @@ def test_fixtures_are_collected_and_a_malformed_one_stops_nothing_else(tmp_path)
     edit_manifest(copy_of("controls/rename", tmp_path / "fixtures"), "format = 1", "format = 9")
     (copy_of("incident/known-miss", tmp_path / "fixtures") / MANIFEST).unlink()
     ran = pytest_in(tmp_path, "--doctest-modules")
-    assert "3 failed, 8 passed" in ran.stdout
+    assert "3 failed, 10 passed" in ran.stdout
     assert f"rename/{MANIFEST}: it has format 9" in ran.stdout
     assert f"known-miss/{MANIFEST}: it cannot be read" in ran.stdout
     assert "expected: base the parent" in ran.stdout

@@ -61,7 +61,7 @@ def test_a_known_miss_that_is_caught_fails_until_it_is_promoted(tmp_path):
 )
 def test_a_sequence_shows_the_expected_and_the_actual_step(tmp_path, old, new, expected, actual):
     edit_manifest(copy_of("retries/mixed-failures", tmp_path), old, new)
-    _, expected_line, actual_line = failures(tmp_path)["mixed-failures"].split("\n")
+    expected_line, actual_line = failures(tmp_path)["mixed-failures"].split("\n")[-2:]
     assert expected in expected_line
     assert actual in actual_line
 
@@ -75,7 +75,16 @@ def test_a_sound_pipeline_passes_in_its_own_words(policy):
     ("fault", "red", "shown"),
     [
         ("chained_bases", {"retries/bases-do-not-chain"}, "actual:   base attempt 2"),
-        ("moving_anchor", {"signals/erosion-by-retries"}, "expected: base attempt 1, anchor the parent"),
+        (
+            "moving_anchor",  # A broken attempt becomes the anchor too, and then the same edit adds no blocker.
+            {
+                "signals/erosion-by-retries",
+                "signals/call-defined-nowhere",
+                "signals/cut-off",
+                "signals/markdown-fence",
+            },
+            "published",
+        ),
         (
             "latest_feedback",
             {

@@ -72,8 +72,8 @@ async def test_the_corpus_is_shown_with_distances_and_opens_in_replay():
         [row] = [line for line in shown(pilot).split("\n") if "✓ known-miss" in line]
         assert row.split()[4:6] == ["ok", "+70"]
         assert "There is no control" in shown(pilot)
-        await press(pilot, "t", "ctrl+u", *"0.3,0.1", "enter")
-        assert "1 fixture would change sides (0 better, 1 worse)" in " ".join(shown(pilot).split())
+        await press(pilot, "t", "ctrl+u", *"0.3,0.05", "enter")
+        assert "3 fixtures would change sides (0 better, 3 worse)" in " ".join(shown(pilot).split())
         await press(pilot, "down", "enter")
         assert isinstance(pilot.app.screen, ReplayScreen)
         assert "BLOCKED" in shown(pilot)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 MANIFEST = "refine-fixture.toml"
 ATTRIBUTES = ".gitattributes"
+ATTRIBUTES_TEXT = b"# Sizes are judged, so git must not convert line endings here.\n* -text\n"
 PARENT = "parent"
 
 
@@ -12,7 +13,9 @@ def is_fixture(folder: Path) -> bool:
     """One that has lost its manifest still counts, so that it fails and does not just vanish."""
     if os.path.lexists(folder / MANIFEST):
         return True
-    return os.path.isdir(folder / PARENT) and os.path.isfile(folder / ATTRIBUTES)
+    if not (os.path.isdir(folder / PARENT) and os.path.isfile(folder / ATTRIBUTES)):
+        return False
+    return (folder / ATTRIBUTES).read_bytes().split() == ATTRIBUTES_TEXT.split()
 
 
 def find_fixtures(corpus: Path) -> list[Path]:

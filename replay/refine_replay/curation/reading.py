@@ -26,6 +26,7 @@ from refine_replay.curation.records import (
 from refine_replay.errors import InputError
 from refine_replay.history.fields import SENTINEL, resolve_sentinels
 from refine_replay.history.records import Attempt
+from refine_replay.limits import MEBIBYTE, RECORD_BYTES
 from refine_replay.refine.policies import POLICIES
 from refine_replay.refine.steps import Outcome, Reason
 
@@ -68,8 +69,7 @@ class _Table:
         return value
 
     def choice(self, key: str, choices: Collection[Choice], default: Choice | None = None) -> Choice:
-        value: str = self.get(key, str, default)
-        return _chosen(self.at(key), value, choices)
+        return _chosen(self.at(key), str(self.get(key, str, default)), choices)
 
     def each(self, key: str, kind: type[T]) -> tuple[T, ...]:
         items: list[T] = self.get(key, list, [])
@@ -238,6 +238,10 @@ def _source(place: str, name: str, folder: Path) -> str:
             raise InputError(f"{place} names {name}, which lies outside the fixture")
         if not path.is_file():
             raise InputError(f"{place} names {name}, and there is no such file")
+        if path.stat().st_size > RECORD_BYTES:
+            raise InputError(
+                f"{place} names {name}, which is over the limit of {RECORD_BYTES // MEBIBYTE} MiB"
+            )
         return path.read_bytes().decode("utf-8", "surrogatepass")
     except UnicodeDecodeError:
         raise InputError(f"{place} names {name}, which is not UTF-8 text") from None

@@ -19,7 +19,7 @@ CLASSES: dict[FixtureClass, str] = {
     "destroyed": "an edit that must be blocked",
     "control": "a legitimate shrink that must pass",
     "known-miss": "real damage that a rule lets through today",
-    "sequence": "each retry's base, anchor and feedback, and what is published",
+    "sequence": "each retry's base and feedback, and what is published",
 }
 _FITTING: dict[FixtureClass, tuple[Verdict, ...]] = {
     "destroyed": DAMAGE,

@@ -65,6 +65,7 @@ class Move:
     name: str
     kind: FixtureClass
     blocked: bool
+    attempt: int
 
     @property
     def counts(self) -> bool:
@@ -73,11 +74,12 @@ class Move:
 
     @property
     def is_better(self) -> bool:
-        return self.blocked != (self.kind == "control")
+        return self.kind != "sequence" and self.blocked != (self.kind == "control")
 
     @property
     def words(self) -> str:
         side = "would be blocked" if self.blocked else "would pass"
+        side += f" on attempt {self.attempt}" if self.kind == "sequence" else ""
         return f"{side}: {('better' if self.is_better else 'worse') if self.counts else 'not counted'}"
 
     def as_json(self) -> dict[str, object]:
@@ -98,11 +100,14 @@ def moves(results: Iterable[Result], thresholds: Thresholds) -> list[Move]:
     found = []
     for result in results:
         check = result.check("names-size")
-        if result.fixture and check and check.judgement:
-            nearest = margin(check.judgement, thresholds)
+        if result.fixture is None or check is None:
+            continue
+        for attempt, judgement in check.judgements.items():
+            nearest = margin(judgement, thresholds)
             blocked = nearest is not None and nearest.distance < 0
-            if blocked != check.judgement.blocks:
-                found.append(Move(result.name, result.fixture.kind, blocked))
+            if blocked != judgement.blocks:
+                found.append(Move(result.name, result.fixture.kind, blocked, attempt))
+                break
     return found
 
 

@@ -3,8 +3,8 @@
 import shlex
 import time
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, TypeAlias, get_args
 
@@ -26,12 +26,15 @@ Status: TypeAlias = Literal["passed", "failed", "malformed", "skipped"]
 
 @dataclass(frozen=True, slots=True)
 class Check:
-    """One rule or policy on one fixture. `said` is its verdict or outcome; `failure` may span lines."""
+    """One rule or policy on one fixture. `said` is its verdict or outcome; `failure` may span lines.
+
+    `judgements` are those of a built-in rule, by the number of the attempt; one edit is attempt 1.
+    """
 
     name: RuleName | PolicyName
     said: str | None
     failure: str | None = None
-    judgement: Judgement | None = None
+    judgements: Mapping[int, Judgement] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,7 +104,7 @@ def check_names(fixture: Fixture, subject: Subject) -> list[RuleName | PolicyNam
     pins = fixture.pins
     # A sequence's steps say what a policy's rule makes of each attempt, so a guard can be held to them.
     implied = {POLICIES[policy].rule for policy in pins.policies} if fixture.kind == "sequence" else set()
-    judged = pins.rules.keys() | (implied if subject.guard or not subject.policies else set())
+    judged = pins.rules.keys() | implied
     return [
         *(rule for rule in subject.rules if rule in judged),
         *(policy for policy in subject.policies if policy in pins.policies),
@@ -129,14 +132,15 @@ def _check_rule(fixture: Fixture, folder: Path, rule: RuleName, guard: Program |
         judgement = rules.judge(case.parent, case.output, rule)
         said = judgement.verdict
         holds = said == pin.verdict
+    judgements = {1: judgement} if judgement else {}
     if holds:
-        return Check(rule, said, None, judgement)
+        return Check(rule, said, None, judgements)
     lines = _told(Difference("verdict", pin.verdict, said))
     if judgement and judgement.revision != pin.revision:
         lines.append(f"It was pinned under revision {pin.revision} of {rule}, now {judgement.revision}.")
     if said in DAMAGE and pin.verdict not in DAMAGE and fixture.kind != "control":
         lines.append(_promotion(fixture, folder, rule, guard))
-    return Check(rule, said, "\n".join(lines), judgement)
+    return Check(rule, said, "\n".join(lines), judgements)
 
 
 def _on_side(said: Verdict, *, blocks: bool) -> bool:
@@ -147,17 +151,21 @@ def _on_side(said: Verdict, *, blocks: bool) -> bool:
 def _check_rule_on_attempts(fixture: Fixture, rule: RuleName, guard: Program | None) -> Check:
     case = fixture.case
     steps = next(pin.steps for policy, pin in fixture.pins.policies.items() if POLICIES[policy].rule == rule)
-    merged, verdicts = versions(case, steps), []
+    merged, judgements, blocked = versions(case, steps), {}, []
     for number, step in enumerate(steps, 1):
-        if number in merged:
-            sides = case.parent, merged[number]
-            said = guard.verdict(*sides, rule) if guard else rules.judge(*sides, rule).verdict
-            blocks = any(reason in DAMAGE for reason in step.reasons or ())
-            if not _on_side(said, blocks=blocks):
-                difference = Difference(f"attempt {number}", "blocked" if blocks else "passed", said)
-                return Check(rule, said, "\n".join(_told(difference)))
-            verdicts.append(said)
-    return Check(rule, ", ".join(verdicts))
+        if number not in merged:
+            continue
+        if guard:
+            said = guard.verdict(case.parent, merged[number], rule)
+        else:
+            judgements[number] = rules.judge(case.parent, merged[number], rule)
+            said = judgements[number].verdict
+        blocks = any(reason in DAMAGE for reason in step.reasons or ())
+        if not (_on_side(said, blocks=blocks) if guard else (said in DAMAGE) == blocks):
+            difference = Difference(f"attempt {number}", "blocked" if blocks else "not blocked", said)
+            return Check(rule, said, "\n".join(_told(difference)), judgements)
+        blocked += [str(number)] * blocks
+    return Check(rule, f"blocks {','.join(blocked) or 'none'}", None, judgements)
 
 
 def _check_policy(fixture: Fixture, folder: Path, policy: PolicyName, pipeline: Program | None) -> Check:

@@ -14,13 +14,12 @@ import tomlkit
 from tomlkit.items import InlineTable, Table
 
 from refine_replay.checks.languages import language_of
-from refine_replay.curation.layout import ATTRIBUTES, MANIFEST, PARENT
+from refine_replay.curation.layout import ATTRIBUTES, ATTRIBUTES_TEXT, MANIFEST, PARENT
 from refine_replay.curation.records import FORMAT, Fixture, Origin, PolicyPin, StepPin
 from refine_replay.errors import InputError
 from refine_replay.history.fields import CORE_FIELDS, SENTINEL, Fields
 from refine_replay.history.records import Attempt
 
-_ATTRIBUTES = "# Sizes are judged, so git must not convert line endings here.\n* -text\n"
 _HEADER = "A regression fixture of refine-replay. Run it with `pytest` or `refine-replay fixture run`."
 _LONGEST_STEM = 80
 # Names that test runners collect, that Windows reserves, or that tools take for their own settings.
@@ -46,7 +45,7 @@ def render(fixture: Fixture) -> dict[str, bytes]:
     usual = asdict(Origin())
     if origin := {key: value for key, value in asdict(case.origin).items() if value != usual[key]}:
         manifest["origin"] = origin
-    return {MANIFEST: _encoded(manifest), **sources.files, ATTRIBUTES: _ATTRIBUTES.encode()}
+    return {MANIFEST: _encoded(manifest), **sources.files, ATTRIBUTES: ATTRIBUTES_TEXT}
 
 
 def write_files(files: Mapping[str, bytes], folder: Path) -> None:

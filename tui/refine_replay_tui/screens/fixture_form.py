@@ -19,6 +19,7 @@ from refine_replay.wording import plural, short_id, size
 from refine_replay_tui.keys import BindingType, bind
 from refine_replay_tui.screens.dialog import Dialog
 from refine_replay_tui.signs import Part
+from refine_replay_tui.visible import visible
 from refine_replay_tui.widgets.plain_text import PlainText
 from refine_replay_tui.widgets.rows import Column, RowList
 from refine_replay_tui.widgets.text import text
@@ -26,6 +27,7 @@ from refine_replay_tui.widgets.text import text
 # The corpus that was last written to or opened, which the form and the Fixtures screen both start from.
 last_corpus: WeakKeyDictionary[App[Any], Path] = WeakKeyDictionary()
 
+_WORKING = text(("… judging and redacting", "unsure"))
 _KINDS = tuple(CLASSES)
 _REDACTION = {False: "no: the customer's words are replaced", True: "YES: the customer's words are written"}
 
@@ -51,7 +53,7 @@ class FixtureForm(Dialog[Path]):
         )
         self._folder = Input(id="folder", compact=True, select_on_focus=False)
         self._original = Checkbox(_REDACTION[False], id="original", compact=True)
-        self._status = Static(text(("… judging and redacting", "unsure")), id="status")
+        self._status = Static(_WORKING, id="status")
         self._files = RowList(Column(grow=1), Column(width=4, right=True), id="files")
         self._preview = PlainText(id="preview")
         self._kind: FixtureClass | None = None
@@ -60,7 +62,7 @@ class FixtureForm(Dialog[Path]):
         self._write_when_ready = False
 
     def compose(self) -> ComposeResult:
-        self._folder.value = str(last_corpus.get(self.app, DEFAULT_CORPUS))
+        self._folder.value = visible(str(last_corpus.get(self.app, DEFAULT_CORPUS)))
         self._kinds.can_focus = False
         with Vertical(classes="box") as box:
             box.border_title = text(f"New fixture from {self._subject}")
@@ -93,7 +95,13 @@ class FixtureForm(Dialog[Path]):
     def _redraft(self) -> None:
         chosen, reason, original = self._kind, self._reason.value, self._original.value
         typed = self._folder.value.strip()
+        self._original.BUTTON_INNER = "X" if original else " "  # Textual tells them apart by colour alone.
         self._original.label = _REDACTION[original]
+        if self._ready and (self._ready[0].fixture.kind, self._ready[0].fixture.case.origin.redacted) != (
+            chosen,
+            not original,
+        ):
+            self._status.update(_WORKING)
         self._ready = None
 
         def draft() -> tuple[Draft, Path, list[Path]]:
@@ -129,11 +137,12 @@ class FixtureForm(Dialog[Path]):
             content = self._ready[0].files[self._paths[self._files.cursor]]
             self._preview.show(content.decode("utf-8", "replace"))
 
-    def action_write(self) -> None:
-        # What was typed just before Enter may still be on its way here.
-        self.call_after_refresh(self._write)
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        # An input passes Enter on itself, after the letters that were typed before it.
+        return action != "write" or not isinstance(self.focused, Input)
 
-    def _write(self) -> None:
+    @on(Input.Submitted)
+    def action_write(self) -> None:
         self._write_when_ready = self.is_working
         if not self._ready:
             return

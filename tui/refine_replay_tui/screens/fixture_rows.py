@@ -20,8 +20,8 @@ from refine_replay_tui.widgets.text import Shown, text
 COLUMNS = (
     Column("fixture", 18, grow=2),
     Column("class", 10),
-    *(Column(rule, 16) for rule in RULES),
-    *(Column(policy, 11, needs=120) for policy in POLICIES),
+    *(Column(rule, 17) for rule in RULES),
+    *(Column(policy, 12, needs=120) for policy in POLICIES),
     Column("reason", 20, grow=5, needs=170),
 )
 _STATUS: dict[Status, tuple[str, Tone]] = {
@@ -45,10 +45,18 @@ def row(result: Result, thresholds: Thresholds, move: Move | None) -> Row:
 def _cell(check: Check | None, thresholds: Thresholds) -> Shown:
     if check is None:
         return ("·", "muted")
-    nearest = margin(check.judgement, thresholds) if check.judgement else None
-    distance = f"{nearest.distance * 100:+4.0f}" if nearest else ""
-    said: Part = (f"✗{check.said:<10}", "bad") if check.failure else f"{check.said:<11}"
-    return text(said, (distance, "warn" if nearest and abs(nearest.distance) < 0.05 else "muted"))
+    margins = [margin(judgement, thresholds) for judgement in check.judgements.values()]
+    distance = min((found.distance for found in margins if found), key=abs, default=None)
+    word = _worded(check.said)
+    said: Part = (f"✗{word:<11}", "bad") if check.failure else f"{word:<12}"
+    if distance is None:
+        return text(said)
+    return text(said, (f"{distance * 100:+4.0f}", "warn" if abs(distance) < 0.05 else "muted"))
+
+
+def _worded(said: str | None) -> str:
+    """On this screen, "failed" is what a fixture does; a refine that fails is refused."""
+    return "refused" if said == "failed" else said or "no answer"
 
 
 def details(result: Result, thresholds: Thresholds) -> Iterator[Content]:
@@ -62,8 +70,8 @@ def details(result: Result, thresholds: Thresholds) -> Iterator[Content]:
         (f"{fixture.kind}{f' under {fixture.rule}' if fixture.rule else ''}: ", "strong"), fixture.reason
     )
     for check in result.checks:
-        if check.judgement:
-            yield from _measures(check.judgement, thresholds)
+        if fixture.kind != "sequence" and check.judgements:
+            yield from _measures(check.judgements[1], thresholds)
     yield from _policies(fixture)
 
 
@@ -88,10 +96,10 @@ def _measures(judgement: Judgement, thresholds: Thresholds) -> Iterator[Content]
 def _policies(fixture: Fixture) -> Iterator[Content]:
     pins = fixture.pins.policies
     if fixture.kind != "sequence":
-        outcomes = " · ".join(f"{policy} {pin.outcome}" for policy, pin in pins.items())
+        outcomes = " · ".join(f"{policy} {_worded(pin.outcome)}" for policy, pin in pins.items())
         yield text(("policies   ", "accent"), outcomes or "none is pinned")
         return
     for policy, pin in pins.items():
-        yield text((f"{policy:<11}", "accent"), pin.outcome)
+        yield text((f"{policy:<11}", "accent"), _worded(pin.outcome))
         for number, step in enumerate(pin.steps, 1):
             yield text((f"  {number} ", "muted"), pinned_step(step))

@@ -15,6 +15,7 @@ from refine_replay.curation.records import CLASSES, FixtureClass
 from refine_replay.curation.runner import Result, run_corpus, summary
 from refine_replay.curation.subjects import Subject
 from refine_replay.errors import InputError
+from refine_replay.history.records import PolicyName
 from refine_replay_tui.keys import BindingType, bind
 from refine_replay_tui.screens import fixture_rows
 from refine_replay_tui.screens.base import BaseScreen
@@ -47,6 +48,7 @@ class FixturesScreen(BaseScreen):
     def __init__(self, corpus: Path | None = None) -> None:
         super().__init__()
         self._corpus = corpus
+        self._was_left = False
         self._thresholds = PRODUCTION
         self._results: list[Result] = []
         self._warnings: list[str] = []
@@ -67,6 +69,11 @@ class FixturesScreen(BaseScreen):
 
     def on_mount(self) -> None:
         self.action_run()
+
+    def on_screen_resume(self) -> None:
+        if self._was_left:  # A fixture may have been added from there.
+            self._was_left = False
+            self.action_run()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return action not in ("reclassify", "thresholds") or bool(self._results)
@@ -127,8 +134,13 @@ class FixturesScreen(BaseScreen):
         result = self._results[chosen.index]
         if result.fixture is None:
             raise InputError(result.error)
-        case = result.fixture.case
-        self.work("open", case.as_event, lambda event: self.app.push_screen(ReplayScreen(event, case.anchor)))
+        case, self._was_left = result.fixture.case, True
+        policy: PolicyName = "guarded" if result.fixture.rule == "names-size" else "strict"
+        self.work(
+            "open",
+            case.as_event,
+            lambda event: self.app.push_screen(ReplayScreen(event, case.anchor, policy=policy)),
+        )
 
     def excerpt(self) -> Excerpt | None:
         if not self._results:
