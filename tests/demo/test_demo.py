@@ -144,7 +144,7 @@ def test_every_record_agrees_with_the_loop_under_its_own_policy(demo):
 
 
 def test_the_fleet_has_the_size_and_rates_of_the_field_report(fleet):
-    published = [step for step in fleet if step.event.kind == "refine"]
+    published = [step for step in fleet if step.event.kind == "refine" and step.fields]
     refines = Counter(step.event.model for step in published)
     lost = Counter(step.event.model for step in published if step.verdict("names-size") == "destroyed")
     by_id = {(step.event.app, step.event.id): step.event.model for step in published}

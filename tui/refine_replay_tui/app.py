@@ -1,5 +1,6 @@
 """The terminal UI: the snapshot, the current rule, the keys that work everywhere, and how it ends."""
 
+import gc
 import os
 import sys
 import traceback
@@ -144,5 +145,6 @@ def run_app(snapshot: "Snapshot | None", *screens: Screen[Any], rule: RuleName =
     # A busy worker keeps the interpreter for this long each time that a key press asks for it.
     sys.setswitchinterval(0.0005)
     app = ReplayApp(snapshot, *screens, rule=rule)
+    gc.freeze()  # Else each full collection walks all that was imported, and holds up a key press.
     app.run()
     return Exit(app.return_code or 0)

@@ -1,11 +1,12 @@
 """The diff of two texts. Its unit is the piece: a line, or a part of a line too long to read or compare."""
 
+import io
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate, zip_longest
+from itertools import accumulate, chain, repeat, zip_longest
 from typing import Literal, TypeAlias
 
 from refine_replay.diffing.matching import Gap, gaps_between
@@ -19,9 +20,12 @@ NONE = -1
 LONGEST_LINE = 400
 # Cuts depend on the text around them, so two versions of a minified line are cut alike past an edit.
 _PIECE = re.compile(r".{1,300}?(?:[;{]|>(?=<)|[.,] |,(?=\"))(?:\r?\n)?|.{1,300}\n?", re.DOTALL)
-_LINE = re.compile(r"[^\n]*+\n|[^\n]++")
 _WORD = re.compile(r"\w+|[ \t]+|.", re.DOTALL)
 _ALIKE = 0.4
+
+
+def _cut(line: str) -> list[str]:
+    return [piece[0] for piece in _PIECE.finditer(line)]
 
 
 class Pieces:
@@ -29,18 +33,13 @@ class Pieces:
 
     def __init__(self, text: str) -> None:
         self.text = text
-        self.pieces: list[str] = []
-        self.lines: list[int] = []
-        for number, match in enumerate(_LINE.finditer(text), 1):
-            line = match[0]
-            if len(line) <= LONGEST_LINE:
-                self.pieces.append(line)
-                self.lines.append(number)
-            else:
-                parts = [part[0] for part in _PIECE.finditer(line)]
-                self.pieces += parts
-                self.lines += [number] * len(parts)
-        self.starts = [0, *accumulate(map(len, self.pieces))]
+        self.pieces = io.StringIO(text, newline="\n").readlines()
+        self.lines: Sequence[int] = range(1, len(self.pieces) + 1)
+        if max(map(len, self.pieces), default=0) > LONGEST_LINE:
+            cut = [_cut(line) if len(line) > LONGEST_LINE else [line] for line in self.pieces]
+            self.pieces = list(chain.from_iterable(cut))
+            self.lines = list(chain.from_iterable(map(repeat, self.lines, map(len, cut))))
+        self.starts = list(accumulate(map(len, self.pieces), initial=0))
 
     def continues(self, piece: int) -> bool:
         return piece > 0 and self.lines[piece - 1] == self.lines[piece]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 from refine_replay.checks import names_size
+from refine_replay.checks.apart import Runner, here
 from refine_replay.checks.verdicts import Block, Finding, Judgement
 from refine_replay.diffing.texts import TextDiff, diff_texts
 from refine_replay.history.fields import Fields, changed_fields, omitted_because, text_of
@@ -81,20 +82,28 @@ def diff_field(before: Fields, after: Fields, name: str) -> TextDiff:
     return diff_texts(as_text(before, name), as_text(after, name))
 
 
-def fates(before: Fields, after: Fields, judgement: Judgement | None = None) -> list[Block | LostName]:
-    """The parent's blocks, largest first and the kept ones last.
+def evidence_of(
+    before: Fields, after: Fields, judgement: Judgement | None, run: Runner = here
+) -> list[Evidence]:
+    """The parent's blocks, largest first and the kept ones last, with what else the judgement points at.
 
-    If `names-size` gave the judgement, the names that it counts as lost and that name no block are there too.
+    That is the new blockers of a broken edit, or the names that `names-size` counts as lost.
     """
     from refine_replay.checks.substance import block_fates
 
-    blocks = sorted(block_fates(before, after), key=lambda block: -block.size)
+    blocks = sorted(run(block_fates, before, after), key=lambda block: -block.size)
     named = {(block.field, block.name.lstrip("#")) for block in blocks}
     checked = judgement.checked if judgement and judgement.rule == "names-size" else ()
     names = [
         LostName(c.field, name) for c in checked for name in c.lost_names if (c.field, name) not in named
     ]
-    return [*(b for b in blocks if b.fate != "kept"), *names, *(b for b in blocks if b.fate == "kept")]
+    blockers = judgement.new_blockers if judgement and judgement.verdict == "broken" else []
+    found: list[Evidence] = [*blockers, *blocks, *names]
+    return sorted(found, key=lambda each: not is_news(each))
+
+
+def is_news(evidence: Evidence) -> bool:
+    return not (isinstance(evidence, Block) and evidence.fate == "kept")
 
 
 def place_of(evidence: Evidence, before: Fields) -> Place:

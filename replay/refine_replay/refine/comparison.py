@@ -3,6 +3,7 @@
 from functools import cached_property
 
 from refine_replay.checks import rules
+from refine_replay.checks.apart import Runner, here
 from refine_replay.checks.findings import edit_findings, version_findings
 from refine_replay.checks.verdicts import Finding, Judgement, RuleName
 from refine_replay.diffing.versions import Version, anchor_version
@@ -20,11 +21,11 @@ from refine_replay.wording import listed, short_id
 class Comparison:
     """Each output is judged once by each rule, however many policies reach it."""
 
-    def __init__(self, event: Event, anchor: Anchor | None) -> None:
+    def __init__(self, event: Event, anchor: Anchor | None, run: Runner = here) -> None:
         if event.kind not in ("refine", "generate"):
             advice = "; diff shows what it changed" if event.kind in ("save", "restore") else ""
             raise InputError(f"{event.app}/{short_id(event.id)} is a {event.kind}, not a refine{advice}")
-        self.event, self.anchor = event, anchor
+        self.event, self.anchor, self._run = event, anchor, run
         self._judged: list[tuple[Fields, Judgement]] = []
         self._outputs: list[Version] = []
         self.runs = {name: replay(event, anchor, name, judge=self._judge) for name in POLICIES}
@@ -76,8 +77,8 @@ class Comparison:
         if self.result is None:
             return []
         if self.anchor is None:
-            return version_findings(self.result.fields)
-        return edit_findings(self.anchor.fields, self.result.fields)
+            return self._run(version_findings, self.result.fields)
+        return self._run(edit_findings, self.anchor.fields, self.result.fields)
 
     def judged(self, output: Fields | None, rule: RuleName) -> Judgement | None:
         """What a rule says of an output, whether or not a policy asked it."""
@@ -87,7 +88,7 @@ class Comparison:
         for fields, judgement in self._judged:
             if judgement.rule == rule and _are_alike(fields, output):
                 return judgement
-        self._judged.append((output, judgement := rules.judge(parent, output, rule)))
+        self._judged.append((output, judgement := self._run(rules.judge, parent, output, rule)))
         return judgement
 
     def partings(self, policy: PolicyName) -> dict[PolicyName, int]:

@@ -1,7 +1,9 @@
 """What every screen has: its answer on the first line, where it is, the footer, and the keys all share."""
 
+import time
 from typing import TYPE_CHECKING, ClassVar, cast
 
+from textual import events
 from textual.app import ComposeResult
 from textual.content import Content
 from textual.widget import Widget
@@ -17,6 +19,8 @@ from refine_replay_tui.widgets.text import Shown, text
 if TYPE_CHECKING:
     from refine_replay.snapshot import Snapshot
     from refine_replay_tui.app import ReplayApp
+
+_FIRST_PAINT_WAITS = 0.12
 
 
 class ContextLine(Widget):
@@ -62,6 +66,7 @@ class BaseScreen(WorkingScreen[None], inherit_bindings=False):
         self._answer = Static(id="answer")
         self._context_line = ContextLine()
         self._rule_shown: RuleName | None = None
+        self._first_paint_by = 0.0
 
     def body(self) -> ComposeResult:
         """The widgets between the first lines and the footer. Class `panel` gives one a border."""
@@ -93,7 +98,10 @@ class BaseScreen(WorkingScreen[None], inherit_bindings=False):
 
     def answer(self, *parts: Shown) -> None:
         """Answer the screen's question in words, on its first line."""
-        self._answer.update(text(*parts))
+        said, room = text(*parts), self._answer.size.width
+        stays_one_line = self._answer.size.height == 1 and said.cell_length <= room
+        if not (isinstance(shown := self._answer.content, Content) and said.is_same(shown)):
+            self._answer.update(said, layout=not stays_one_line)
 
     def locate(self, *parts: Shown) -> None:
         """Say on the second line, after the screen's title, what is being looked at."""
@@ -104,13 +112,27 @@ class BaseScreen(WorkingScreen[None], inherit_bindings=False):
         if not self._context_line.left:
             self.locate()
         self.follow_rule()
+        # Textual would add these after a first layout, and then style and lay out everything again.
+        points = self.HORIZONTAL_BREAKPOINTS or [], self.VERTICAL_BREAKPOINTS or []
+        for length, breakpoints in zip(self.app.size, points, strict=True):
+            self.add_class(*self._get_breakpoint_classes(length, breakpoints), update=False)
+        self._first_paint_by = time.monotonic() + _FIRST_PAINT_WAITS
         yield self._answer
         yield self._context_line
         yield from self.body()
         yield KeyBar()
 
-    def on_screen_resume(self) -> None:
+    def on_screen_resume(self, event: events.ScreenResume) -> None:
+        event.refresh_styles &= self.stack_updates > 0
         self.follow_rule()
+
+    def _compositor_refresh(self) -> None:
+        """A quick first answer is waited for, so that no empty frame flashes by."""
+        if self.is_working and time.monotonic() < self._first_paint_by:
+            self.refresh()
+        else:
+            self._first_paint_by = 0
+            super()._compositor_refresh()
 
     def follow_rule(self) -> None:
         before, self._rule_shown = self._rule_shown, self.rule

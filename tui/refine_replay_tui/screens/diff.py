@@ -15,7 +15,7 @@ from refine_replay.diffing.versions import (
     FieldChange,
     Place,
     Version,
-    fates,
+    evidence_of,
     field_changes,
     place_of,
 )
@@ -25,6 +25,7 @@ from refine_replay_tui.keys import BindingType, bind
 from refine_replay_tui.screens.base import BaseScreen
 from refine_replay_tui.screens.excerpts import Excerpt, save_excerpt
 from refine_replay_tui.screens.prompt import Prompt
+from refine_replay_tui.screens.work import aside
 from refine_replay_tui.story.changes import change_cells, diff_answer, fate_counts
 from refine_replay_tui.widgets.diff.view import DiffView
 from refine_replay_tui.widgets.evidence import EvidenceList
@@ -81,6 +82,7 @@ class DiffScreen(BaseScreen):
         self.changes: list[FieldChange] = []
         columns = Column(width=1), Column(width=6, grow=1, keeps_end=True), Column(width=11, right=True)
         self.fields = RowList(*columns, id="fields", classes="panel")
+        self.fields.display = self._is_judgement_due = False
         self.blocks = EvidenceList()
         self.view = DiffView()
 
@@ -113,7 +115,8 @@ class DiffScreen(BaseScreen):
     def _fail(self, error: Exception) -> None:
         self.answer(("✗ ", "bad"), str(error))
         self.blocks.list("Blocks", (), "")
-        self.view.say_instead("Esc goes back.")
+        if not self.view.prepared:
+            self.view.say_instead("Esc goes back.")
 
     def _take_changes(self, changes: list[FieldChange]) -> None:
         self.changes = changes
@@ -130,28 +133,34 @@ class DiffScreen(BaseScreen):
         elif not self._opening:
             self.view.open(self.before, self.after, place)
         self.refresh_bindings()
-        self.rule_changed()
+        self._is_judgement_due = True
+        if self._opening and self.view.prepared:
+            self.call_after_refresh(self.on_diff_view_settled)
+
+    def on_diff_view_settled(self) -> None:
+        """Judging shares the interpreter with painting, so it starts once the code is in view."""
+        if self._is_judgement_due:
+            self._is_judgement_due = False
+            self.rule_changed()
 
     def rule_changed(self) -> None:
         before, after, rule = self.before.fields, self.after.fields, self.rule
 
         def examine() -> tuple[Judgement, Sequence[Evidence]]:
-            judgement = judge(before, after, rule)
-            return judgement, fates(before, after, judgement)
+            judgement = aside(judge, before, after, rule)
+            return judgement, evidence_of(before, after, judgement, aside)
 
         self.work("judgement", examine, lambda found: self._take_judgement(*found), self._fail)
 
     def _take_judgement(self, judgement: Judgement, found: Sequence[Evidence]) -> None:
         self.answer(*diff_answer(self.changes, judgement, found))
-        blockers = [blocker for blocker in judgement.new_blockers if not blocker.in_parent]
-        items = [*blockers, *found] if judgement.verdict == "broken" else [*found]
         wanted = self._opening and (self._opening.field, self._opening.line)
         cursor = next(
-            (at for at, each in enumerate(items) if (each.field, getattr(each, "line", 0)) == wanted), 0
+            (at for at, each in enumerate(found) if (each.field, getattr(each, "line", 0)) == wanted), 0
         )
         empty = "The changed fields had no functions or blocks."
         self.blocks.list(
-            f"Blocks of {self.before.label}, largest first", items, empty, fate_counts(found), cursor
+            f"Blocks of {self.before.label}, largest first", found, empty, fate_counts(found), cursor
         )
 
     def go_to(self, place: Place) -> None:

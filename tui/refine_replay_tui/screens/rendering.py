@@ -26,7 +26,7 @@ class Rendering:
 
     def told(self) -> Told:
         labels = [version.label for version in self._versions]
-        return render_told(list(zip(labels, self._renders, strict=True)), "R", self._is_running)
+        return render_told(list(zip(labels, self._renders, strict=True)), "The key o", self._is_running)
 
     def run(self) -> None:
         if not self._is_running:

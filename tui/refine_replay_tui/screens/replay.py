@@ -9,7 +9,15 @@ from textual.containers import Horizontal, Vertical
 from textual.widgets import Static
 
 from refine_replay.checks.verdicts import Finding, RuleName
-from refine_replay.diffing.versions import Evidence, Place, Version, fates, field_changes, place_of
+from refine_replay.diffing.versions import (
+    Evidence,
+    Place,
+    Version,
+    evidence_of,
+    field_changes,
+    is_news,
+    place_of,
+)
 from refine_replay.errors import InputError
 from refine_replay.history.records import Anchor, Event, PolicyName
 from refine_replay.refine.comparison import Comparison
@@ -20,6 +28,7 @@ from refine_replay_tui.screens.base import BaseScreen
 from refine_replay_tui.screens.diff import DiffScreen
 from refine_replay_tui.screens.excerpts import Excerpt
 from refine_replay_tui.screens.rendering import Rendering
+from refine_replay_tui.screens.work import aside
 from refine_replay_tui.signs import plain
 from refine_replay_tui.story.answers import cautions
 from refine_replay_tui.story.changes import fate_counts
@@ -61,7 +70,7 @@ class ReplayScreen(BaseScreen):
         bind("d", "diff", "Diff: go to the lost code, or to the selected block or finding", "diff"),
         bind("b", "blocks", "Go to the list of blocks or findings, and back", "blocks"),
         bind("f", "fixture", "Pin this refine as a regression fixture", "fixture"),
-        bind("R", "render", "Render: run the result and its anchor in Chromium", "render"),
+        bind("o", "render", "Render: run the result and its anchor in Chromium", "render"),
         bind("n", "parting", "Go to the next step where policies part"),
         bind("J,space", "scroll_detail(0.8)", "Scroll the step's explanation down"),
         bind("K", "scroll_detail(-0.8)", "Scroll the step's explanation up"),
@@ -84,6 +93,7 @@ class ReplayScreen(BaseScreen):
         self._findings: list[Finding] | None = None
         self._rendering: Rendering | None = None
         self._fates: dict[tuple[Version, RuleName], Fates] = {}
+        self._examining: tuple[Version, RuleName] | None = None
         self._previewed: tuple[Version, Place] | None = None
         self._is_diff_awaited = False
         self.told: list[Told] = []
@@ -118,7 +128,7 @@ class ReplayScreen(BaseScreen):
         rule, gauge_width = self.rule, 30 if self.app.size.width >= 180 else 10
 
         def replay() -> tuple[Comparison, dict[PolicyName, Story], list[str]]:
-            comparison = self._comparison or Comparison(self.event, self.refine_anchor)
+            comparison = self._comparison or Comparison(self.event, self.refine_anchor, aside)
             told = stories(comparison, rule, self._previous, gauge_width)
             return comparison, told, cautions(comparison, self._problem)
 
@@ -194,7 +204,9 @@ class ReplayScreen(BaseScreen):
 
         def examine() -> Fates:
             changes = field_changes(comparison.parent.fields, output.fields)
-            found = fates(comparison.parent.fields, output.fields, comparison.judged(output.fields, rule))
+            found = evidence_of(
+                comparison.parent.fields, output.fields, comparison.judged(output.fields, rule), aside
+            )
             return found, Place(changes[0].field) if changes else None
 
         def take(found: Fates) -> None:
@@ -202,7 +214,8 @@ class ReplayScreen(BaseScreen):
             self._show_evidence()
 
         known = self._fates.get((output, rule))
-        if known is None:
+        if known is None and self._examining != (output, rule):
+            self._examining = output, rule
             self.work("fates", examine, take)
         title = f"Blocks of {comparison.parent.label} in {output.label}"
         if findings := self.told[self.steps.cursor].findings:
@@ -216,8 +229,12 @@ class ReplayScreen(BaseScreen):
     def _place(self) -> Place | None:
         """The selected evidence; but a block that was kept is no news until someone picks it."""
         selected, output = self.evidence.selected, self._output
-        is_news = self.focused is self.evidence or getattr(selected, "fate", None) != "kept"
-        if selected and selected.field and is_news and self._comparison:
+        if (
+            selected
+            and selected.field
+            and self._comparison
+            and (self.focused is self.evidence or is_news(selected))
+        ):
             return place_of(selected, self._comparison.parent.fields)
         return self._fates[output, self.rule][1] if output and (output, self.rule) in self._fates else None
 

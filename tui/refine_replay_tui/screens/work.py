@@ -15,6 +15,7 @@ from textual.screen import Screen
 from refine_replay.errors import InputError
 
 Result = TypeVar("Result")
+_this_job = threading.local()
 
 
 @dataclass
@@ -76,11 +77,20 @@ class WorkingScreen(Screen[Result]):
             self.complain(error)
 
 
+def aside(check: Callable[..., Result], *arguments: Any) -> Result:
+    """For a job to run a check with: large code goes to another process, which ends if the job is dropped."""
+    from refine_replay.checks.apart import apart_if_large
+
+    return apart_if_large(check, *arguments, is_cancelled=getattr(_this_job, "is_dropped", lambda: False))
+
+
 async def _in_thread(job: Callable[[], Result], turn: threading.Lock) -> Result:
     """Textual's own thread workers would keep the process from ending until their jobs have."""
     future: Future[Result] = Future()
+    dropped = threading.Event()
 
     def run() -> None:
+        _this_job.is_dropped = dropped.is_set
         with turn:
             if future.set_running_or_notify_cancel():
                 try:
@@ -89,4 +99,7 @@ async def _in_thread(job: Callable[[], Result], turn: threading.Lock) -> Result:
                     future.set_exception(error)
 
     threading.Thread(target=run, daemon=True).start()
-    return await asyncio.wrap_future(future)
+    try:
+        return await asyncio.wrap_future(future)
+    finally:
+        dropped.set()

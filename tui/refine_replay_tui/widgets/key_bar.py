@@ -1,11 +1,14 @@
 """The footer: as many of the screen's keys as fit, and always the way to the rest."""
 
+from typing import Any
+
 from textual.content import Content
+from textual.screen import Screen
 from textual.style import Style
 from textual.widget import Widget
 
 from refine_replay_tui.keys import Action, actions_of
-from refine_replay_tui.widgets.text import text
+from refine_replay_tui.widgets.text import STYLES
 
 
 class KeyBar(Widget):
@@ -17,30 +20,43 @@ class KeyBar(Widget):
     }
     """
 
-    def on_mount(self) -> None:
-        self._shown: list[list[Action]] = []
-        self.screen.bindings_updated_signal.subscribe(self, lambda _: self.refresh())
+    def __init__(self) -> None:
+        super().__init__()
+        self._groups: list[list[Action]] = []
 
-    def render(self) -> Content:
+    def on_mount(self) -> None:
+        self.screen.bindings_updated_signal.subscribe(self, self._follow)
+        self._follow(self.screen)
+
+    def _follow(self, screen: Screen[Any]) -> None:
+        """Actions that share a word share a place, as in "←→ step"."""
         by_word: dict[str, list[Action]] = {}
-        for action in actions_of(self.screen):
+        for action in actions_of(screen):
             if action.binding.show and action.enabled:
                 by_word.setdefault(action.binding.description, []).append(action)
-        always = [by_word.pop("help")] if "help" in by_word else []
-        self._shown = [*by_word.values(), *always]
-        while len(self._shown) > 1 and self._line().cell_length > self.size.width:
-            del self._shown[-2]
-        return self._line()
+        groups = sorted(by_word.values(), key=lambda group: group[0].binding.action == "help")
+        if groups != self._groups:
+            self._groups = groups
+            self.refresh()
 
-    def _line(self) -> Content:
-        return Content("  ").join(self._item(index, group) for index, group in enumerate(self._shown))
-
-    def _item(self, index: int, group: list[Action]) -> Content:
-        """Actions that share a word share a place, as in "←→ step"."""
-        keys = [action.keys[0] for action in group]
-        joined = "".join(keys) if all(key in "←→↑↓[]" for key in keys) else "/".join(keys)
-        word = text(group[0].binding.description).stylize(Style.from_meta({"@click": f"press({index})"}))
-        return text(text((joined, "accent")).stylize("bold"), " ", word)
+    def render(self) -> Content:
+        items = [
+            (index, _keys(group), group[0].binding.description) for index, group in enumerate(self._groups)
+        ]
+        while (
+            len(items) > 1 and sum(len(keys) + len(word) + 3 for _, keys, word in items) > self.size.width + 2
+        ):
+            del items[-2]
+        parts: list[str | tuple[str, str | Style]] = []
+        for index, keys, word in items:
+            clickable = Style.from_meta({"@click": f"press({index})"})
+            parts += ["  ", (keys, f"bold {STYLES['accent']}"), " ", (word, clickable)]
+        return Content.assemble(*parts[1:])
 
     async def action_press(self, index: int) -> None:
-        await self._shown[index][-1].run()
+        await self._groups[index][-1].run()
+
+
+def _keys(group: list[Action]) -> str:
+    keys = [action.keys[0] for action in group]
+    return "".join(keys) if all(key in "←→↑↓[]" for key in keys) else "/".join(keys)

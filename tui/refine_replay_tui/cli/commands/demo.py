@@ -21,6 +21,7 @@ def command(db: Path | None, no_open: bool) -> Exit:
     Example:
       refine-replay demo sample.db --no-open
     """
+    from refine_replay.demo.booking import APP
     from refine_replay.demo.building import default_path, fill
     from refine_replay.snapshot import Snapshot
     from refine_replay.triage.review import ensure_reviewed
@@ -29,7 +30,8 @@ def command(db: Path | None, no_open: bool) -> Exit:
     with Snapshot(db or default_path(), create=True) as snapshot:
         with progress_line() as progress:
             fill(snapshot, progress)
-            ensure_reviewed(snapshot, DEFAULT_RULE, progress=progress)
+            # The screens judge the rest while they are open.
+            ensure_reviewed(snapshot, DEFAULT_RULE, app=None if no_open else APP, progress=progress)
         if no_open:
             say(f"The synthetic demo is in {snapshot.path}")
             return Exit.FINE

@@ -10,15 +10,23 @@ from refine_replay.checks.verdicts import Block, RuleName
 from refine_replay.diffing.layout import CONTEXT
 from refine_replay.diffing.stored import attempt_versions, stored_versions
 from refine_replay.diffing.unified import has_long_lines, unified_lines
-from refine_replay.diffing.versions import Evidence, FieldChange, Version, diff_field, fates, field_changes
+from refine_replay.diffing.versions import (
+    Evidence,
+    FieldChange,
+    Version,
+    diff_field,
+    evidence_of,
+    field_changes,
+    is_news,
+)
 from refine_replay.errors import InputError
 from refine_replay.snapshot import find
 from refine_replay.wording import listed
 from refine_replay_tui.cli.options import db_argument, json_option, rule_option
 from refine_replay_tui.cli.output import Exit, say, say_json, warn
-from refine_replay_tui.cli.snapshots import open_snapshot
-from refine_replay_tui.cli.toned import say_parts
-from refine_replay_tui.signs import Part, plain
+from refine_replay_tui.cli.snapshots import open_snapshot, say_if_synthetic
+from refine_replay_tui.cli.toned import say_parts, say_table
+from refine_replay_tui.signs import plain
 from refine_replay_tui.story.changes import change_cells, diff_answer, evidence_cells
 
 _COLOURS = {"-": "red", "+": "green", "@": "cyan"}
@@ -83,11 +91,12 @@ def command(
             warn(f"warning: {entry.app}/{entry.short_id} is in an imperfect history: {entry.problem}")
 
         judgement = judge(before.fields, after.fields, rule)
-        found = fates(before.fields, after.fields, judgement)
+        found = evidence_of(before.fields, after.fields, judgement)
         answer = diff_answer(changes, judgement, found)
         changes = [change for change in changes if not wanted or change.field in wanted]
         found = [each for each in found if not wanted or each.field in wanted]
         if as_json:
+            say_if_synthetic(snapshot)
             about = {"app": entry.app, "before": before.label, "after": after.label, "answer": plain(*answer)}
             fields = [_field_json(before, after, change, None if summary else context) for change in changes]
             blocks = [asdict(block) for block in found if isinstance(block, Block)]
@@ -97,7 +106,7 @@ def command(
         say_parts(
             ("synthetic · " * snapshot.synthetic, "warn"), f"{entry.app} › {before.label} → {after.label}"
         )
-        _show_summary(changes, [*(b for b in judgement.new_blockers if not b.in_parent), *found])
+        _show_summary(changes, found)
         for change in () if summary else changes:
             _show_lines(before, after, change.field, context)
     return Exit.FINE
@@ -112,20 +121,12 @@ def _field_json(
 
 
 def _show_summary(changes: Sequence[FieldChange], found: Sequence[Evidence]) -> None:
-    _table([change_cells(change) for change in changes])
-    _table([evidence_cells(each) for each in found if getattr(each, "fate", None) != "kept"])
-
-
-def _table(rows: list[list[Part]]) -> None:
-    widths = [min(48, max(len(plain(cell)) for cell in column)) for column in zip(*rows, strict=True)]
-    if rows:
+    if changes:
         say()
-    for *cells, last in rows:
-        padded = [
-            (cell, " " * max(2, width + 2 - len(plain(cell))))
-            for cell, width in zip(cells, widths, strict=False)
-        ]
-        say_parts(*(part for pair in padded for part in pair), last)
+        say_table(["", "Field", "Characters"], [change_cells(change) for change in changes])
+    if news := [evidence_cells(each) for each in found if is_news(each)]:
+        say()
+        say_table(["Fate", "What", ">Size", "Where"], news)
 
 
 def _show_lines(before: Version, after: Version, field: str, context: int) -> None:

@@ -10,7 +10,7 @@ from refine_replay.refine.runs import Run
 from refine_replay.snapshot import Snapshot, find, previous_tokens, recorded
 from refine_replay_tui.cli.options import db_argument, json_option, rule_option
 from refine_replay_tui.cli.output import Exit, say, say_json, warn
-from refine_replay_tui.cli.snapshots import open_snapshot
+from refine_replay_tui.cli.snapshots import open_snapshot, say_if_synthetic
 from refine_replay_tui.cli.toned import say_parts
 from refine_replay_tui.signs import plain
 from refine_replay_tui.story.answers import cautions, replay_answer
@@ -47,6 +47,7 @@ def command(db: str, event_id: str, policy: PolicyName, rule: RuleName, as_json:
         comparison = Comparison(*recorded(snapshot, entry))
         warnings = cautions(comparison, entry.problem)
         if as_json:
+            say_if_synthetic(snapshot)
             say_json(_as_json(comparison, policy, rule, warnings))
             for warning in warnings:
                 warn(f"warning: {warning}")

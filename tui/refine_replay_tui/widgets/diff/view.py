@@ -7,6 +7,7 @@ from typing import Any, ClassVar, cast
 
 from rich.style import Style as RichStyle
 from textual.geometry import Region
+from textual.message import Message
 from textual.strip import Strip
 
 from refine_replay.diffing.layout import CONTEXT, Layout, lay_out
@@ -98,13 +99,17 @@ class DiffView(RowList):
         bind("left,h", "shift(-16)", "Scroll left, when lines do not wrap"),
     ]
 
-    def __init__(self, *, id: str | None = None) -> None:
-        super().__init__(empty="Comparing…", id=id, classes="panel")
+    class Settled(Message):
+        """What was asked for is on the screen."""
+
+    def __init__(self) -> None:
+        super().__init__(empty="Comparing…", classes="panel")
         self.wish: Wish | None = None
         self.prepared: Prepared | None = None
         self._painter: Painter | None = None
         self._place: Place | None = None
         self._asked_width = self._shift = 0
+        self._has_been_placed = False
         self._lexing: set[tuple[Side, int]] = set()
         self._style = cache(self._layered)
 
@@ -125,6 +130,7 @@ class DiffView(RowList):
         self.wish = self.prepared = self._painter = None
         self.border_title = self.border_subtitle = None
         self.show(0, lambda _: (), empty=why)
+        self.post_message(self.Settled())
 
     def next_stop(self, step: int) -> None:
         """Go to the next or previous match or, with no search, change. The ends join up."""
@@ -169,6 +175,8 @@ class DiffView(RowList):
     def on_resize(self) -> None:
         if self.scrollable_content_region.width != self._asked_width:
             self._request()
+        elif not self._has_been_placed and self.prepared:
+            self._jump(self.cursor)
 
     def notify_style_update(self) -> None:
         super().notify_style_update()
@@ -176,8 +184,10 @@ class DiffView(RowList):
 
     def _request(self) -> None:
         wish, place = self.wish, self._place
-        width = self._asked_width = self.scrollable_content_region.width
-        if wish and width:
+        # The pane is as wide as the screen, so the work can start before the first layout.
+        width = self.scrollable_content_region.width or self.app.size.width - 3
+        self._asked_width = width if self.display else 0
+        if wish and self.display:
             self._working.work("diff", lambda: _prepare(wish, width, place), self._take, self._fail)
 
     @property
@@ -200,6 +210,7 @@ class DiffView(RowList):
         labels: list[Part] = [(f"  - {wish.before.label}", "bad"), (f"  + {wish.after.label}", "good")]
         self.border_title = text((wish.field, "strong"), *labels)
         self.show(len(new.layout.rows), lambda _: (), empty="This field is empty in both versions.")
+        self.call_after_refresh(self.post_message, self.Settled())
         if new.target is not None:
             self._jump(new.target)
         elif spot and old and old.wish.subject == wish.subject:
@@ -208,6 +219,7 @@ class DiffView(RowList):
                 self.next_stop(1)
 
     def _jump(self, row: int, from_top: int = CONTEXT + 1) -> None:
+        self._has_been_placed = bool(self.size.height)
         self.scroll_to(y=row - min(from_top, self._page - 1), animate=False, force=True)
         self.move_to(row)
 
