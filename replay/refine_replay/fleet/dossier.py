@@ -5,18 +5,18 @@ from datetime import datetime
 from itertools import islice
 
 from refine_replay.checks.verdicts import RuleName, Verdict
+from refine_replay.comparing.policies import Comparison
 from refine_replay.errors import InputError
 from refine_replay.fleet.rates import FleetRates, fleet_rates
 from refine_replay.fleet.tallying import ensure_tallied
 from refine_replay.history.entries import Entry
 from refine_replay.history.filters import Filter
 from refine_replay.history.incidents import Flag, Incident
-from refine_replay.history.measures import Selection
-from refine_replay.refine.comparison import Comparison
 from refine_replay.runtime.render.renders import Renders
 from refine_replay.runtime.render.result import Render
 from refine_replay.snapshot import Snapshot, code_of, entries, previous_tokens, reach, recorded
 from refine_replay.snapshot.incidents import flags_in, incident
+from refine_replay.snapshot.measures import Selection
 from refine_replay.snapshot.queue import Totals, incident_keys, totals, verdict_counts
 from refine_replay.snapshot.timeline import app_key
 from refine_replay.triage.recovery import Recovery, find_recovery, version_before
@@ -120,7 +120,7 @@ def _of_app(snapshot: Snapshot, app: str, rule: RuleName, render: bool) -> AppDo
         incident=story.worst,
         events=events,
         culprit=culprit,
-        before=version_before(snapshot, story.worst),
+        before=version_before(snapshot, story.worst.first_event),
         replays={e.key: Comparison(*recorded(snapshot, e)) for e in replayed if e.kind == "refine"},
         previous_tokens=previous_tokens(snapshot, culprit),
         renders=_renders(snapshot, [by_key[key] for key in (culprit.anchor, culprit.key) if key], render),

@@ -8,7 +8,7 @@ from textual.containers import Horizontal
 
 from refine_replay.checks.rules import judge
 from refine_replay.checks.verdicts import Block, Judgement
-from refine_replay.diffing.stored import stored_versions
+from refine_replay.comparing.stored import stored_versions
 from refine_replay.diffing.texts import BEFORE
 from refine_replay.diffing.versions import (
     Evidence,

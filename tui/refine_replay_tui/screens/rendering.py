@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from refine_replay.refine.comparison import Comparison
+from refine_replay.comparing.policies import Comparison
 from refine_replay_tui.screens.base import BaseScreen
 from refine_replay_tui.story.told import Told
 from refine_replay_tui.story.validation import render_told

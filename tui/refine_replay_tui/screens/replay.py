@@ -9,6 +9,7 @@ from textual.containers import Horizontal, Vertical
 from textual.widgets import Static
 
 from refine_replay.checks.verdicts import Finding, RuleName
+from refine_replay.comparing.policies import Comparison
 from refine_replay.diffing.versions import (
     Evidence,
     Place,
@@ -20,7 +21,6 @@ from refine_replay.diffing.versions import (
 )
 from refine_replay.errors import InputError
 from refine_replay.history.records import Anchor, Event, PolicyName
-from refine_replay.refine.comparison import Comparison
 from refine_replay.refine.policies import DEFAULT_POLICY, POLICIES
 from refine_replay.snapshot import previous_tokens, recorded
 from refine_replay_tui.keys import BindingType, bind

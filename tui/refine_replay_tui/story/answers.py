@@ -1,8 +1,8 @@
 """The answer to Replay's question: would a policy have stopped it, and why did it end as it did?"""
 
 from refine_replay.checks.verdicts import Judgement, RuleName
+from refine_replay.comparing.policies import Comparison
 from refine_replay.history.records import PolicyName
-from refine_replay.refine.comparison import Comparison
 from refine_replay.refine.policies import POLICIES
 from refine_replay.refine.runs import Run
 from refine_replay.wording import plural

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from refine_replay.checks.verdicts import RuleName
+from refine_replay.comparing.policies import Comparison
 from refine_replay.history.records import Event, PolicyName
-from refine_replay.refine.comparison import Comparison
 from refine_replay.wording import short_id
 from refine_replay_tui.signs import Part, Sign
 from refine_replay_tui.story.answers import outcome_of, replay_answer

@@ -7,10 +7,10 @@ from typing import TypeAlias
 
 from refine_replay.checks.rules import RULES
 from refine_replay.checks.verdicts import RuleName
+from refine_replay.comparing.policies import Comparison
 from refine_replay.history.fields import Fields, changed_fields, text_of
 from refine_replay.history.records import Attempt, PolicyName
 from refine_replay.refine import steps
-from refine_replay.refine.comparison import Comparison
 from refine_replay.refine.policies import MAX_RETRIES, POLICIES
 from refine_replay.refine.runs import Run, Tried
 from refine_replay.repair.record import KEY as AUTO_FIX_KEY

@@ -7,8 +7,8 @@ import click
 
 from refine_replay.checks.rules import judge
 from refine_replay.checks.verdicts import Block, RuleName
+from refine_replay.comparing.stored import attempt_versions, stored_versions
 from refine_replay.diffing.layout import CONTEXT
-from refine_replay.diffing.stored import attempt_versions, stored_versions
 from refine_replay.diffing.unified import has_long_lines, unified_lines
 from refine_replay.diffing.versions import (
     Evidence,

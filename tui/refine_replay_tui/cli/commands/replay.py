@@ -3,8 +3,8 @@
 import click
 
 from refine_replay.checks.verdicts import RuleName
+from refine_replay.comparing.policies import Comparison
 from refine_replay.history.records import PolicyName
-from refine_replay.refine.comparison import Comparison
 from refine_replay.refine.policies import DEFAULT_POLICY, POLICIES
 from refine_replay.refine.runs import Run
 from refine_replay.snapshot import Snapshot, find, previous_tokens, recorded

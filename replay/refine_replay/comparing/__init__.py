@@ -1,0 +1,1 @@
+"""What a recorded refine is compared with: its replay under each policy, and other stored versions."""
