@@ -5,10 +5,10 @@ from functools import partial
 from refine_replay.checks import rules
 from refine_replay.checks.verdicts import Judgement, RuleName
 from refine_replay.history.fields import Fields, changed_fields
-from refine_replay.history.measures import WhatIfMeasure
 from refine_replay.history.records import PolicyName
 from refine_replay.refine.policies import policy_named
 from refine_replay.snapshot import Snapshot, entry, recorded, tasks, what_ifs
+from refine_replay.snapshot.measures import WhatIfMeasure
 from refine_replay.snapshot.verdicts import Span, judgement_of
 from refine_replay.snapshot.what_ifs import WhatIf
 from refine_replay.triage.workers import Progress, no_progress

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 from refine_replay.checks.verdicts import RuleName
 from refine_replay.history.lineage import Label
-from refine_replay.history.measures import NO_MODEL, Measure, Observation, Selection, Shrunk
 from refine_replay.snapshot.columns import text_column, time_column
+from refine_replay.snapshot.measures import NO_MODEL, Measure, Observation, Selection, Shrunk
 from refine_replay.snapshot.store import Snapshot
 
 CONDITIONS: dict[Measure, str] = {

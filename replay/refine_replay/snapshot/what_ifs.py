@@ -5,8 +5,8 @@ from array import array
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from refine_replay.history.measures import WhatIfMeasure
 from refine_replay.history.records import PolicyName
+from refine_replay.snapshot.measures import WhatIfMeasure
 from refine_replay.snapshot.store import Snapshot
 from refine_replay.snapshot.verdicts import Span
 

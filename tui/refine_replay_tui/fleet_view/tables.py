@@ -9,9 +9,9 @@ from refine_replay.checks.names_size import PRODUCTION, Thresholds
 from refine_replay.fleet.rates import FleetRates, ModelRates, Quartiles
 from refine_replay.fleet.sweep import Sweep
 from refine_replay.history.lineage import Label
-from refine_replay.history.measures import Measure, WhatIfMeasure
 from refine_replay.history.records import PolicyName
 from refine_replay.snapshot import Snapshot, tallies, what_ifs
+from refine_replay.snapshot.measures import Measure, WhatIfMeasure
 from refine_replay.wording import listed, percent, size
 from refine_replay_tui.fleet_view.numbers import fine_percent, interval
 from refine_replay_tui.signs import Part, Tone, plain

@@ -2,7 +2,7 @@
 
 from refine_replay.fleet.evidence import FEWEST_APPS
 from refine_replay.fleet.rates import FleetRates, ModelRates, Rate, rate_in
-from refine_replay.history.measures import Measure, Selection
+from refine_replay.snapshot.measures import Measure, Selection
 from refine_replay.wording import listed, percent, plural, when
 from refine_replay_tui.fleet_view.numbers import against, fine_percent, times
 from refine_replay_tui.signs import Part

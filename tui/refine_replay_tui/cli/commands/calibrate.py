@@ -12,10 +12,10 @@ from refine_replay.fleet.rates import FleetRates, fleet_rates
 from refine_replay.fleet.sweep import USUAL, Sweep, check_fields, parse_thresholds, sweep_of
 from refine_replay.fleet.tallying import ensure_tallied
 from refine_replay.fleet.what_if import what_if
-from refine_replay.history.measures import Selection
 from refine_replay.history.records import PolicyName
 from refine_replay.history.times import parse_time
 from refine_replay.refine.policies import POLICIES
+from refine_replay.snapshot.measures import Selection
 from refine_replay_tui.cli.options import db_argument, json_option
 from refine_replay_tui.cli.output import Exit, say, say_json
 from refine_replay_tui.cli.progress import progress_line
