@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import chain
 
 from refine_replay.checks.languages import SCRIPT_LANGUAGES, language_of
 from refine_replay.checks.verdicts import FieldCheck, Judgement, Verdict
@@ -11,6 +12,7 @@ from refine_replay.history.fields import CORE_FIELDS, Fields, changed_fields, om
 REVISION = 1
 MIN_SIZE = 3000
 MIN_NAMES = 3
+_LONGEST_REMEMBERED = 4000
 
 # Possessive quantifiers match the same text here as greedy ones, and never backtrack.
 _IDENTIFIER = r"[A-Za-z_$][A-Za-z0-9_$]*+"
@@ -49,7 +51,19 @@ def names_in(field: str, text: str) -> dict[str, None]:
 def _names(is_html: bool, text: str) -> dict[str, None]:
     if is_html:
         return dict.fromkeys(_HTML_ID.findall(text))
-    return dict.fromkeys([declared or assigned for declared, assigned in _SCRIPT_NAME.findall(text)])
+    # No match holds a brace, so the pieces between them give the names of the whole. An edit changes few.
+    found = [
+        _remembered(piece) if len(piece) < _LONGEST_REMEMBERED else _declared(piece)
+        for piece in text.split("}\n\n")
+    ]
+    return dict.fromkeys(chain.from_iterable(found))
+
+
+def _declared(script: str) -> list[str]:
+    return [declared or assigned for declared, assigned in _SCRIPT_NAME.findall(script)]
+
+
+_remembered = lru_cache(maxsize=2048)(_declared)
 
 
 def line_of_name(field: str, text: str, name: str) -> int | None:

@@ -93,7 +93,7 @@ class Judgement:
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> "Judgement":
-        checked = [
+        checked: list[dict[str, Any]] = [
             {name: check[name] for name in FieldCheck.__slots__} | {"lost_names": tuple(check["lost_names"])}
             for check in data["checked"]
         ]

@@ -4,7 +4,10 @@ import io
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
+
+import msgspec
 
 from refine_replay import limits
 from refine_replay.errors import InputError
@@ -30,15 +33,23 @@ def line_rows(stream: io.BufferedReader) -> Iterator[Row]:
                 buffered = stream.peek()
                 number += stream.read(len(buffered) - len(buffered.lstrip())).count(b"\n")
         else:
-            try:
-                # Files that were joined with `cat` have a byte-order mark at each joint.
-                record = parse_json(line.decode().removeprefix("\ufeff"))
-            except InputError as error:
-                record = error
-            except UnicodeDecodeError as error:
-                record = InputError(why_not_decoded(error))
+            record = _record_in(line)
             del line
             yield f"line {number}", record
+
+
+def _record_in(line: bytes) -> object:
+    """The record, or the error that says why there is none."""
+    with suppress(ValueError, RecursionError):
+        return msgspec.json.decode(line)
+    # msgspec is three times as fast, but refuses what real exports hold: NaN, half of a surrogate pair,
+    # and the byte-order mark at each joint of files that were joined with `cat`.
+    try:
+        return parse_json(line.decode().removeprefix("\ufeff"))
+    except InputError as error:
+        return error
+    except UnicodeDecodeError as error:
+        return InputError(why_not_decoded(error))
 
 
 def why_not_decoded(error: UnicodeError) -> str:

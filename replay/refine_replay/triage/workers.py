@@ -33,7 +33,7 @@ def spread(
     workers = min(cores, len(jobs) - 1, _MOST_WORKERS)
     # Forking is unsafe beside other threads; the screens hand long work to a process of its own.
     if workers < 2 or threading.active_count() > 1:
-        yield from ((job, work(snapshot, job)) for job in jobs)
+        yield from ((job, _do(work, snapshot, job)) for job in jobs)
         return
 
     import multiprocessing
@@ -69,4 +69,9 @@ def _end_with(parent: int) -> None:
 
 def _run(work: Callable[[Snapshot, Job], Result], job: Job) -> Result:
     assert _worker_snapshot is not None
-    return work(_worker_snapshot, job)
+    return _do(work, _worker_snapshot, job)
+
+
+def _do(work: Callable[[Snapshot, Job], Result], snapshot: Snapshot, job: Job) -> Result:
+    with snapshot.reading():  # The file is then locked once, not for every query.
+        return work(snapshot, job)
