@@ -7,6 +7,9 @@ from contextlib import closing
 
 import pytest
 
+from refine_replay.snapshot import Snapshot, find
+from refine_replay.triage.judging import ensure_judged
+from refine_replay.triage.review import mark_events
 from tests.sources.faults import COMMAND, content, incompressible_records, kill_imports
 from tests.sources.histories import SMALL, json_lines, record, verdicts, written
 
@@ -44,6 +47,16 @@ def test_a_snapshot_can_be_read_while_another_process_imports(cli, db):
         assert cli("history", db, "a").status in (0, 1)
         assert len(cli("export", db).out.splitlines()) == 2
     assert (importer.returncode, len(content(db))) == (0, 202)
+
+
+def test_a_mark_made_after_judging_beside_an_import_reaches_the_file(db):
+    with Snapshot(db) as snapshot:
+        with closing(sqlite3.connect(db)) as importer:
+            importer.execute("BEGIN IMMEDIATE")
+            ensure_judged(snapshot, "names-size")
+        assert snapshot.value("SELECT verdict FROM verdicts ORDER BY event DESC") == "destroyed"
+        mark_events(snapshot, "a", [find(snapshot, "v2").key], "confirmed")
+    assert b'"state":"confirmed"' in content(db)[1]
 
 
 def test_a_read_only_snapshot_can_be_read_but_not_imported_into(cli, db, incident_file):

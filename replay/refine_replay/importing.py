@@ -103,6 +103,7 @@ def import_source(
 def reimport(snapshot: Snapshot, progress: OnProgress | None = None) -> ImportReport:
     """Fetch what is new from each remembered source. One that fails is a warning, and stops no other."""
     report = ImportReport()
+    snapshot.return_to_the_file()
     for source in sources(snapshot):
         try:
             origins = _locate_all([source.location], ImportOptions.from_json(source.options))

@@ -22,6 +22,8 @@ Parameters: TypeAlias = Sequence[Any] | Mapping[str, Any]
 _SQLITE_MAGIC = b"SQLite format 3\0"
 _APPLICATION_ID_AT = slice(68, 72)
 _SECONDS_TO_WAIT_FOR_A_WRITER = 10
+_SECONDS_THAT_MEAN_AN_IMPORT = 2
+_CACHE_KIBIBYTES = 8192
 _CAUSES = {
     sqlite3.SQLITE_BUSY: "is being written by another process; try again when that has finished",
     sqlite3.SQLITE_FULL: "cannot grow, because the disk is full; it keeps all that it had",
@@ -114,16 +116,27 @@ class SnapshotFile:
 
     @contextmanager
     def writing(self, *, derived: bool = False) -> Iterator[sqlite3.Connection]:
-        """One transaction. What is `derived` can be worked out again, so a read-only file keeps it aside."""
+        """One transaction.
+
+        What is `derived` can be worked out again, so it goes to a passing copy if the file is read-only or
+        another process is importing. Anything else goes to the file itself, and ends the work on that copy.
+        """
         if self.read_only and not derived:
             raise InputError(f"{self.path} is read-only; copy it to a place where you can write")
         with self.explained_errors():
-            if self.read_only:
+            if derived and (self.read_only or self._is_being_imported_into()):
                 self._work_on_a_copy()
+            elif not derived:
+                self.return_to_the_file()
             with self.db.atomic():
                 # Take the write lock first: a transaction that has read cannot wait for it.
                 self.db.conn.execute("DELETE FROM tasks WHERE 0")
                 yield self.db.conn
+
+    def return_to_the_file(self) -> None:
+        """Leave the copy, if there is one, and so see what other processes have added."""
+        if self.working_path != self.path and not self.read_only:
+            self.working_path, self._connections = self.path, {}
 
     @contextmanager
     def explained_errors(self) -> Iterator[None]:
@@ -149,6 +162,7 @@ class SnapshotFile:
             isolation_level=None,
             check_same_thread=False,
         )
+        connection.execute(f"PRAGMA cache_size = -{_CACHE_KIBIBYTES}")
         connection.create_function("casefold", 1, lambda text: text and text.casefold(), deterministic=True)
         return Database(connection, execute_plugins=False)
 
@@ -161,8 +175,22 @@ class SnapshotFile:
                 "upgrade refine-replay to open it"
             )
         if version < FORMAT_VERSION:
-            with self.writing(derived=True):
+            with self.writing(derived=self.read_only):
                 migrations.apply(self.db)
+
+    def _is_being_imported_into(self) -> bool:
+        """Only an import keeps the write lock for long."""
+        connection = self.db.conn
+        if connection.in_transaction:
+            return False
+        connection.execute(f"PRAGMA busy_timeout = {_SECONDS_THAT_MEAN_AN_IMPORT * 1000}")
+        try:
+            connection.executescript("BEGIN IMMEDIATE; ROLLBACK")
+        except sqlite3.OperationalError as error:
+            return error.sqlite_errorcode & 0xFF == sqlite3.SQLITE_BUSY
+        finally:
+            connection.execute(f"PRAGMA busy_timeout = {_SECONDS_TO_WAIT_FOR_A_WRITER * 1000}")
+        return False
 
     def _work_on_a_copy(self) -> None:
         with self._copying:

@@ -16,7 +16,7 @@ def store_render(
     snapshot: Snapshot, code_hash: str, detail: dict[str, Any], screenshot: bytes | None, app: str | None
 ) -> None:
     """A broken verdict is never replaced, and an unverified one replaces no answer."""
-    with snapshot.writing(derived=True) as connection:
+    with snapshot.writing(derived=snapshot.read_only) as connection:
         connection.execute(
             "INSERT INTO renders VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET verdict = excluded.verdict, "
             "at = excluded.at, detail = excluded.detail, screenshot = excluded.screenshot "
