@@ -1,32 +1,52 @@
-"""How long Replay and Diff keep a user waiting, from the key's byte to the answer's, in a real pseudo-terminal.
+"""How long the screens keep a user waiting, in a real pseudo-terminal of 80 × 24.
 
-Run: python -m tests.benchmarks.screen_latency [COLUMNSxLINES]
+    python -m tests.benchmarks.screen_latency [FOLDER]
+
+FOLDER keeps the snapshot of a million refines for the next run. A key press counts from the key's byte to
+the first byte of the frame that answers it; a paint, to the words that the user came for.
 """
 
-import fcntl
-import os
-import pty
-import select
 import statistics
-import struct
 import sys
 import tempfile
-import termios
-import time
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
+from typing import NamedTuple
 
 from refine_replay.history.records import Attempt, Event
 from refine_replay.snapshot import Snapshot, find, importing
 from refine_replay_tui.app import run_app
 from refine_replay_tui.screens.base import BaseScreen
 from refine_replay_tui.screens.diff import DiffScreen
-from refine_replay_tui.screens.replay import ReplayScreen
 from refine_replay_tui.widgets.rows import RowList
+from tests.benchmarks import million
+from tests.benchmarks.terminal import Terminal
 
-TRIALS = 9
-SUBJECTS = {"70 KB": (70_000, "\n"), "1 MB": (1_000_000, "\n"), "1 MB on one line": (1_000_000, "")}
+TRIALS = 7
+KEY_PRESS_MS = 50
+# The size, the line ending, and how many key presses the first paint may take.
+SUBJECTS = {"70 KB": (70_000, "\n", 2), "1 MB": (1_000_000, "\n", 4), "1 MB on one line": (1_000_000, "", 4)}
 MARKER = b"editedhere"
+EMPTY_APP = """
+from textual.app import App
+from textual.widgets import Static
+class Empty(App):
+    def compose(self):
+        yield Static("painted")
+Empty().run()
+"""
+PAGE_DOWN = b"\x1b[6~"
+IN_A_LIST = [b"j"] * 20 + [PAGE_DOWN] * 6 + [b"k"] * 8 + [b"G", b"g"] * 3
+IN_REPLAY = ([b"l"] * 9 + [b"h"] * 9) * 2 + [b"p"] * 6
+
+
+class Figure(NamedTuple):
+    """The target is met if `measured` is no more than `target`."""
+
+    work: str
+    measured: float
+    target: float
+    unit: str
 
 
 def code(size, newline, trial):
@@ -34,11 +54,11 @@ def code(size, newline, trial):
     return "".join(body.format(trial * 10**6 + n) for n in range(size // 108)).replace("\n", newline)
 
 
-def build(path):
+def build_diffs(path):
     """Each trial has texts of its own, so that no cache can answer it. Every hundredth function is edited."""
     start = datetime(2026, 1, 1, tzinfo=UTC)
     with Snapshot(path, create=True) as snapshot, importing(snapshot) as batch:
-        for index, (size, newline) in enumerate(each for each in SUBJECTS.values() for _ in range(TRIALS)):
+        for index, (size, newline, _) in enumerate(each for each in SUBJECTS.values() for _ in range(TRIALS)):
             before = code(size, newline, index + 1)
             after = before.replace("00;", f"00 + {MARKER.decode()};")
             attempts = (Attempt({"js": "go();"}, ("no go",)), Attempt({"js": after}))
@@ -49,7 +69,7 @@ def build(path):
 
 
 class Launcher(BaseScreen):
-    """Stands in for History: enter opens a diff, and the last row a replay."""
+    """Stands in for History, whose review would judge every trial first: enter opens a diff."""
 
     def body(self):
         yield RowList()
@@ -58,91 +78,85 @@ class Launcher(BaseScreen):
         self.query_one(RowList).show(len(SUBJECTS) * TRIALS + 1, lambda index: [f"trial{index}"])
 
     def on_row_list_chosen(self, chosen):
-        screen = ReplayScreen if chosen.index == chosen.rows.count - 1 else DiffScreen
-        app = chosen.index if screen is DiffScreen else 0
-        self.app.push_screen(screen.of(self.snapshot, find(self.snapshot, f"{app}/b")))
+        self.app.push_screen(DiffScreen.of(self.snapshot, find(self.snapshot, f"{chosen.index}/b")))
 
 
-class Terminal:
-    def __init__(self, path, columns, lines):
-        self.pid, self.fd = pty.fork()
-        if not self.pid:
-            fcntl.ioctl(0, termios.TIOCSWINSZ, struct.pack("HHHH", lines, columns, 0, 0))
-            environment = os.environ | {
-                "TERM": "xterm-256color",
-                "COLUMNS": str(columns),
-                "LINES": str(lines),
-            }
-            os.execve(
-                sys.executable, [sys.executable, "-m", __spec__.name, "--serve", str(path)], environment
-            )
-
-    def press(self, key, until=b"\x1b["):
-        """Milliseconds until the terminal is sent `until`."""
-        began, seen = time.perf_counter(), b""
-        os.write(self.fd, key)
-        while until not in seen:
-            if not select.select([self.fd], [], [], 60)[0]:
-                raise TimeoutError(f"{key} never showed {until}")
-            seen += os.read(self.fd, 1 << 16)
-        return (time.perf_counter() - began) * 1000
-
-    def drain(self, quiet=0.25):
-        while select.select([self.fd], [], [], quiet)[0]:
-            os.read(self.fd, 1 << 16)
-
-    def presses(self, keys, quiet=0.05):
-        taken = []
-        for key in keys:
-            self.drain(quiet)
-            taken.append(self.press(key))
-        return taken
-
-    def close(self):
-        os.write(self.fd, b"\x03")
-        os.waitpid(self.pid, 0)
+def slowest_usual(taken):
+    return statistics.quantiles(taken, n=20, method="inclusive")[-1]
 
 
-def percentiles(taken):
-    return f"median {statistics.median(taken):5.1f} ms, 95th {statistics.quantiles(taken, n=20)[-1]:5.1f} ms"
+def first_paint(folder, snapshot):
+    """Taken in turns. The first turn only fills the caches of byte code and of the file system."""
+    empty, ours = [], []
+    for _ in range(TRIALS + 1):
+        with Terminal(folder, "-c", EMPTY_APP) as terminal:
+            empty.append(terminal.wait_for(b"painted"))
+        with Terminal(folder, "-m", "refine_replay_tui", snapshot) as terminal:
+            ours.append(terminal.wait_for(b"Worst:"))
+    return statistics.median(ours[1:]) / statistics.median(empty[1:])
 
 
-def measure(terminal):
-    terminal.press(b"", b"trial0")
-    in_list = terminal.presses([b"j", b"k"] * 15)
-    terminal.presses([b"G"])
-    terminal.press(b"\r", b"lives on")
-    terminal.drain(1)
-    steps = terminal.presses([b"l"] * 6 + [b"h"] * 6 + [b"l"] * 6 + [b"h"] * 6 + [b"p"] * 6)
-    terminal.presses([b"q", b"g"], 0.3)
-    key_press = statistics.median(steps)
-    print(f"{'a key in a list':<34}{percentiles(in_list)}")
-    print(f"{'a step in Replay':<34}{percentiles(steps)}")
-    for name in SUBJECTS:
-        firsts, while_busy, idle = [], [], []
-        for _ in range(TRIALS):
-            terminal.drain()
-            firsts.append(terminal.press(b"\r", MARKER))
-            while_busy += terminal.presses([b"n"] * 6, 0.03)
-            terminal.drain(1.5)
-            idle += terminal.presses([b"N"] * 4)
-            terminal.presses([b"q", b"j"], 0.2)
-        first = statistics.median(firsts)
-        print(
-            f"{'first paint, ' + name:<34}median {first:5.1f} ms = {first / key_press:.1f} × a step in Replay"
+def key_presses(folder, snapshot):
+    taken = {}
+    with Terminal(folder, "-m", "refine_replay_tui", snapshot, f"{million.LONGEST_APP}/r10") as terminal:
+
+        def measure_on(screen, way_there, words, keys=IN_A_LIST):
+            for key in way_there[:-1]:
+                terminal.press(key)
+            terminal.press(way_there[-1], words, after_quiet=0.5)
+            terminal.drain(1)
+            taken[screen] = [terminal.press(key) for key in keys]
+
+        terminal.wait_for(b"lives on")
+        measure_on("Replay", [b"g"], b"Every attempt", IN_REPLAY)
+        measure_on("History", [b"q"], b"Request")
+        measure_on("Recovery", [b"R"], b"Damaged since")
+        measure_on("Triage", [b"q", b"q"], b"Worst:")
+        measure_on("Apps", [b"a"], b"most recently")
+        measure_on("Rules disagree", [b"q", b"D"], b"The rules disagree")
+    return taken
+
+
+def diff_paints(folder):
+    """For each subject: its first paints, and the key presses while it is still being judged."""
+    with tempfile.TemporaryDirectory(dir=folder) as scratch:
+        build_diffs(path := Path(scratch, "diffs.db"))
+        with Terminal(folder, "-m", __spec__.name, "--serve", path) as terminal:
+            terminal.wait_for(b"trial0")
+            for name in SUBJECTS:
+                firsts, while_busy = [], []
+                for _ in range(TRIALS):
+                    firsts.append(terminal.press(b"\r", MARKER, after_quiet=0.5))
+                    while_busy += [terminal.press(b"n", after_quiet=0.04) for _ in range(6)]
+                    terminal.press(b"q", b"trial", after_quiet=1)
+                    terminal.press(b"j")
+                yield name, firsts, while_busy
+
+
+def measure(folder, refines=1_000_000):
+    million.build(snapshot := folder / "million.db", refines)
+    figures = [
+        Figure("First useful paint, against an empty Textual app", first_paint(folder, snapshot), 2, "×")
+    ]
+    presses = key_presses(folder, snapshot)
+    for screen, taken in presses.items():
+        figures.append(
+            Figure(f"A key press in {screen}, 95th percentile", slowest_usual(taken), KEY_PRESS_MS, "ms")
         )
-        print(f"{'  next change, while it works':<34}{percentiles(while_busy)}")
-        print(f"{'  next change, afterwards':<34}{percentiles(idle)}")
+    key_press = slowest_usual([each for taken in presses.values() for each in taken])
+    for name, firsts, while_busy in diff_paints(folder):
+        ratio, target = statistics.median(firsts) / key_press, SUBJECTS[name][2]
+        against = f"against a key press ({key_press:.0f} ms)"
+        figures.append(Figure(f"First paint of a diff, {name}, {against}", ratio, target, "×"))
+        busy = "A key press in that diff while it is judged, 95th percentile"
+        figures.append(Figure(busy, slowest_usual(while_busy), KEY_PRESS_MS, "ms"))
+    return figures
 
 
-def main(size="80x24"):
-    with tempfile.TemporaryDirectory() as folder:
-        build(path := Path(folder, "latency.db"))
-        terminal = Terminal(path, *map(int, size.split("x")))
-        try:
-            measure(terminal)
-        finally:
-            terminal.close()
+def main(folder=None):
+    with tempfile.TemporaryDirectory() as scratch:
+        for work, measured, target, unit in measure(Path(folder or scratch)):
+            print(f"{work:<70}{measured:6.1f} {unit:<3}{'within' if measured <= target else 'OVER'} {target}")
 
 
 if __name__ == "__main__":

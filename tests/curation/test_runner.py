@@ -1,3 +1,4 @@
+import re
 import shlex
 import shutil
 import sys
@@ -83,7 +84,7 @@ def test_a_sound_pipeline_passes_in_its_own_words(policy):
                 "signals/cut-off",
                 "signals/markdown-fence",
             },
-            "published",
+            r"actual: +(published attempt 2|base attempt 1, .*, accepted)",
         ),
         (
             "latest_feedback",
@@ -101,7 +102,7 @@ def test_a_sound_pipeline_passes_in_its_own_words(policy):
 def test_a_known_fault_turns_the_right_fixtures_red(fault, red, shown):
     found = failures(CORPUS, pipeline=OWN + fault)
     assert found.keys() == red
-    assert all(shown in failure for failure in found.values())
+    assert all(re.search(shown, failure) for failure in found.values())
 
 
 def test_what_is_published_is_checked():

@@ -1,11 +1,13 @@
 """Drive screens through Pilot, read what they show, and take pictures of them."""
 
 import subprocess
+import time
 from contextlib import asynccontextmanager
 from pathlib import Path
 
 from refine_replay_tui.app import ReplayApp
 
+PATIENCE = 180
 HOSTILE = "rows[i] [/b] \x1b[31mred\x1b]0;title\x07"
 HOSTILE_SHOWN = "rows[i] [/b] ␛[31mred␛]0;title␇"
 
@@ -19,15 +21,24 @@ async def running(*screens, snapshot=None, size=(80, 24), **options):
 
 
 async def settle(pilot):
-    """Wait until no job is left, those that other jobs start included."""
-    await pilot.pause()
-    for _ in range(3000):
-        if not getattr(pilot.app.screen, "is_working", False):
-            await pilot.pause()
-            if not getattr(pilot.app.screen, "is_working", False):
-                return
-        await pilot.pause(0.02)
-    raise AssertionError("the screen's jobs never ended")
+    """Wait until no job is left, those that other jobs start included. A crash is raised at once."""
+    app, deadline, calm = pilot.app, time.monotonic() + PATIENCE, 0
+    while calm < 3:
+        await pilot.pause(0.005)
+        if app._exception:
+            raise app._exception
+        assert time.monotonic() < deadline, "the screen's jobs never ended"
+        calm = 0 if _is_busy(app) else calm + 1
+
+
+def _is_busy(app):
+    """Told from the app's state and never from the clock, since the machine may be loaded."""
+    if not app.is_running or app._exit:
+        return False
+    screen = app.screen
+    is_unpainted = screen._callbacks or screen._layout_required or screen._scroll_required
+    has_mail = any(node.message_queue_size for node in (app, *screen.walk_children(with_self=True)))
+    return bool(getattr(screen, "is_working", False) or is_unpainted or has_mail)
 
 
 async def press(pilot, *keys):

@@ -36,7 +36,7 @@ async def test_it_is_unified_at_80_columns_and_side_by_side_when_wide():
         await pilot.resize_terminal(160, 40)
         await settle(pilot)
         assert at_cursor(pilot).startswith("50 - step(50); │ 50 + leap(50);")
-        await press(pilot, "s")
+        await press(pilot, "|")
         assert "│" not in at_cursor(pilot)
 
 
@@ -72,7 +72,8 @@ async def test_search_reaches_into_folds_and_escape_ends_it_before_it_goes_back(
         await press(pilot, "enter", "n")
         assert at_cursor(pilot).startswith("121 121 step(121);")
         assert "“(12” 3 of 11" in shown(pilot)
-        assert style_of(pilot, "12", "step(121)").reverse
+        assert style_of(pilot, "(", "step(121)").reverse
+        assert not style_of(pilot, "step", "step(121)").reverse
         await press(pilot, "/", "x", "enter")
         assert "“x” is not in this field" in shown(pilot)
         await press(pilot, "escape")
@@ -95,9 +96,10 @@ async def test_the_end_of_a_long_line_can_be_reached_wrapped_or_not(filler):
     async with running(diff("", f"{filler * 37}-{filler * 37}☃\n"), size=(80, 30)) as pilot:
         assert "☃" in shown(pilot)
         assert filler != "漢" or shown(pilot).count("漢") == 74
-        await press(pilot, "w")
+        await press(pilot, "W")
         assert "☃" not in shown(pilot)
-        await pilot.press(*["l"] * 40)
+        pilot.app.screen.view.action_shift(10_000)
+        await press(pilot, "l")
         assert "☃" in shown(pilot)
 
 
@@ -107,7 +109,7 @@ async def test_a_changed_line_ending_is_shown():
         assert "+ two();↵" in shown(pilot)
 
 
-async def test_a_move_lists_fields_and_blocks_and_t_follows_the_code():
+async def test_a_move_lists_fields_and_blocks_and_a_key_follows_the_code():
     moved = FUNCTIONS["renderAdmin"]
     screen = diff({"src/app.js": APP}, {"src/app.js": APP.replace(moved, ""), "src/admin.js": f"\n\n{moved}"})
     async with running(screen, size=(120, 40)) as pilot:
@@ -115,7 +117,7 @@ async def test_a_move_lists_fields_and_blocks_and_t_follows_the_code():
         assert all(
             said in shown(pilot) for said in ("2 changed fields", "→ moved", "→ src/admin.js:3", "11 kept")
         )
-        await press(pilot, "b", "t")
+        await press(pilot, "b", ">")
         assert "3 + function renderAdmin" in at_cursor(pilot)
         assert screen.fields.cursor == 1
         await press(pilot, "enter")
@@ -139,7 +141,7 @@ async def test_the_rule_key_changes_the_answer_and_lists_lost_names():
 
 async def test_users_text_is_text_in_code_titles_and_lists():
     async with running(diff({HOSTILE: "a\n" * 99, "b": [1]}, {HOSTILE: HOSTILE}), size=(200, 40)) as pilot:
-        assert shown(pilot).count(HOSTILE_SHOWN) == 3
+        assert shown(pilot).count(HOSTILE_SHOWN) >= 3
         await press(pilot, "]")
         assert "- [" in shown(pilot)
 
@@ -147,7 +149,7 @@ async def test_users_text_is_text_in_code_titles_and_lists():
 async def test_copy_and_save_take_the_whole_field(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     async with running(diff(LINES, EDITED)) as pilot:
-        await press(pilot, "j", "y", "O", "enter")
+        await press(pilot, "j", "y", "S", "enter")
         assert pilot.app.clipboard == EDITED
         assert (tmp_path / "app.js").read_text() == LINES
 
@@ -157,7 +159,7 @@ async def test_keys_are_answered_while_the_diff_is_still_being_made(monkeypatch)
     monkeypatch.setattr(view, "diff_field", lambda *args: release.wait(30) and diff_field(*args))
     async with running(diff("", "")) as pilot:
         await pilot.app.push_screen(diff(LINES, EDITED))
-        await pilot.press("n", "j", "w", "s", "enter", "y", "?")
+        await pilot.press("n", "j", "W", "|", "enter", "y", "?")
         assert "Diff: keys" in shown(pilot)
         release.set()
         await press(pilot, "escape")

@@ -72,7 +72,7 @@ async def test_the_corpus_is_shown_with_distances_and_opens_in_replay():
         [row] = [line for line in shown(pilot).split("\n") if "✓ known-miss" in line]
         assert row.split()[4:6] == ["ok", "+70"]
         assert "There is no control" in shown(pilot)
-        await press(pilot, "t", "ctrl+u", *"0.3,0.05", "enter")
+        await press(pilot, "T", "ctrl+u", *"0.3,0.05", "enter")
         assert "3 fixtures would change sides (0 better, 3 worse)" in " ".join(shown(pilot).split())
         await press(pilot, "down", "enter")
         assert isinstance(pilot.app.screen, ReplayScreen)
@@ -94,9 +94,9 @@ async def test_a_failing_fixture_comes_first_and_is_promoted_in_place(tmp_path):
 async def test_an_empty_or_malformed_corpus_is_never_a_pass(tmp_path):
     async with running(FixturesScreen(tmp_path), size=(200, 50)) as pilot:
         assert "Nothing is pinned" in shown(pilot)
-        await press(pilot, "c", "t", "enter")
+        await press(pilot, "c", "T", "enter")
         edit_manifest(copy_of("incident/patch", tmp_path, HOSTILE.replace("/", "")), "format = 1", "")
-        await press(pilot, "R", "enter", "c")
+        await press(pilot, "ctrl+r", "enter", "c")
         assert "1 malformed" in shown(pilot)
         assert HOSTILE_SHOWN.replace("/", "") in shown(pilot)
         assert f"{MANIFEST}: format is missing" in shown(pilot)

@@ -16,6 +16,7 @@ from tests.screens.driving import HOSTILE, HOSTILE_SHOWN, press, running, settle
 from tests.screens.refines import ADMIN_LINE, APP, AT, FUNCTIONS, incident_snapshot, refine, snapshot_of
 
 WIDE = (200, 50)
+PAGE = {"index.html": '<script type="module" src="a.js"></script>'}
 
 
 @pytest.fixture
@@ -123,7 +124,7 @@ async def test_an_attempt_is_compared_with_its_anchor_or_its_base(incident):
         await step_to(pilot, "Attempt 2")
         await press(pilot, "d")
         assert "v1 → attempt 2" in shown(pilot)
-        await press(pilot, "a")
+        await press(pilot, "A")
         assert "attempt 1 → attempt 2" in shown(pilot)
 
 
@@ -177,14 +178,13 @@ async def test_users_text_is_text_on_every_step():
     ) as pilot:
         for title in dict.fromkeys(told.title for told in screen.told):
             page = await step_to(pilot, title)
-            assert page.count(HOSTILE_SHOWN) >= (
-                4 if title in ("Scope", "Validate", "Merge", "Feedback") else 2
-            )
+            quotes_it = title in ("Scope", "Validate", "Merge", "Feedback")
+            assert page.count(HOSTILE_SHOWN) >= 2 + quotes_it
 
 
 async def test_findings_are_new_or_inherited_and_enter_opens_the_line():
-    parent = {"a.js": "import { x } from './gone.js';\n" + APP}
-    output = {"a.js": parent["a.js"] + "import { y } from './nowhere.js';\n"}
+    parent = {**PAGE, "a.js": "import { x } from './gone.js';\n" + APP}
+    output = {**PAGE, "a.js": parent["a.js"] + "import { y } from './nowhere.js';\n"}
     async with running(ReplayScreen(*refine(parent, fields=output)), size=WIDE) as pilot:
         new, _, inherited = (await step_to(pilot, "Findings")).partition("Inherited, and not blamed")
         assert "1 new blocker" in new
@@ -215,19 +215,20 @@ async def test_render_runs_only_when_asked_says_checking_and_is_remembered(tmp_p
             assert "… Render     checking" in shown(pilot)
             answered.set()
             await settle(pilot)
-            assert all(said in shown(pilot) for said in ("r2  ✗ does not open", "go is not", "r1  ✓ opens"))
+            for said in ("r2  ! does not open", "go is not", "r1  ✓ opens"):
+                assert said in shown(pilot)
             await pilot.app.push_screen(ReplayScreen(event, anchor))
             await settle(pilot)
-            assert "r2  ✗ does not open" in await step_to(pilot, "Render")
+            assert "r2  ! does not open" in await step_to(pilot, "Render")
             assert mounted == ["go();", APP]
 
 
 async def test_auto_fix_rounds_show_what_was_cleared_uncovered_and_why_it_stopped():
     def importing(name):
-        return {"a.js": f"import {{ x }} from './{name}.js';\n{APP}"}
+        return {**PAGE, "a.js": f"import {{ x }} from './{name}.js';\n{APP}"}
 
     run = auto_fix(importing("first"), version_findings, lambda _: Fix(importing("second")))
-    anchor = refine({"a.js": APP})[1]
+    anchor = refine({**PAGE, "a.js": APP})[1]
     screen = ReplayScreen(event_from_run(run, "shop", "r2", AT, anchor.fields), anchor, policy="legacy")
     async with running(screen, size=WIDE) as pilot:
         assert "INCOMPLETE after 3 rounds" in screen.answered

@@ -1,4 +1,4 @@
-"""What can be done to an app from any screen that has one selected: mark, recover, report."""
+"""What can be done to an app from any screen that has one selected: mark, report, pin."""
 
 import os
 import re
@@ -6,8 +6,10 @@ from collections.abc import Callable
 from pathlib import Path
 
 from refine_replay.errors import InputError
+from refine_replay.history.entries import Entry
 from refine_replay.history.incidents import Incident
 from refine_replay.history.records import MarkState
+from refine_replay.snapshot import recorded
 from refine_replay.triage.review import mark_events, mark_incident
 from refine_replay.wording import plural
 from refine_replay_tui.screens.base import BaseScreen
@@ -55,6 +57,14 @@ def ask_for_mark(
 
     title = f"Mark the incident in {incident.app} ({plural(incident.events, 'event')})"
     screen.app.push_screen(Choice(title, labels, states.index(incident.mark) if incident.mark else 0), chosen)
+
+
+def ask_for_fixture(screen: BaseScreen, event: Entry) -> None:
+    from refine_replay_tui.screens.fixture_form import FixtureForm
+
+    if event.kind != "refine":
+        raise InputError(f"{event.short_id} is a {event.kind}; only a refine can become a fixture")
+    screen.app.push_screen(FixtureForm(*recorded(screen.snapshot, event)))
 
 
 def ask_for_report(screen: BaseScreen, app: str) -> None:

@@ -26,11 +26,13 @@ _FIRST_PAINT_WAITS = 0.12
 class ContextLine(Widget):
     """Where the user is, on the left; on the right, what must never be cut off."""
 
-    left = right = Content()
+    left = right = if_room = Content()
 
     def render(self) -> Content:
         room = max(0, self.size.width - self.right.cell_length - 1)
-        return self.left.truncate(room, ellipsis=True, pad=True) + " " + self.right
+        whole = self.left + self.if_room
+        left = whole if whole.cell_length <= room else self.left
+        return left.truncate(room, ellipsis=True, pad=True) + " " + self.right
 
 
 class BaseScreen(WorkingScreen[None], inherit_bindings=False):
@@ -55,8 +57,10 @@ class BaseScreen(WorkingScreen[None], inherit_bindings=False):
         bind("Y", "save", "Save what is selected to a file"),
         bind("e", "edit", "Open a copy of what is selected in $VISUAL or $EDITOR"),
         bind("escape", "back", "Go back"),
-        bind("q", "leave", "Go back, or quit from the first screen"),
+        bind("q", "leave", "Go back, or quit from the first screen", "close"),
     ]
+    # Words of the footer that a narrow terminal keeps before all others.
+    FOOTER_FIRST: ClassVar[tuple[str, ...]] = ()
     # A stylesheet can say `MyScreen.-wide #pane { ... }`.
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (120, "-wide")]  # noqa: RUF012
     VERTICAL_BREAKPOINTS = [(0, "-short"), (34, "-tall")]  # noqa: RUF012
@@ -75,6 +79,9 @@ class BaseScreen(WorkingScreen[None], inherit_bindings=False):
     def excerpt(self) -> Excerpt | None:
         """What `y` copies, `Y` saves and `e` opens."""
         return Excerpt(self.answered, "answer.txt", "the answer")
+
+    def came_into_view(self) -> None:
+        """Called when the screen is first shown, and each time that another one uncovers it."""
 
     def rule_changed(self) -> None:
         """Called when the rule is switched or, if this screen was hidden then, when it is shown again."""
@@ -103,8 +110,9 @@ class BaseScreen(WorkingScreen[None], inherit_bindings=False):
         if not (isinstance(shown := self._answer.content, Content) and said.is_same(shown)):
             self._answer.update(said, layout=not stays_one_line)
 
-    def locate(self, *parts: Shown) -> None:
+    def locate(self, *parts: Shown, if_room: Shown = "") -> None:
         """Say on the second line, after the screen's title, what is being looked at."""
+        self._context_line.if_room = text(if_room)
         self._context_line.left = text((f"{self.TITLE}  ", "accent"), *parts)
         self._context_line.refresh()
 
@@ -120,11 +128,12 @@ class BaseScreen(WorkingScreen[None], inherit_bindings=False):
         yield self._answer
         yield self._context_line
         yield from self.body()
-        yield KeyBar()
+        yield KeyBar(self.FOOTER_FIRST)
 
     def on_screen_resume(self, event: events.ScreenResume) -> None:
         event.refresh_styles &= self.stack_updates > 0
         self.follow_rule()
+        self.came_into_view()
 
     def _compositor_refresh(self) -> None:
         """A quick first answer is waited for, so that no empty frame flashes by."""

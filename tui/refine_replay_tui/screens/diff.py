@@ -38,11 +38,11 @@ if TYPE_CHECKING:
 
 
 class DiffScreen(BaseScreen):
-    """`others` are further versions that `a` compares `after` with, such as an attempt's base."""
+    """`others` are further versions that `A` compares `after` with, such as an attempt's base."""
 
     TITLE = "Diff"
     HELP = """
-    What was lost? Lines marked - are the older version's, and + the newer one's.
+    Lines marked - are the older version's, and + the newer one's.
     ↳ continues a line too long to compare whole, as in minified code.
     y, Y and e take the whole field, of the side that the cursor is on.
     """
@@ -53,16 +53,16 @@ class DiffScreen(BaseScreen):
         bind("N", "next(-1)", "Previous change or match"),
         bind("slash", "search", "Search both sides of this field", "search"),
         bind("b", "blocks", "Go to the list of blocks, where enter jumps to each", "blocks"),
-        bind("t", "follow", "Jump to where the selected block is now", "where to"),
+        bind("greater_than_sign", "follow", "Jump to where the selected block is now", "where to"),
         bind("left_square_bracket", "field(-1)", "Previous field", "field"),
         bind("right_square_bracket", "field(1)", "Next field", "field"),
-        bind("a", "against", "Compare with the attempt's base, or its anchor again", "anchor/base"),
-        bind("w", "wrap", "Wrap long lines, or stop wrapping", "wrap"),
-        bind("s", "split", "Switch between side by side and unified", "split"),
+        bind("A", "against", "Compare with the attempt's base, or its anchor again", "anchor/base"),
+        bind("W", "wrap", "Wrap long lines, or stop wrapping", "wrap"),
+        bind("vertical_line", "split", "Switch between side by side and unified", "split"),
         bind("z", "folds", "Unfold all unchanged lines, or fold them again", "unfold"),
         bind("number_sign", "line", "Go to a line"),
-        bind("O", "save_older", "Save this field of the older version to a file"),
-        bind("m", "maximise", "Hide or show the lists"),
+        bind("S", "save_older", "Save this field of the older version to a file"),
+        bind("Z", "maximise", "Hide or show the lists"),
     ]
 
     def __init__(

@@ -10,6 +10,7 @@ from refine_replay.triage.summaries import harm_done
 from refine_replay.wording import plural
 from refine_replay_tui.incident_words import first_line
 from refine_replay_tui.keys import BindingType, bind
+from refine_replay_tui.screens.app_actions import ask_for_fixture
 from refine_replay_tui.screens.diff import DiffScreen
 from refine_replay_tui.screens.queue import NO_MATCH, QueueScreen
 from refine_replay_tui.screens.replay import ReplayScreen
@@ -26,7 +27,10 @@ class DisagreementsScreen(QueueScreen):
         Column("When", 10, needs=100),
         Column("Request", 16, grow=4),
     )
-    BINDINGS: ClassVar[list[BindingType]] = [bind("d", "diff", "Show what the refine changed", "diff")]
+    BINDINGS: ClassVar[list[BindingType]] = [
+        bind("d", "diff", "Show what the refine changed", "diff"),
+        bind("f", "fixture", "Pin the refine as a regression fixture", "fixture"),
+    ]
 
     def reload(self) -> None:
         self.review(self.load, *RULES)
@@ -74,6 +78,9 @@ class DisagreementsScreen(QueueScreen):
 
     def on_row_list_chosen(self) -> None:
         self.app.push_screen(ReplayScreen.of(self.snapshot, entry(self.snapshot, self.selected)))
+
+    def action_fixture(self) -> None:
+        ask_for_fixture(self, entry(self.snapshot, self.selected))
 
     def action_diff(self) -> None:
         self.app.push_screen(DiffScreen.of(self.snapshot, entry(self.snapshot, self.selected)))

@@ -18,24 +18,26 @@ from refine_replay_tui.widgets.rows import Column, Row
 from refine_replay_tui.widgets.text import Shown, text
 
 COLUMNS = (
-    Column("fixture", 18, grow=2),
-    Column("class", 10),
-    *(Column(rule, 17) for rule in RULES),
+    Column(width=1),
+    Column("Fixture", 18, grow=4, keeps_end=True),
+    Column("Class", 10),
+    *(Column(rule, 16) for rule in RULES),
     *(Column(policy, 12, needs=120) for policy in POLICIES),
-    Column("reason", 20, grow=5, needs=170),
+    Column("Reason", 20, grow=5, needs=170),
 )
 _STATUS: dict[Status, tuple[str, Tone]] = {
-    "passed": ("✓ ", "good"),
-    "failed": ("✗ ", "bad"),
-    "malformed": ("! ", "bad"),
-    "skipped": ("– ", "muted"),
+    "passed": ("✓", "good"),
+    "failed": ("✗", "bad"),
+    "malformed": ("!", "bad"),
+    "skipped": ("–", "muted"),
 }
 
 
 def row(result: Result, thresholds: Thresholds, move: Move | None) -> Row:
     fixture = result.fixture
     return [
-        text(("→ ", "warn") if move and result.status == "passed" else _STATUS[result.status], result.name),
+        ("→", "warn") if move and result.status == "passed" else _STATUS[result.status],
+        result.name,
         fixture.kind if fixture else ("malformed", "bad"),
         *(_cell(result.check(name), thresholds) for name in (*RULES, *POLICIES)),
         (fixture.reason if fixture else "", "muted"),

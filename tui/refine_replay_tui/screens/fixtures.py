@@ -27,7 +27,7 @@ from refine_replay_tui.widgets.reader import Reader
 from refine_replay_tui.widgets.rows import RowList
 from refine_replay_tui.widgets.text import text
 
-_HOW_TO_START = "Press f on a refine to pin it, or o to open another folder."
+_HOW_TO_START = "Press f on a refine to pin it, or O to open another folder."
 
 
 class FixturesScreen(BaseScreen):
@@ -40,9 +40,9 @@ class FixturesScreen(BaseScreen):
     CSS_PATH = "fixtures.tcss"
     BINDINGS: ClassVar[list[BindingType]] = [
         bind("c", "reclassify", "Reclassify the fixture, and pin what is said of it today", "class"),
-        bind("t", "thresholds", "Try other thresholds for names-size", "thresholds"),
-        bind("R", "run", "Run the corpus again", "run"),
-        bind("o", "folder", "Open another folder of fixtures", "folder"),
+        bind("T", "thresholds", "Try other thresholds for names-size", "thresholds"),
+        bind("ctrl+r", "run", "Run the corpus again", "run"),
+        bind("O", "folder", "Open another folder of fixtures", "folder"),
     ]
 
     def __init__(self, corpus: Path | None = None) -> None:
@@ -70,7 +70,7 @@ class FixturesScreen(BaseScreen):
     def on_mount(self) -> None:
         self.action_run()
 
-    def on_screen_resume(self) -> None:
+    def came_into_view(self) -> None:
         if self._was_left:  # A fixture may have been added from there.
             self._was_left = False
             self.action_run()

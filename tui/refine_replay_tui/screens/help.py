@@ -1,16 +1,21 @@
 """Every key of the screen underneath, generated from its bindings."""
 
 from inspect import cleandoc
+from textwrap import wrap
 from typing import Any, ClassVar
 
 from textual.app import ComposeResult
+from textual.binding import Binding
 from textual.content import Content
 from textual.screen import Screen
 
 from refine_replay_tui.keys import Action, BindingType, actions_of, bind
+from refine_replay_tui.screens.base import BaseScreen
 from refine_replay_tui.screens.dialog import Dialog
 from refine_replay_tui.widgets.reader import Reader
 from refine_replay_tui.widgets.text import text
+
+_TEXT_WIDTH = 74
 
 
 class HelpScreen(Dialog[None]):
@@ -31,9 +36,10 @@ class HelpScreen(Dialog[None]):
 
     def _lines(self) -> list[Content]:
         groups: dict[str, list[Action]] = {"This screen": [], "The pane in focus": [], "Everywhere": []}
+        shared = {binding.tooltip for binding in Binding.make_bindings(BaseScreen.BINDINGS)}
         for action in self._actions:
             place = {self._about: "This screen", self.app: "Everywhere"}.get(action.node, "The pane in focus")
-            groups[place].append(action)
+            groups["Everywhere" if action.binding.tooltip in shared else place].append(action)
         width = max(len(" ".join(action.keys)) for action in self._actions)
         lines = [text(line) for line in cleandoc(self._about.HELP or "").splitlines()]
         for place, actions in groups.items():
@@ -41,5 +47,7 @@ class HelpScreen(Dialog[None]):
                 lines += [text(), text((place, "strong"))]
             for action in actions:
                 keys = " ".join(action.keys).rjust(width)
-                lines.append(text((keys, "accent"), "  ", action.binding.tooltip))
+                first, *more = wrap(action.binding.tooltip, _TEXT_WIDTH - width - 2)
+                lines.append(text((keys, "accent"), "  ", first))
+                lines += [text(" " * (width + 2), line) for line in more]
         return lines if lines[0] else lines[1:]

@@ -7,7 +7,7 @@ from textual.app import ComposeResult
 
 from refine_replay.errors import InputError
 from refine_replay.history.entries import Entry
-from refine_replay.snapshot import entry, queue, recorded
+from refine_replay.snapshot import entry, queue
 from refine_replay.snapshot.incidents import incident_with
 from refine_replay.snapshot.verdicts import judgement_of
 from refine_replay.triage.story import Story, story_of
@@ -16,7 +16,7 @@ from refine_replay.wording import listed, plural, short_id, size
 from refine_replay_tui.incident_words import story_answer
 from refine_replay_tui.keys import BindingType, bind
 from refine_replay_tui.screens import history_view as view
-from refine_replay_tui.screens.app_actions import ask_for_mark, ask_for_report
+from refine_replay_tui.screens.app_actions import ask_for_fixture, ask_for_mark, ask_for_report
 from refine_replay_tui.screens.excerpts import Excerpt
 from refine_replay_tui.screens.history_renders import HistoryRenders
 from refine_replay_tui.screens.prompt import Prompt
@@ -48,13 +48,11 @@ class HistoryScreen(ReviewingScreen):
         bind("R", "recover", "Recover the last good version, and list every app that needs it", "recover"),
         bind("w", "report", "Write the app's incident report", "report"),
         bind("m", "mark", "Mark the event's incident confirmed, intended or resolved", "mark"),
-        bind("f", "fixture", "Turn the refine into a regression fixture", "fixture"),
+        bind("f", "fixture", "Pin the refine as a regression fixture", "fixture"),
         bind("space", "pick", "Pick this version, to compare another with it", "pick"),
         bind("slash", "search", "Search requests, ids, notes and unknown keys", "search"),
         bind("L", "last_good", "Go to the last good version"),
-        bind(
-            "o", "open_in_browser", "Run the app's versions in a browser, and mark where it stopped opening"
-        ),
+        bind("o", "render", "Render the app's versions, and mark where it stopped opening", "render"),
     ]
 
     def __init__(self, app: str, *, at: int | None = None, words: str = "") -> None:
@@ -74,7 +72,7 @@ class HistoryScreen(ReviewingScreen):
         yield self.table
         yield self.details
 
-    def on_screen_resume(self) -> None:
+    def came_into_view(self) -> None:
         self.review(self._load)
 
     def on_unmount(self) -> None:
@@ -133,7 +131,9 @@ class HistoryScreen(ReviewingScreen):
             f" · {plural(len(self._matches), 'match', 'matches')} for {self._words}" if self._words else ""
         )
         counts = f" · {plural(len(story.events), 'event')}, {plural(len(story.incidents), 'incident')}"
-        self.locate(story.app, (picked + found, "warn"), (self._renders.status, "unsure"), (counts, "muted"))
+        self.locate(
+            story.app, (picked + found, "warn"), (self._renders.status, "unsure"), if_room=(counts, "muted")
+        )
 
     @property
     def story(self) -> Story:
@@ -244,13 +244,7 @@ class HistoryScreen(ReviewingScreen):
         ask_for_report(self, self._name_of_app)
 
     def action_fixture(self) -> None:
-        from refine_replay_tui.screens.fixture_form import FixtureForm
+        ask_for_fixture(self, self._event)
 
-        if self._event.kind != "refine":
-            raise InputError(
-                f"{self._event.short_id} is a {self._event.kind}; only a refine can become a fixture"
-            )
-        self.app.push_screen(FixtureForm(*recorded(self.snapshot, self._event)))
-
-    def action_open_in_browser(self) -> None:
+    def action_render(self) -> None:
         self._renders.toggle(self.story, self.table.cursor)

@@ -71,7 +71,7 @@ class QueueScreen(ReviewingScreen):
         yield self.table
         yield self.details
 
-    def on_screen_resume(self) -> None:
+    def came_into_view(self) -> None:
         self.reload()
 
     def rule_changed(self) -> None:
@@ -96,8 +96,9 @@ class QueueScreen(ReviewingScreen):
         self.locate(
             plural(len(keys), noun),
             (f" for {self.wanted}" if self.wanted else "", "warn"),
-            (f" · data ends {ago(newest)}, {when(newest)}" if newest else "", "muted"),
             (" · read-only" if self.snapshot.read_only else "", "muted"),
+            (f" · data ends {ago(newest)}" if newest else "", "muted"),
+            if_room=(f", {when(newest)} UTC" if newest else "", "muted"),
         )
         self.show_progress()
 

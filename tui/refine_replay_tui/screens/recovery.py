@@ -42,7 +42,7 @@ class RecoveryScreen(ReviewingScreen):
     BINDINGS: ClassVar[list[BindingType]] = [
         bind("enter", "write", "Write this version out to a folder", "write out", priority=True),
         bind(
-            "b",
+            "B",
             "other_offer",
             "Offer the version just before the incident, or the last good one again",
             "before",
@@ -126,7 +126,7 @@ class RecoveryScreen(ReviewingScreen):
             lines.insert(
                 1,
                 [
-                    ("b", "accent"),
+                    ("B", "accent"),
                     f" offers {before.short_id} instead, the version just before the incident.",
                 ],
             )

@@ -56,9 +56,8 @@ class ReplayScreen(BaseScreen):
 
     TITLE = "Replay"
     HELP = f"""
-    Why was this published, and would the fix have stopped it?
-    legacy is the pipeline before the fix; guarded adds the names-size rule,
-    and strict the substance rule. No model is called.
+    legacy is the pipeline before the fix; guarded adds the names-size rule, and strict the substance rule.
+    No model is called, so an answer that was never recorded stays unknown.
     {PARTING} another policy parts here   ≈ assumed: a stand-in   ? unknown   ┊ threshold
     """
     CSS_PATH = "replay.tcss"
@@ -72,7 +71,7 @@ class ReplayScreen(BaseScreen):
         bind("f", "fixture", "Pin this refine as a regression fixture", "fixture"),
         bind("o", "render", "Render: run the result and its anchor in Chromium", "render"),
         bind("n", "parting", "Go to the next step where policies part"),
-        bind("J,space", "scroll_detail(0.8)", "Scroll the step's explanation down"),
+        bind("J", "scroll_detail(0.8)", "Scroll the step's explanation down"),
         bind("K", "scroll_detail(-0.8)", "Scroll the step's explanation up"),
     ]
 
@@ -308,7 +307,7 @@ class ReplayScreen(BaseScreen):
         base = self._comparison.base(self.policy, number) if number else None
         field, line, in_parent = astuple(place) if place else (None, None, False)
         parent, others = self._comparison.parent, [base] if base else []
-        about = plain(*whereabouts(self.event)[:2])
+        about = plain(*whereabouts(self.event)[:2]) if output.label.startswith("attempt") else self.event.app
         self.app.push_screen(
             DiffScreen(parent, output, field, line, in_parent=in_parent, others=others, about=about)
         )

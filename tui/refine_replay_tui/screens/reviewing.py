@@ -29,11 +29,15 @@ class ReviewingScreen(BaseScreen):
             background = _reviews.setdefault(self.app, BackgroundReview(snapshot))
             self._progress_timer = self._progress_timer or self.set_interval(0.2, self.show_progress)
 
+            def judge() -> None:
+                for rule in due:
+                    background.run(rule)
+
             def ended(error: object) -> None:
                 self.unreviewed = f"Not all is judged: {error}" if isinstance(error, Exception) else None
                 then()
 
-            self.work("review", lambda: [background.run(rule) for rule in due], ended, ended)
+            self.work("review", judge, ended, ended)
         then()
 
     def show_progress(self) -> None:

@@ -18,7 +18,7 @@ from refine_replay_tui.incident_words import (
     unjudged_words,
 )
 from refine_replay_tui.keys import BindingType, bind
-from refine_replay_tui.screens.app_actions import ask_for_mark, ask_for_report
+from refine_replay_tui.screens.app_actions import ask_for_fixture, ask_for_mark, ask_for_report
 from refine_replay_tui.screens.excerpts import Excerpt
 from refine_replay_tui.screens.queue import NO_MATCH, QueueScreen
 from refine_replay_tui.signs import Part, plain
@@ -42,6 +42,7 @@ class TriageScreen(QueueScreen):
         Column("Model", 12, needs=110),
         Column("What happened", 20, grow=4),
     )
+    FOOTER_FIRST = ("open", "search", "apps", "fleet", "mark", "recover", "report")
     BINDINGS: ClassVar[list[BindingType]] = [
         bind("a", "apps", "List all apps", "apps"),
         bind("m", "mark", "Mark the incident confirmed, intended or resolved, with a note", "mark"),
@@ -49,8 +50,9 @@ class TriageScreen(QueueScreen):
             "R", "recover", "Recover the app's last good version, and list every app that needs it", "recover"
         ),
         bind("w", "report", "Write the app's incident report", "report"),
-        bind("d", "diff", "Show what the incident's worst event changed"),
-        bind("D", "disagreements", "List the refines on which the two rules disagree"),
+        bind("d", "diff", "Show what the incident's worst event changed", "diff"),
+        bind("f", "fixture", "Pin the incident's worst refine as a regression fixture", "fixture"),
+        bind("D", "disagreements", "List the refines on which the two rules disagree", "rules disagree"),
     ]
 
     def load(self) -> None:
@@ -166,6 +168,9 @@ class TriageScreen(QueueScreen):
         from refine_replay_tui.screens.diff import DiffScreen
 
         self.app.push_screen(DiffScreen.of(self.snapshot, entry(self.snapshot, self._incident.worst_event)))
+
+    def action_fixture(self) -> None:
+        ask_for_fixture(self, entry(self.snapshot, self._incident.worst_event))
 
     def action_mark(self) -> None:
         ask_for_mark(self, self._incident, self.reload)

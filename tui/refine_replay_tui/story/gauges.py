@@ -8,10 +8,12 @@ from refine_replay_tui.signs import Part, Tone, gauge, sign_of, signed
 from refine_replay_tui.story.told import Line
 
 
-def judgement_lines(judgement: Judgement, width: int) -> list[Line]:
+def judgement_lines(judgement: Judgement, names_size: Judgement | None, width: int) -> list[Line]:
+    """Names and size have their thresholds wherever `names_size`, on the same edit, judged the field."""
+    by_names = {check.field: check for check in names_size.checked} if names_size else {}
     lines: list[Line] = []
     for check in sorted(judgement.checked, key=lambda c: (not c.destroyed, c.size_after - c.size_before)):
-        lines += _field_lines(check, judgement.rule == "names-size", width)
+        lines += _field_lines(check, by_names.get(check.field), width)
     for found in judgement.findings:
         if found.severity in ("blocker", "unverified") and not found.inherited:
             where = f"{found.field}:{found.line} " if found.line else ""
@@ -24,7 +26,7 @@ def judgement_lines(judgement: Judgement, width: int) -> list[Line]:
     return lines
 
 
-def _field_lines(check: FieldCheck, by_names: bool, width: int) -> list[Line]:
+def _field_lines(check: FieldCheck, by_names: FieldCheck | None, width: int) -> list[Line]:
     def row(label: str, share: float, threshold: float | None, count: str) -> list[Part]:
         is_under = threshold is not None and share < threshold
         tone: Tone = "muted" if threshold is None else "bad" if is_under else "good"
@@ -37,16 +39,20 @@ def _field_lines(check: FieldCheck, by_names: bool, width: int) -> list[Line]:
         ]
 
     lines: list[Line] = [[(check.field, "strong"), "  ", signed("destroyed") if check.destroyed else ""]]
+    limits = []
     if check.substance_kept is not None:
         lines.append(row("code", check.substance_kept, KEPT, "lives on"))
-    if check.names_total:
-        kept = f"{check.names_kept:,} of {check.names_total:,}"
-        lines.append(row("names", check.names_ratio, PRODUCTION.kept if by_names else None, kept))
-    sizes = f"{size(check.size_after)} of {size(check.size_before)}"
-    lines.append(row("size", check.size_ratio, PRODUCTION.size if by_names else None, sizes))
+        limits.append(f"code {KEPT:.0%}")
+    counted = by_names or check
+    if counted.names_total:
+        kept = f"{counted.names_kept:,} of {counted.names_total:,}"
+        lines.append(row("names", counted.names_ratio, PRODUCTION.kept if by_names else None, kept))
+    sizes = f"{size(counted.size_after)} of {size(counted.size_before)}"
+    lines.append(row("size", counted.size_ratio, PRODUCTION.size if by_names else None, sizes))
     if by_names:
-        both = f"names under {PRODUCTION.kept:.0%} and size under {PRODUCTION.size:.0%}"
-        lines.append([(f"  {both}" if check.destroyed else f"  passes: it takes both {both}", "muted")])
+        limits.append(f"names {PRODUCTION.kept:.0%} and size {PRODUCTION.size:.0%}")
+    if limits:
+        lines.append([(f"  ┊ {'; '.join(limits)}", "muted")])
     if check.lost_names:
         label = "lost" if check.destroyed else "no longer here"
         lines.append([(f"  {label}: ", "muted"), listed(check.lost_names, width // 2)])

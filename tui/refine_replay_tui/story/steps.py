@@ -127,7 +127,7 @@ class Narrator:
             [],
             [(f"{plural(len(anchor.fields), 'field')}: ", "muted"), listed(sorted(anchor.fields), 8)],
         ]
-        past = f" (past {len(anchor.passed)})" if anchor.passed else ""
+        past = f" (skips {len(anchor.passed)})" if anchor.passed else ""
         return Told(GOOD, "Anchor", name + past, "Anchor", lines)
 
     def _scope(self, step: steps.ScopeStep) -> Told:
@@ -256,7 +256,8 @@ class Narrator:
                 if step.judgement
                 else f"{self.policy} checks nothing. {shown.rule} would say "
             )
-            lines += [[says, signed(shown.verdict)], *judgement_lines(shown, self.gauge_width), []]
+            by_names = self.comparison.judged(fields, "names-size")
+            lines += [[says, signed(shown.verdict)], *judgement_lines(shown, by_names, self.gauge_width), []]
             for rule in RULES:
                 if rule != shown.rule and (second := self.comparison.judged(fields, rule)):
                     lines.append([(f"{rule} would say ", "muted"), signed(second.verdict)])

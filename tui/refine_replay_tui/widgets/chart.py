@@ -46,6 +46,7 @@ class Chart(Widget):
         self._amount: Callable[[float], str] = str
         self._cursor: int | None = None
         self._columns: list[int] = []
+        self._ticks: dict[int, str] = {}
         self._lines: list[Strip] | None = None
 
     def show(
@@ -74,15 +75,9 @@ class Chart(Widget):
     def render_line(self, y: int) -> Strip:
         if self._lines is None:
             self._lines = [self._strip(line) for line in self._draw()]
-        if y >= len(self._lines):
-            return self._strip(Content())
-        line = self._lines[y]
-        if y == len(self._lines) - 1 and self._cursor is not None:
-            x = _AXIS_WIDTH + self._x_of(self._cursor)
-            line = Strip.join(
-                [line.crop(0, x), self._strip(text(("▲", "strong"))).crop(0, 1), line.crop(x + 1)]
-            )
-        return line
+        if y < len(self._lines):
+            return self._lines[y]
+        return self._strip(self._axis() if self._lines and y == len(self._lines) else Content())
 
     def _strip(self, line: Content) -> Strip:
         return strip_of(self, line, self.visual_style).adjust_cell_length(self.size.width, self.rich_style)
@@ -111,11 +106,8 @@ class Chart(Widget):
             text((f"{amount:>5}┤" if amount else "     │", "muted"), *row)
             for amount, row in zip(scale, rows, strict=True)
         ]
-        return [
-            *lines,
-            text(" " * _AXIS_WIDTH, *self._signs()),
-            text(" " * _AXIS_WIDTH, (self._labels(), "muted")),
-        ]
+        self._ticks = self._placed_labels()
+        return [*lines, text(" " * _AXIS_WIDTH, *self._signs())]
 
     def _bars(self, level: int, height: int, top: float, dividers: dict[int, str]) -> list[Part]:
         cells: list[Part] = []
@@ -146,11 +138,23 @@ class Chart(Widget):
             for point, first in zip(points, firsts, strict=True)
         ]
 
-    def _labels(self) -> str:
-        line, previous = "", None
+    def _placed_labels(self) -> dict[int, str]:
+        ticks, free_from, previous = {}, 0, None
         for x, index in enumerate(self._columns):
-            if x == 0 or x > len(line) + 2:
+            if x >= free_from:
                 label = self._label(index)
                 if label != previous and _AXIS_WIDTH + x + len(label) < self.size.width:
-                    line, previous = line.ljust(x) + "╵" + label, label
-        return line
+                    ticks[x], free_from, previous = f"╵{label}", x + len(label) + 4, label
+        return ticks
+
+    def _axis(self) -> Content:
+        """The labels and the cursor, which hides a label whole rather than in part."""
+        cursor = None if self._cursor is None else self._x_of(self._cursor)
+        line = ""
+        for x, label in self._ticks.items():
+            if cursor is None or not x < cursor < x + len(label):
+                line = line.ljust(x) + label
+        if cursor is None:
+            return text(" " * _AXIS_WIDTH, (line, "muted"))
+        before, after = line[:cursor].ljust(cursor), line[cursor + 1 :]
+        return text(" " * _AXIS_WIDTH, (before, "muted"), ("▲", "strong"), (after, "muted"))

@@ -1,5 +1,6 @@
 """The footer: as many of the screen's keys as fit, and always the way to the rest."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from textual.content import Content
@@ -20,8 +21,9 @@ class KeyBar(Widget):
     }
     """
 
-    def __init__(self) -> None:
+    def __init__(self, first: Sequence[str]) -> None:
         super().__init__()
+        self._ranks = {word: rank - len(first) for rank, word in enumerate(first)} | {"close": 1, "help": 2}
         self._groups: list[list[Action]] = []
 
     def on_mount(self) -> None:
@@ -34,7 +36,7 @@ class KeyBar(Widget):
         for action in actions_of(screen):
             if action.binding.show and action.enabled:
                 by_word.setdefault(action.binding.description, []).append(action)
-        groups = sorted(by_word.values(), key=lambda group: group[0].binding.action == "help")
+        groups = sorted(by_word.values(), key=lambda group: self._ranks.get(group[0].binding.description, 0))
         if groups != self._groups:
             self._groups = groups
             self.refresh()

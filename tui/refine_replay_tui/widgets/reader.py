@@ -28,7 +28,7 @@ class Scroller(ScrollView, can_focus=True, inherit_bindings=False):
         bind("up,k", "move(-1)", "Scroll up"),
         bind("ctrl+d", "page(0.5)", "Half a page down"),
         bind("ctrl+u", "page(-0.5)", "Half a page up"),
-        bind("pagedown,space", "page(1)", "A page down"),
+        bind("pagedown", "page(1)", "A page down"),
         bind("pageup", "page(-1)", "A page up"),
         bind("g,home", "first", "Go to the top"),
         bind("G,end", "last", "Go to the end"),

@@ -18,6 +18,7 @@ from refine_replay_tui.widgets.text import Shown, strip_of, text
 
 Row: TypeAlias = Sequence[Shown]
 _GUTTER = 2
+_ROOMY = 150
 
 
 @dataclass(frozen=True)
@@ -182,14 +183,15 @@ class RowList(ScrollView, can_focus=True, inherit_bindings=False):
             if index < 0:
                 style = self.get_visual_style("row-list--heading")
             cells = [column.title for column in self.columns] if index < 0 else self._row(index)
-            line = Content(" ").join(self._fitted(cells, width))
+            line = self._fitted(cells, width)
         except InputError as error:
             line = text((str(error), "bad"))
         return strip_of(self, gutter + line, style).adjust_cell_length(width, style.rich_style)
 
-    def _fitted(self, cells: Row, width: int) -> list[Content]:
+    def _fitted(self, cells: Row, width: int) -> Content:
+        between = 1 + (width >= _ROOMY)
         shown = [pair for pair in zip(self.columns, cells, strict=True) if width >= pair[0].needs]
-        spare = max(0, width - _GUTTER - sum(column.width + 1 for column, _ in shown) + 1)
+        spare = max(0, width - _GUTTER - sum(column.width + between for column, _ in shown) + between)
         shares = sum(column.grow for column, _ in shown) or 1
         fitted = []
         for column, cell in shown:
@@ -200,7 +202,7 @@ class RowList(ScrollView, can_focus=True, inherit_bindings=False):
             content = content[: 2 * room + 1].truncate(room, ellipsis=True)
             gap = max(0, room - content.cell_length)
             fitted.append(content.pad_left(gap) if column.right else content.pad_right(gap))
-        return fitted
+        return Content(" " * between).join(fitted)
 
     def _empty_line(self, y: int, width: int) -> Strip:
         lines = text((self.empty, "muted"), multiline=True).wrap(max(1, width - 2), align="center")

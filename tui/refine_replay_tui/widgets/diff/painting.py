@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from itertools import accumulate
 
@@ -90,6 +90,15 @@ class Painter:
             segments += [self._number(row, BEFORE, cursor), self._number(row, AFTER, cursor)]
             segments += self._code(row, row.sides[-1], shift)
         return Strip(segments)
+
+    def overhang(self, rows: Iterable[Row]) -> int:
+        """The cells by which the longest line of these rows is too long."""
+        sides = self.layout.diff.sides
+        pieces = (
+            sides[side].pieces[row.piece(side)] for row in rows if row.kind != "fold" for side in row.sides
+        )
+        # Two more, for a line ending that has changed.
+        return max((cell_len(_shown(piece)) + 2 for piece in pieces), default=0) - self.code_width
 
     def _number(self, row: Row, side: Side, cursor: str) -> Segment:
         text, piece, label = self.layout.diff.sides[side], row.piece(side), ""

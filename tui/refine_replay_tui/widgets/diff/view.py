@@ -12,7 +12,7 @@ from textual.strip import Strip
 
 from refine_replay.diffing.layout import CONTEXT, Layout, lay_out
 from refine_replay.diffing.search import Matches, find, rows_with
-from refine_replay.diffing.texts import AFTER, BEFORE, LONGEST_LINE, SIDES, Side, TextDiff
+from refine_replay.diffing.texts import AFTER, BEFORE, SIDES, Side, TextDiff
 from refine_replay.diffing.versions import Place, Version, diff_field
 from refine_replay_tui.keys import BindingType, bind
 from refine_replay_tui.screens.excerpts import Excerpt
@@ -161,8 +161,10 @@ class DiffView(RowList):
             self.change(opened=self.wish.opened | {spot})
 
     def action_shift(self, cells: int) -> None:
-        self._shift = max(0, min(self._shift + cells, 8 * LONGEST_LINE))
-        self.redraw()
+        if painter := self._painter:
+            in_view = painter.layout.rows[self.scroll_offset.y : self.scroll_offset.y + self._page]
+            self._shift = max(0, min(self._shift + cells, painter.overhang(in_view)))
+            self.redraw()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return action != "shift" or not (self.wish and self.wish.wraps)
