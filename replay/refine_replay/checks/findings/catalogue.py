@@ -32,9 +32,27 @@ CHECKS: tuple[FileCheck | ProjectCheck, ...] = (
         Watch(r"\.(?:js|jsx|tsx)$", in_change=("<", "React")),
         context=(_PACKAGE_JSON, Watch(r"(?:^|/)(?:vite\.config\.\w+|[jt]sconfig[\w.]*\.json)$")),
     ),
-    FileCheck("routes", Watch(_SCRIPT_FILE, in_change=_ADDRESS), context=(_ROUTE_TABLE, _NEXT_FILES)),
+    FileCheck(
+        "routes", Watch(rf"{_SCRIPT_FILE}|\.vue$", in_change=_ADDRESS), context=(_ROUTE_TABLE, _NEXT_FILES)
+    ),
     ProjectCheck("home_route", (_ROUTE_TABLE, _NEXT_FILES)),
-    FileCheck("form_submits", Watch(_ANY_SCRIPT, in_file=("onSubmit", "onsubmit", 'submit",', "submit',"))),
+    ProjectCheck(
+        "served_pages",
+        (Watch(r"(?:^|/)templates/.*\.html?$", in_change=("href",)), _ENDPOINTS._replace(paths=_PYTHON)),
+    ),
+    FileCheck(
+        "form_submits",
+        Watch(_ANY_SCRIPT, in_file=("onSubmit", "onsubmit", 'submit",', "submit',")),
+        context=(Watch("^js$", in_file=("preventDefault", "return false")),),
+    ),
+    FileCheck(
+        "form_json",
+        Watch(
+            _ANY_SCRIPT,
+            in_change=("JSON", "body", ".post(", ".put(", "extarea"),
+            in_file=("JSON.parse(", "extarea"),
+        ),
+    ),
     FileCheck(
         "form_requests",
         Watch(_ANY_SCRIPT, in_change=(*_REQUEST, *_ADDRESS, "${", "http", "method", "new'", 'new"')),
@@ -47,7 +65,7 @@ CHECKS: tuple[FileCheck | ProjectCheck, ...] = (
     FileCheck(
         "form_types",
         Watch(r"^html$|\.(?:html?|js|jsx|tsx|vue)$", in_change=("<input", "<Input", "type=", "name=")),
-        context=(Watch(_BACKEND, in_file=("BaseModel", "SQLModel", "z.object(")),),
+        context=(Watch(_BACKEND, in_file=("BaseModel", "SQLModel", "Column(", "Mapped[", "z.object(")),),
     ),
     FileCheck("stubs", Watch(_BACKEND, in_file=(*_SERVER, "Response", "function POST", "@bp."))),
     FileCheck(

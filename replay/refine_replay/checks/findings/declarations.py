@@ -54,7 +54,7 @@ def _overwritten_in(scope: ast.Module | ast.ClassDef, uses_flask: bool) -> Itera
     unread: set[str] = set()
     for statement in scope.body:
         unread -= _read_at_once(statement)
-        for name in _declared_by(statement):
+        for name in _declared_by(statement, isinstance(scope, ast.ClassDef)):
             earlier = declared.get(name)
             if earlier and name != "_" and _clashes(scope, earlier, statement, name in unread, uses_flask):
                 yield (
@@ -71,14 +71,14 @@ def _clashes(scope: ast.AST, earlier: ast.stmt, later: ast.stmt, is_unread: bool
         keepers = [_decorators(each) - PLAIN_DECORATORS for each in both]
         if uses_flask and (shared := _routers(earlier) & _routers(later)):
             return bool(shared)  # Flask refuses two views of one name
-        return (
-            is_unread
-            and not keepers[0]
-            and all(isinstance(each, (*_DEFINITIONS, ast.ImportFrom)) for each in both)
-        )
+        if isinstance(earlier, ast.ClassDef) and isinstance(later, ast.ClassDef):
+            is_unread = later.name not in _read_at_once(later)  # functions will find the later one
+        # `name = None` above a definition only reserves the name.
+        return is_unread and not keepers[0] and isinstance(earlier, (*_DEFINITIONS, ast.ImportFrom))
     made = [_constructed(each) for each in both]
     if isinstance(scope, ast.ClassDef):
-        return is_unread and (_is_enum(scope) or all(made))
+        types = {ast.dump(each.annotation) for each in both if isinstance(each, ast.AnnAssign)}
+        return is_unread and (_is_enum(scope) or all(made) or len(types) == 2)
     return made[0] == made[1] and made[0] in (*APPS, *ROUTERS) and not is_unread
 
 
@@ -98,11 +98,13 @@ def _constructed(node: ast.stmt) -> str:
     return last_name(value.func) if isinstance(value, ast.Call) else ""
 
 
-def _declared_by(statement: ast.stmt) -> list[str]:
+def _declared_by(statement: ast.stmt, is_in_class: bool) -> list[str]:
     match statement:
         case ast.FunctionDef(name) | ast.AsyncFunctionDef(name) | ast.ClassDef(name):
             return [name]
         case ast.Assign([ast.Name(name)]) | ast.AnnAssign(ast.Name(name), value=ast.expr()):
+            return [name]
+        case ast.AnnAssign(ast.Name(name)) if is_in_class:  # a field of a schema
             return [name]
         case ast.ImportFrom(names=aliases):
             return [alias.asname or alias.name for alias in aliases]
@@ -155,14 +157,29 @@ def _member_uses(field: str, text: str) -> list[tuple[Import, str, int]]:
         if isinstance(node, ast.ImportFrom):
             source = "." * node.level + (node.module or "")
             origins |= {alias.asname or alias.name: Import(source, 1, (alias.name,)) for alias in node.names}
+        elif isinstance(node, ast.Import):
+            origins |= {alias.asname or alias.name: Import(alias.name, 1) for alias in node.names}
+    origins = {name: origin for name, origin in origins.items() if bound[name] == 1}
     uses, assigned = [], set()
     for node in nodes:
         match node:
-            case ast.Attribute(ast.Name(name), member, context) | ast.Subscript(
-                ast.Name(name), ast.Constant(str(member)), context
+            case ast.Attribute(owner, member, context) | ast.Subscript(
+                owner, ast.Constant(str(member)), context
             ):
                 if not isinstance(context, ast.Load):
                     assigned.add(member)
-                elif name in origins and bound[name] == 1 and member not in _INHERITED and member[:1] != "_":
-                    uses.append((origins[name], member, node.lineno))
+                elif member not in _INHERITED and member[:1] != "_" and (origin := _origin(owner, origins)):
+                    uses.append((origin, member, node.lineno))
     return [use for use in uses if use[1] not in assigned]
+
+
+def _origin(owner: ast.expr, origins: dict[str, Import]) -> Import | None:
+    """The import that would give `Status` or `models.Status`."""
+    match owner:
+        case ast.Name(name) if name in origins and origins[name].names:
+            return origins[name]
+        case ast.Attribute(ast.Name(module), name) if module in origins and name[0].isupper():
+            source, _, names, _ = origins[module]
+            dot = "." if names and not source.endswith(".") else ""
+            return Import(dot.join((source, *names)), 1, (name,)) if source else None
+    return None

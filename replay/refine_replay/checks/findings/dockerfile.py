@@ -15,7 +15,10 @@ NPM_LOCK_FILES = ("package-lock.json", "npm-shrinkwrap.json")
 COMPOSE_FILES = ("docker-compose.yml", "docker-compose.yaml", "compose.yml", "compose.yaml")
 NPM_CI = re.compile(r"\bnpm\s++ci\b")
 
-_INSTRUCTION = re.compile(r"^[ \t]*+(COPY|ADD|RUN)[ \t]++((?:\\[ \t]*+\r?\n|[^\n])*+)", re.I | re.M)
+_INSTRUCTION = re.compile(
+    r"^[ \t]*+(COPY|ADD|RUN)[ \t]++((?:\\[ \t]*+\r?\n(?:[ \t]*+#.*+\n)*+|[^\n])*+)", re.I | re.M
+)
+_COMMENT = re.compile(r"(?<=\n)[ \t]*+#.*+")
 _HEREDOC = re.compile(r"""<<-?["']?([A-Za-z_]\w*+)""")
 _WORD = re.compile(r'"([^"]*+)"|([^\s,\[\]\\"]++)')
 _NOT_A_PLAIN_PATH = re.compile(r"[*?$]|\[.*\]|://|^git@|^<<")
@@ -45,7 +48,7 @@ def faults(project: Project, field: str) -> Iterator[Fault]:
     for found in _INSTRUCTION.finditer(text):
         if found.start() < resume:
             continue
-        body = found[2]
+        body = _COMMENT.sub(lambda comment: " " * len(comment[0]), found[2])
         if heredoc := _HEREDOC.search(body):
             resume = text.find(f"\n{heredoc[1]}", found.end()) % (len(text) + 1)
         if found[1].upper() != "RUN":

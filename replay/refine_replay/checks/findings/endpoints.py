@@ -14,7 +14,7 @@ from refine_replay.checks.findings.reading.addresses import (
     without_query,
 )
 from refine_replay.checks.findings.reading.backend import endpoints_of, own_ports
-from refine_replay.checks.findings.reading.pages import app_folders, pages_of
+from refine_replay.checks.findings.reading.pages import app_folders, pages_in_sight
 from refine_replay.checks.findings.reading.requests import Request, redirects_requests, requests_of
 from refine_replay.checks.findings.reading.served import ANY_METHOD
 from refine_replay.checks.languages import SCRIPT_LANGUAGES
@@ -63,7 +63,8 @@ def _objection(project: Project, method: str, path: str) -> str | None:
     if method == "GET" and _is_page(project, path):
         return None
     exact = path.replace(HOLE, "_")
-    if only := ", ".join(sorted({each.method for each in endpoints if matches(each.pattern, exact)})):
+    near = [each for each in endpoints if each.pattern == path] or endpoints
+    if only := ", ".join(sorted({each.method for each in near if matches(each.pattern, exact)})):
         return f"No route answers {method} {shown(path)}, only {only}. Add that route, or change the method."
     request = f"{method} {shown(path)}".strip()
     return f"No route answers {request}. Add it to the backend, or call an address that exists."
@@ -71,9 +72,9 @@ def _objection(project: Project, method: str, path: str) -> str | None:
 
 def _is_page(project: Project, path: str) -> bool:
     """The server that hands out the front end answers for its pages."""
-    pages = (page for folder in app_folders(project) for page in project.derived(pages_of, folder))
+    pages = (page for folder in app_folders(project) for page in project.derived(pages_in_sight, folder))
     return not path.startswith("/api/") and any(
-        matches(page.pattern or "", path) for page in pages if not page.is_fallback
+        matches(page.pattern, path) for page in pages if page.pattern and not page.is_fallback
     )
 
 

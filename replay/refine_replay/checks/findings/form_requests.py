@@ -22,7 +22,7 @@ NEW = "new"
 UPDATES = ("PUT", "PATCH")
 
 _BASE_URL = re.compile(r"https?://[^?#]*\w|/(?:[\w/-]*/)?(?:api|v\d+)")
-_BASE_NAME = re.compile(r"url|base|api|host|server|endpoint|root|origin", re.I)
+_BASE_NAME = re.compile(r"url|base|api|host|server|endpoint|root|origin|backend", re.I)
 _ROUTE_PARAMETERS = re.compile(r"\{([^{}]{1,200}+)\}\s*+=\s*+useParams\b")
 _KNOWS_NEW = re.compile(
     r"""(?:["'`]|/)new["'`]\s*+[=!]=|[=!]=\s*+["'`]new|\(["'`]/?new|\bis(?:New|Creat)|isNaN|\b(?:Number|parseInt)\("""

@@ -16,11 +16,25 @@ CHECK = "form-types"
 SCHEMA_BASES = ("BaseModel", "SQLModel")
 INPUT_TYPES = {
     **dict.fromkeys(
-        ("int", "float", "Decimal", "conint", "confloat", "PositiveInt", "PositiveFloat", "number"), "number"
+        (
+            "int",
+            "float",
+            "Decimal",
+            "conint",
+            "confloat",
+            "PositiveInt",
+            "PositiveFloat",
+            "number",
+            "Integer",
+            "BigInteger",
+            "Float",
+            "Numeric",
+        ),
+        "number",
     ),
-    **dict.fromkeys(("bool", "boolean"), "checkbox"),
-    "date": "date",
-    "datetime": "datetime-local",
+    **dict.fromkeys(("bool", "boolean", "Boolean"), "checkbox"),
+    **dict.fromkeys(("date", "Date"), "date"),
+    **dict.fromkeys(("datetime", "DateTime"), "datetime-local"),
 }
 
 _MEANING = {
@@ -62,7 +76,7 @@ def _input_types(project: Project) -> dict[str, str | None]:
     """For each name on whose type all schemas agree."""
     found: defaultdict[str, set[str | None]] = defaultdict(set)
     for field in project.fields:
-        read = _pydantic_fields if field.endswith(".py") else _zod_fields if _ZOD_FILE.search(field) else None
+        read = _python_fields if field.endswith(".py") else _zod_fields if _ZOD_FILE.search(field) else None
         for name, type_name in project.fact(read, field) if read else ():
             found[_plain(name)].add(INPUT_TYPES.get(type_name))
     return {name: types.pop() for name, types in found.items() if len(types) == 1 and name != "id"}
@@ -72,14 +86,25 @@ def _zod_fields(field: str, text: str) -> list[tuple[str, str]]:
     return _ZOD_FIELD.findall(text) if "z.object(" in text else []
 
 
-def _pydantic_fields(field: str, text: str) -> list[tuple[str, str]]:
-    tree = parse_python(text) if any(base in text for base in SCHEMA_BASES) else None
+def _python_fields(field: str, text: str) -> list[tuple[str, str]]:
+    """Those of Pydantic's models and SQLAlchemy's tables."""
+    tree = parse_python(text) if any(sign in text for sign in (*SCHEMA_BASES, "Column(", "Mapped[")) else None
     schemas, found = set(SCHEMA_BASES), []
     for node in tree.body if tree else ():
-        if isinstance(node, ast.ClassDef) and any(last_name(base) in schemas for base in node.bases):
+        if not isinstance(node, ast.ClassDef):
+            continue
+        if any(last_name(base) in schemas for base in node.bases):
             schemas.add(node.name)
-            typed = (line for line in node.body if isinstance(line, ast.AnnAssign))
-            found += [(last_name(line.target), _type_name(line.annotation)) for line in typed]
+        for line in node.body:
+            match line:
+                case ast.AnnAssign(ast.Name(name), ast.Subscript(ast.Name("Mapped"), kind)):
+                    found.append((name, _type_name(kind)))
+                case ast.AnnAssign(ast.Name(name), kind) if node.name in schemas:
+                    found.append((name, _type_name(kind)))
+                case ast.Assign([ast.Name(name)], ast.Call(column, [kind, *_])) if (
+                    last_name(column) == "Column"
+                ):
+                    found.append((name, _type_name(kind)))
     return found
 
 

@@ -28,16 +28,20 @@ SCRIPT_RIVALS = {
 
 _PYTHON_RIVAL = re.compile(r"(fastapi|flask)(?:\.|$)|(django)\.(?:http|urls|shortcuts|views)")
 _CREATES_APP = re.compile(r"^\s{0,16}\w++\s*+=\s*+(?:\w+\.)?(FastAPI|Flask)\(", re.M)
+_NEEDED = ("static", "dynamic")
 _BRIDGES = ("WSGIMiddleware", "WsgiToAsgi", "a2wsgi")
 
 
 def find(project: Project, field: str) -> Iterator[Finding]:
-    if NOT_THE_APP.search(field):
-        return
-    rivals = _python_rivals if language_of(field) == "python" else _script_rivals
-    for rival, (scaffold, line) in dict(reversed(list(rivals(project, field)))).items():
+    for rival, (scaffold, line) in rivals_in(project, field).items():
         message = f"This imports {rival} into an app built on {scaffold}. Write it with {scaffold} instead."
         yield Finding(CHECK, "blocker", field, line, message)
+
+
+def rivals_in(project: Project, field: str) -> dict[str, tuple[str, int]]:
+    """Each rival that a file imports, with the scaffold and the line of the first such import."""
+    rivals = _python_rivals if language_of(field) == "python" else _script_rivals
+    return {} if NOT_THE_APP.search(field) else dict(reversed(list(rivals(project, field))))
 
 
 def _script_rivals(project: Project, field: str) -> Iterator[tuple[str, tuple[str, int]]]:
@@ -45,7 +49,7 @@ def _script_rivals(project: Project, field: str) -> Iterator[tuple[str, tuple[st
     for imported in project.module(field).imports if declared else ():
         rival = imported.source.partition("/")[0]
         scaffold = next((name for name in SCRIPT_RIVALS.get(rival, ()) if name in declared), None)
-        is_suspect = scaffold and rival not in declared and imported.kind == "static"
+        is_suspect = scaffold and rival not in declared and imported.kind in _NEEDED
         if (
             scaffold
             and is_suspect
@@ -68,7 +72,7 @@ def _is_aliased(project: Project, package: str) -> bool:
 
 def _python_rivals(project: Project, field: str) -> Iterator[tuple[str, tuple[str, int]]]:
     for imported in project.module(field).imports:
-        if (found := _PYTHON_RIVAL.match(imported.source)) and imported.kind == "static":
+        if (found := _PYTHON_RIVAL.match(imported.source)) and imported.kind in _NEEDED:
             rival, scaffold = found[1] or found[2], _python_scaffold(project, field)
             if scaffold and scaffold != rival:
                 yield PYTHON_FRAMEWORKS[rival], (PYTHON_FRAMEWORKS[scaffold], imported.line)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from refine_replay.checks.findings.reading.addresses import matches
 from refine_replay.checks.findings.reading.pages import Page, app_folders, pages_of
-from refine_replay.checks.findings.routes import CHECK
+from refine_replay.checks.findings.routes import CHECK, NO_HOME
 from refine_replay.checks.project import Project
 from refine_replay.checks.verdicts import Finding
 
@@ -14,8 +14,7 @@ def find(project: Project) -> Iterator[Finding]:
     for folder in project.derived(app_folders):
         pages = [page for page in project.derived(pages_of, folder) if not _is_api(page)]
         if pages and not any(_serves_home(project, page) for page in pages):
-            message = "No route declares /, so the app opens on no page. Add a page or a redirect for /."
-            yield Finding(CHECK, "blocker", pages[0].field, pages[0].line, message)
+            yield Finding(CHECK, "blocker", pages[0].field, pages[0].line, NO_HOME)
 
 
 def _tests_for_home(field: str, text: str) -> bool:

@@ -58,8 +58,10 @@ def _lack_of_runtime(project: Project, folder: str, is_typescript: bool) -> tupl
         return "warning" if is_set else "blocker", "call the React plugin in Vite's config"
     if _CLASSIC.search(typescript):
         return "blocker", 'set "jsx" to "react-jsx" in tsconfig.json'
-    is_unbuilt = "react" in (packages or ()) and not _AUTOMATIC.search(typescript)
-    return ("warning", "add a build tool that has one") if is_unbuilt else None
+    if "react" not in (packages or ()) or _AUTOMATIC.search(typescript):
+        return None
+    may_run_a_tool = '"scripts"' in project.text(project.nearest(inside, "package.json") or "")
+    return "warning" if may_run_a_tool else "blocker", "add a build tool that has one"
 
 
 def _may_have_runtime(field: str, text: str) -> bool:

@@ -4,6 +4,7 @@ import re
 import sys
 from collections.abc import Iterator
 
+from refine_replay.checks.findings.framework import rivals_in
 from refine_replay.checks.findings.reading.manifests import normalised, python_requirements, script_packages
 from refine_replay.checks.languages import language_of
 from refine_replay.checks.project import Project
@@ -18,11 +19,13 @@ NODE_MODULES = frozenset({
     "stream", "string_decoder", "sys", "timers", "tls", "tty", "url", "util", "v8", "vm", "wasi",
     "worker_threads", "zlib", "bun", "server-only", "client-only",
 })  # fmt: skip
-# The packages whose name does not hold the name that is imported.
+# The packages that are installed under another name than they are imported.
 DISTRIBUTIONS = {
     "attr": "attrs", "bs4": "beautifulsoup4", "bson": "pymongo", "Crypto": "pycryptodome", "cv2": "opencv-python",
     "fitz": "pymupdf", "gridfs": "pymongo", "MySQLdb": "mysqlclient", "PIL": "pillow", "pkg_resources": "setuptools",
     "googleapiclient": "google-api-python-client", "skimage": "scikit-image", "sklearn": "scikit-learn",
+    "yaml": "pyyaml", "dotenv": "python-dotenv", "jwt": "pyjwt", "jose": "python-jose", "docx": "python-docx",
+    "dateutil": "python-dateutil", "multipart": "python-multipart",
 }  # fmt: skip
 # What a package is expected to bring along.
 BROUGHT = {
@@ -40,13 +43,13 @@ _RUNS_IN_DENO = re.compile(r"(?:^|/)(?:supabase/functions|edge-functions)/")
 def find(project: Project, field: str) -> Iterator[Finding]:
     is_python = language_of(field) == "python"
     declared = _python_names(project, field) if is_python else script_packages(project, field)
-    if (not declared and (is_python or declared is None)) or _RUNS_IN_DENO.search(field):
+    if declared is None or _RUNS_IN_DENO.search(field):
         return
     if is_python and "# /// script" in project.text(field):  # it declares its own
         return
-    told = set()
+    told = {normalised(rival) for rival in rivals_in(project, field)}  # declaring one is not the cure
     for imported in project.module(field).imports:
-        name = (_undeclared_module if is_python else _undeclared_package)(imported, declared or frozenset())
+        name = (_undeclared_module if is_python else _undeclared_package)(imported, declared)
         if (
             name
             and name not in told
@@ -66,10 +69,19 @@ def _undeclared_package(imported: Import, declared: frozenset[str]) -> str | Non
     return None if name in declared or (imported.kind == "type" and f"@types/{name}" in declared) else name
 
 
-def _python_names(project: Project, field: str) -> frozenset[str]:
+def _python_names(project: Project, field: str) -> frozenset[str] | None:
+    """None with no manifest. A pyproject.toml that requires nothing may only hold the settings of tools."""
     required = python_requirements(project, field)
+    if not (
+        required or ((listed := project.nearest(field, "requirements.txt")) and _is_empty(project, listed))
+    ):
+        return None
     named = (f"{each.name} {BROUGHT.get(each.name, '')} {each.extras.replace(',', ' ')}" for each in required)
     return frozenset(" ".join(named).split())
+
+
+def _is_empty(project: Project, manifest: str) -> bool:
+    return isinstance(project.fields[manifest], str) and not re.search(r"^-", project.text(manifest), re.M)
 
 
 def _undeclared_module(imported: Import, declared: frozenset[str]) -> str | None:
@@ -77,10 +89,11 @@ def _undeclared_module(imported: Import, declared: frozenset[str]) -> str | None
     if not module or module in sys.stdlib_module_names:
         return None
     name = DISTRIBUTIONS.get(module, normalised(module))
-    plain = name.replace("-", "")
-    # jwt comes from PyJWT, dotenv from python-dotenv, and psycopg2 from psycopg2-binary.
+    # openssl comes from pyOpenSSL, slugify from python-slugify, and psycopg2 from psycopg2-binary.
     is_declared = any(
-        each.replace("-", "").endswith(plain) or (each.startswith(f"{name}-") and name not in BROUGHT)
+        each.replace("-", "").endswith(known.replace("-", ""))
+        or (each.startswith(f"{known}-") and known not in BROUGHT)
+        for known in {name, normalised(module)}
         for each in declared
     )
     return None if is_declared else name

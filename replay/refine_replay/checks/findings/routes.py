@@ -18,6 +18,7 @@ from refine_replay.checks.project import Project
 from refine_replay.checks.verdicts import Finding
 
 CHECK = "routes"
+NO_HOME = "No route declares /, so the app opens on no page. Add a page or a redirect for /."
 SERVER_PATHS = re.compile(r"/(?:api|auth|oauth2?|functions|uploads|static|\.[\w-]+)(?:/|$)")
 
 
@@ -29,8 +30,12 @@ def find(project: Project, field: str) -> Iterator[Finding]:
         return
     for link in links:
         if link.path != "/" and not project.derived(_leads_somewhere, folder, link._replace(line=0)):
-            message = f"No route declares {shown(link.path)}. Add that page, or link to one that exists."
-            yield Finding(CHECK, "blocker", field, link.line, message)
+            yield dead_link(field, link)
+
+
+def dead_link(field: str, link: Link) -> Finding:
+    message = f"No route declares {shown(link.path)}. Add that page, or link to one that exists."
+    return Finding(CHECK, "blocker", field, link.line, message)
 
 
 def _leads_somewhere(project: Project, folder: str, link: Link) -> bool:

@@ -19,13 +19,20 @@ from refine_replay.checks.verdicts import Finding
 CHECK = "stubs"
 WRITING_METHODS = ("POST", "PUT", "PATCH", "DELETE")
 
-_NOT_IMPLEMENTED = re.compile(r"NotImplemented|not (?:yet )?implemented|\b501\b|HTTP_501|\bTODO\b", re.I)
+_NOT_IMPLEMENTED = re.compile(
+    r"NotImplemented|not (?:yet )?implemented|\b501\b|HTTP_501|(?-i:\bTODO\b(?! (?:API|[aA]pp|[lL]ist)))",
+    re.I,
+)
+_LEFT_TO_DO = re.compile(r"(?:#|//|/\*)\s*+(?:TODO|FIXME)\b")
+_EMPTY_ANSWER = re.compile(r"return(?: (?:None|\{\}|\[\]))?|.*\((?:null|\{\}|\[\])?\);?")
 _SUCCESS = re.compile(
-    r"success(?!\W*false)|\bok\b(?!\W*false)|created|updated|deleted|saved|\bdone\b|\b20[014]\b", re.I
+    r"success(?!\W*false)|\bok\b(?!\W*false)|created|updated|deleted|saved|executed|\bdone\b|^return True$|\b20[014]\b",
+    re.I,
 )
 # For these, an answer is all that is asked.
 _NEEDS_NO_WORK = re.compile(
-    r"health|ping|beat|status|log|sign-?out|hook|callback|echo|test|debug|track|analytics|report|verify|validate|check|auth",
+    r"(?<![a-z])(?:health\w*+|ping|\w*beat|status|logs?|(?:log|sign)[_-]?(?:out|off)|\w*hooks?|callback|echo|test"
+    r"|debug|track|analytics|report|verify|validate|check|o?auth)(?![a-z])",
     re.I,
 )
 _PYTHON_LOGGING = re.compile(r"print|(?:\w+\.)?log(?:ger|ging)?\.\w+")
@@ -35,45 +42,70 @@ _IDLE_STATEMENT = re.compile(
 )
 _ANSWER = re.compile(r"(?:return\s+)?(?:res(?:ponse)?\.|(?:new\s+)?(?:Next)?Response\b)|throw\s")
 _OTHER_CALL = re.compile(
-    r"\b(?!(?:status|json|send|sendStatus|end|Response|NextResponse|stringify|Error)\()\w++\(|\bawait\b"
+    r"\b(?!(?:status|json|send|sendStatus|end|Response|NextResponse|stringify|Error)\()\w++\(|\bawait\b|[<>?]|[=!]="
 )
 _QUOTED = re.compile(r""""[^"\n]*+"|'[^'\n]*+'""")
 _GUARD = re.compile(r"auth|protect|admin|require|verify|check|valid", re.I)
+_ONLY_SUPPLIES = re.compile(rf"\bget_|db|session|user|token|scheme|{_GUARD.pattern}", re.I)
+_COMPUTATIONS = (ast.Compare, ast.BinOp, ast.BoolOp, ast.IfExp, ast.Subscript, ast.comprehension)
 _NEXT_HANDLER = re.compile(r"(?:^|/)app/(.*/)?route\.[jt]s$")
 
 
 def find(project: Project, field: str) -> Iterator[Finding]:
     if not NOT_THE_APP.search(field):
-        read = _python_stubs if language_of(field) == "python" else _script_stubs
-        for endpoint, line, flaw in read(field, project.text(field)):
+        for endpoint, line, flaw in project.fact(_stubs, field):
             route = f"{endpoint.method} {shown(endpoint.pattern or '/')}".strip()
             yield Finding(
                 CHECK, "blocker", field, line, f"The handler of {route} {flaw}. Make it do the work."
             )
 
 
-def _flaw(endpoint: Endpoint, name: str, answer: str | None) -> str | None:
-    """`answer` is the handler's one statement, or None if it has none."""
+def _stubs(field: str, text: str) -> tuple[tuple[Endpoint, int, str], ...]:
+    return tuple((_python_stubs if language_of(field) == "python" else _script_stubs)(field, text))
+
+
+def _flaw(endpoint: Endpoint, name: str, answer: str | None, handler: str) -> str | None:
+    """`answer` is the handler's one statement, or None if it has none. `handler` is all of its code."""
     if answer is None or _NOT_IMPLEMENTED.search(answer):
         return "is not implemented"
-    is_expected_to_write = endpoint.method in WRITING_METHODS and not _NEEDS_NO_WORK.search(
-        f"{endpoint.pattern} {name}"
+    is_expected_to_write = endpoint.method in WRITING_METHODS and (
+        endpoint.method != "POST" or not _NEEDS_NO_WORK.search(f"{endpoint.pattern} {name}")
     )
-    return "only claims success" if is_expected_to_write and _SUCCESS.search(answer) else None
+    if _EMPTY_ANSWER.fullmatch(answer) and _LEFT_TO_DO.search(handler):
+        return "is not implemented"
+    is_claim = _SUCCESS.search(answer) or answer in ("return", "return None")
+    return "only claims success" if is_expected_to_write and is_claim else None
 
 
 def _python_stubs(field: str, text: str) -> Iterator[tuple[Endpoint, int, str]]:
     tree = python_backend.backend_tree(text)
-    told = set()
+    told, lines = set(), text.split("\n")
     for _, endpoint, function in python_backend.handlers(tree) if tree else ():
-        body = [statement for statement in function.body if not _is_idle(statement)]
-        if function in told or (body and not _is_bare_answer(body[0])):
+        tried = (
+            inner
+            for outer in function.body
+            for inner in (outer.body if isinstance(outer, ast.Try) else [outer])
+        )
+        body = [statement for statement in tried if not _is_idle(statement)]
+        if (
+            function in told
+            or (body and not _is_bare_answer(body[0]))
+            or _is_served_by_a_dependency(function)
+        ):
             continue
         if not body and _NEEDS_NO_WORK.search(endpoint.pattern):
             continue
-        if flaw := _flaw(endpoint, function.name, ast.get_source_segment(text, body[0]) if body else None):
+        code = "\n".join(lines[function.lineno - 1 : function.end_lineno])
+        if flaw := _flaw(endpoint, function.name, ast.unparse(body[0]) if body else None, code):
             told.add(function)
             yield endpoint, function.lineno, flaw
+
+
+def _is_served_by_a_dependency(function: ast.FunctionDef | ast.AsyncFunctionDef) -> bool:
+    """One that does more than hand over a database or a user may be what does the work."""
+    calls = (node for node in ast.walk(function.args) if isinstance(node, ast.Call))
+    given = (dotted(call.args[0]) for call in calls if call.args and dotted(call.func) == "Depends")
+    return any(name and not _ONLY_SUPPLIES.search(name) for name in given)
 
 
 def _is_idle(statement: ast.stmt) -> bool:
@@ -91,9 +123,12 @@ def _is_bare_answer(statement: ast.stmt) -> bool:
     """Whether it ends the handler with nothing worked out."""
     if isinstance(statement, ast.Expr):
         return isinstance(statement.value, ast.Call) and dotted(statement.value.func) == "abort"
-    calls = (dotted(node.func) for node in ast.walk(statement) if isinstance(node, ast.Call))
-    is_return = isinstance(statement, ast.Return) and all(_PYTHON_ANSWERS.fullmatch(name) for name in calls)
-    return is_return or isinstance(statement, ast.Raise)
+    works_something_out = any(
+        isinstance(node, _COMPUTATIONS)
+        or (isinstance(node, ast.Call) and not _PYTHON_ANSWERS.fullmatch(dotted(node.func)))
+        for node in ast.walk(statement)
+    )
+    return isinstance(statement, ast.Raise) or (isinstance(statement, ast.Return) and not works_something_out)
 
 
 def _script_stubs(field: str, text: str) -> Iterator[tuple[Endpoint, int, str]]:
@@ -105,7 +140,11 @@ def _script_stubs(field: str, text: str) -> Iterator[tuple[Endpoint, int, str]]:
         ]
         is_bare = not body or (_ANSWER.match(body[0]) and not _OTHER_CALL.search(_QUOTED.sub("", body[0])))
         is_short = len(body) <= 1 and len(statements(function)) <= 8
-        if is_bare and is_short and (flaw := _flaw(endpoint, "", body[0] if body else None)):
+        if (
+            is_bare
+            and is_short
+            and (flaw := _flaw(endpoint, "", body[0] if body else None, text_of(function)))
+        ):
             yield endpoint, line, flaw
 
 

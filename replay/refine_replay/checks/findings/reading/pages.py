@@ -8,6 +8,7 @@ from tree_sitter import Node
 
 from refine_replay.checks.findings.reading.addresses import (
     ANYTHING,
+    HOLE,
     NOT_THE_APP,
     joined,
     spelled,
@@ -28,6 +29,8 @@ from refine_replay.checks.findings.reading.script import (
 )
 from refine_replay.checks.languages import SCRIPT_LANGUAGES
 from refine_replay.checks.project import Project
+from refine_replay.checks.project.pages import markup_only
+from refine_replay.checks.project.view import LineCounter
 
 NEXT_CONFIGS = ("next.config.js", "next.config.mjs", "next.config.ts")
 NEXT_MIDDLEWARE = tuple(
@@ -49,13 +52,16 @@ LINK_ATTRIBUTES = ("to", "href")
 
 _ROUTER = re.compile(r"<[\w.]{0,30}Route\b|create\w{0,10}Router\(|useRoutes\(|RouteObject|new VueRouter")
 _ROUTE_TAG = re.compile(r"<[\w.]{0,30}Route\b")
+_ROUTE_WITH_PATH = re.compile(rf"{_ROUTE_TAG.pattern}[^<>]{{0,80}}\b(?:path|index)\b")
 _ROUTE_KEY = re.compile(r"\b(?:path\s*+[:,]|index\s*+:\s*+true)")
 _ROUTE_CONTENT = re.compile(r"\b(?:element|[cC]omponent|lazy)\s*+:")
-_NO_PAGE = re.compile(r"Not_?Found|404|NoMatch|NoPage|Error|Missing|not found", re.I)
+_NO_PAGE = re.compile(r"Not_?Found|404|NoMatch|NoPage|Error(?!Boundary)|Missing|not found", re.I)
 _REDIRECT = re.compile(r"<Navigate|<Redirect|^redirect")
 _LINK = re.compile(
     r"""(?:\b(?:to|href)\s*+=\s*+\{?|\b(?:navigate|setLocation|redirect|push|replace|assign)\()\s*+["'`]/"""
 )
+_VUE_LINK = re.compile(r"""<(?:router-link|RouterLink)(?=\s)[^<>]{0,300}?\sto=["'](/(?!/)[^"'<>]*+)""")
+_FILLED_IN = re.compile(r"\{.*")
 _LINK_TAG = re.compile(r"(?:a|\w*Link|Navigate|Redirect)")
 _NAVIGATOR = re.compile(r"[rR]outer|history|(?:window\.)?location")
 _NEXT_FILE = re.compile(
@@ -74,9 +80,9 @@ class Page(NamedTuple):
     @property
     def is_fallback(self) -> bool:
         """Whether it only catches the addresses that lead nowhere."""
-        return (self.pattern or "").endswith(("*", "*)")) and bool(
-            _NO_PAGE.search(self.shows) or self.redirects
-        )
+        pattern = self.pattern or ""
+        sends_all_away = self.redirects and all("*" in step for step in pattern.split("/") if step)
+        return pattern.endswith(("*", "*)")) and bool(_NO_PAGE.search(self.shows) or sends_all_away)
 
     @property
     def redirects(self) -> bool:
@@ -118,16 +124,18 @@ def _scripts_by_app(project: Project) -> dict[str, list[str]]:
 
 def pages_of(project: Project, folder: str) -> list[Page]:
     """Empty if the front end has no router, or if its routes cannot all be known."""
-    packages = script_packages(project, folder + "_") or frozenset()
-    if packages & ROUTERS_NOT_READ:
+    pages = project.derived(pages_in_sight, folder)
+    return pages if all(page.pattern is not None for page in pages) else []
+
+
+def pages_in_sight(project: Project, folder: str) -> list[Page]:
+    if (script_packages(project, folder + "_") or frozenset()) & ROUTERS_NOT_READ:
         return []
     if is_next(project, folder):
-        pages = [*next_files(project, folder), *_next_redirects(project, folder)]
-    else:
-        read = [project.fact(_read_pages, field) for field in scripts_of(project, folder)]
-        has_router = any(is_router and found for is_router, found in read)
-        pages = [page for _, found in read for page in found] if has_router else []
-    return pages if all(page.pattern is not None for page in pages) else []
+        return [*next_files(project, folder), *_next_redirects(project, folder)]
+    read = [project.fact(_read_pages, field) for field in scripts_of(project, folder)]
+    has_router = any(is_router and found for is_router, found in read)
+    return [page for _, found in read for page in found] if has_router else []
 
 
 def is_next(project: Project, folder: str) -> bool:
@@ -193,7 +201,7 @@ def _page(node: Node, field: str, matches_prefixes: bool) -> Page | None:
     if "path" not in given and "index" not in given:
         is_last_resort = is_route_tag and content in ("component", "render")
         return Page(ANYTHING, field, line_of(node), shows) if is_last_resort else None
-    if _ROUTE_TAG.search(shows, 1) and (literal(given.get("path")) or "").endswith("*"):
+    if _ROUTE_WITH_PATH.search(shows, 1) and (literal(given.get("path")) or "").endswith("*"):
         return None  # it holds the routes that count
     is_prefix = "nest" in given or (matches_prefixes and "exact" not in given)
     pattern = _full_path(node)
@@ -231,6 +239,8 @@ def _full_path(route: Node) -> str | None:
 
 
 def read_links(field: str, text: str) -> tuple[Link, ...]:
+    if field.endswith(".vue"):
+        return links_in_markup(text, _VUE_LINK)
     if not _LINK.search(text):
         return ()
     script, links = Script(field, text), []
@@ -240,6 +250,13 @@ def read_links(field: str, text: str) -> tuple[Link, ...]:
         if target and path.startswith("/") and not path.startswith("//"):
             links.append(Link(path, line_of(target), is_routed))
     return tuple(links)
+
+
+def links_in_markup(text: str, link: re.Pattern[str]) -> tuple[Link, ...]:
+    """The addresses that `link` finds in a template, with a hole for what the template fills in."""
+    lines = LineCounter(text)
+    found = ((tag[1], lines.at(tag.start(1))) for tag in link.finditer(markup_only(text)))
+    return tuple(Link(without_query(_FILLED_IN.sub(HOLE, path)), line, True) for path, line in found)
 
 
 def _destination(node: Node) -> tuple[Node | None, bool]:

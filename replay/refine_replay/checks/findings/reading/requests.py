@@ -124,7 +124,7 @@ def _read_requests(field: str, text: str) -> tuple[Request, ...]:
     for call, request in found:
         if request and (wrapper := _wrapper_name(call, request)):
             wrappers[wrapper] = request
-    direct = [request for _, request in found if request]
+    direct = [each for call, request in found if request for each in _branches(script, call, request)]
     return (*direct, *_through_wrappers(script, wrappers))
 
 
@@ -151,6 +151,22 @@ def _request(script: Script, call: Node) -> Request | None:
     if client and client.type == "call_expression" and text_of(child(client, "function")) == "axios.create":
         return Request(name.upper(), address, line, base or _base_of(script, client))
     return Request(name.upper(), address, line, base, on) if client and client.type == "identifier" else None
+
+
+def _branches(script: Script, call: Node, request: Request) -> list[Request]:
+    """Two requests for `fetch(editing ? one : all, { method: editing ? "PUT" : "POST" })`."""
+    url, *rest = (script.value_of(given) for given in arguments(call))
+    method = script.value_of(entries(rest[0]).get("method")) if rest and not request.method else None
+    if not (url and method and url.type == method.type == "ternary_expression"):
+        return [request]
+    if text_of(child(url, "condition")) != text_of(child(method, "condition")):
+        return [request]
+    return [
+        request._replace(
+            method=(literal(child(method, side)) or "").upper(), address=script.address(child(url, side))
+        )
+        for side in ("consequence", "alternative")
+    ]
 
 
 def _wrapper_name(call: Node, request: Request) -> str | None:

@@ -1,7 +1,9 @@
 """Questions put to one script's syntax tree. A regex finds the places, so that the tree is never walked whole."""
 
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator
+from functools import cached_property
 
 from tree_sitter import Node
 
@@ -20,6 +22,7 @@ _WRAPPERS = (
     "satisfies_expression",
     "non_null_expression",
 )
+_ASSIGNMENT = re.compile(r"(?<![\w$])([\w$]++)\s*+(?:\+|\|\||\?\?)?=(?![=>])")
 _MAX_DEPTH = 60  # of nesting that is looked through, so that generated code costs no more than written code
 _MAX_PIECES = 24
 
@@ -51,7 +54,7 @@ class Script:
     def value_of(self, node: Node | None) -> Node | None:
         """The node itself or, for the name of a constant or function of this script, what it stands for."""
         node = unwrapped(node)
-        if node is None or node.type != "identifier":
+        if node is None or node.type not in ("identifier", "shorthand_property_identifier"):
             return node
         name = text_of(node)
         for scope in ancestors(node):
@@ -62,8 +65,15 @@ class Script:
     def declared_in(self, scope: Node) -> dict[str, Node | None]:
         """A name whose value can vary, such as a parameter, has None."""
         if scope.id not in self._declared:
-            self._declared[scope.id] = dict(_declarations(scope))
+            self._declared[scope.id] = dict(_declarations(scope, self._is_assigned_once))
         return self._declared[scope.id]
+
+    def _is_assigned_once(self, name: str) -> bool:
+        return self._assignments[name] == 1
+
+    @cached_property
+    def _assignments(self) -> Counter[str]:
+        return Counter(_ASSIGNMENT.findall(self.text))
 
     def function_of(self, node: Node | None) -> Node | None:
         """The function that an expression gives, also inside a wrapper such as `useCallback(...)`."""
@@ -177,7 +187,7 @@ def statements(function: Node) -> list[Node]:
     ]
 
 
-def _declarations(scope: Node) -> Iterator[tuple[str, Node | None]]:
+def _declarations(scope: Node, is_assigned_once: Callable[[str], bool]) -> Iterator[tuple[str, Node | None]]:
     if scope.type in FUNCTIONS:
         parameters = text_of(child(scope, "parameters") or child(scope, "parameter"))
         yield from ((name, None) for name in re.findall(r"[\w$]+", parameters))
@@ -194,7 +204,10 @@ def _declarations(scope: Node) -> Iterator[tuple[str, Node | None]]:
                     child(variable, "value"),
                 )
                 is_plain = names == [text_of(child(variable, "name"))]
-                is_fixed = (
-                    is_constant or (is_plain and names[0].isupper()) or (value and value.type in FUNCTIONS)
+                is_address = (literal(value) or "").startswith(("http", "/"))
+                is_fixed = is_plain and (
+                    is_constant
+                    or (value and value.type in FUNCTIONS)
+                    or (is_address and is_assigned_once(names[0]))
                 )
-                yield from ((name, value if is_plain and is_fixed else None) for name in names)
+                yield from ((name, value if is_fixed else None) for name in names)
