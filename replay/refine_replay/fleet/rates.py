@@ -5,6 +5,7 @@ from bisect import bisect_left
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
+from functools import cached_property
 from itertools import accumulate
 from typing import Any, NamedTuple
 
@@ -67,7 +68,6 @@ class ModelRates:
     hours: dict[datetime, Counter[Measure]] = field(default_factory=dict)
     counts: Counter[Measure] = field(default_factory=Counter)
     apps: dict[Measure, int] = field(default_factory=dict)
-    blocked_attempts: int = 0
     tokens: Quartiles | None = None
     tokens_of_losses: Quartiles | None = None
     switched_at: datetime | None = None
@@ -78,7 +78,6 @@ class ModelRates:
     def as_json(self) -> dict[str, Any]:
         return {
             **{measure: self.counts[measure] for measure in tallies.CONDITIONS},
-            "blocked_attempts": self.blocked_attempts,
             "intervals": {measure: self.rate(measure).interval for measure in RATED},
             "apps": self.apps,
             "output_tokens": self.tokens and self.tokens._asdict(),
@@ -97,16 +96,21 @@ class Period(NamedTuple):
 
 @dataclass(frozen=True)
 class FleetRates:
-    """`models` are in the order in which they came into use."""
+    """`models` are in the order in which they came into use. In a tree, single files are measured."""
 
     selection: Selection
     models: list[ModelRates]
+    has_trees: bool = False
 
-    @property
+    @cached_property
     def counts(self) -> Counter[Measure]:
         return sum((model.counts for model in self.models), Counter())
 
     @property
+    def has_tokens(self) -> bool:
+        return any(model.tokens for model in self.models)
+
+    @cached_property
     def old_and_new(self) -> tuple[ModelRates, ModelRates] | None:
         """The last model to come into use, after the one that did most of the work just before it."""
         named = [model for model in self.models if model.name != NO_MODEL and model.counts["refines"]]
@@ -156,14 +160,12 @@ def fleet_rates(snapshot: Snapshot, selection: Selection) -> FleetRates:
             apps = tallies.app_counts(snapshot, selection, measure)
             for model in models.values():
                 model.apps[measure] = apps.get(model.name, 0)
-        for name, count in tallies.blocked_attempts(snapshot, selection).items():
-            models[name].blocked_attempts = count
         tokens = tallies.token_counts(snapshot, selection)
     for model in models.values():
         own = [(number, count, lost) for name, lost, number, count in tokens if name == model.name]
         model.tokens = _quartiles([(number, count) for number, count, _ in own])
         model.tokens_of_losses = _quartiles([(number, count) for number, count, lost in own if lost])
-    return FleetRates(selection, _in_order_of_use(list(models.values())))
+    return FleetRates(selection, _in_order_of_use(list(models.values())), tallies.has_trees(snapshot))
 
 
 def _in_order_of_use(models: list[ModelRates]) -> list[ModelRates]:

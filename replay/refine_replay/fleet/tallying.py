@@ -7,7 +7,7 @@ from refine_replay.checks.rules import REVISIONS
 from refine_replay.checks.verdicts import RuleName
 from refine_replay.snapshot import Snapshot, tallies, tasks
 from refine_replay.snapshot.tallies import Recorded, Tally
-from refine_replay.snapshot.verdicts import Span
+from refine_replay.snapshot.verdicts import Span, event_counts
 from refine_replay.snapshot.versions import is_script
 from refine_replay.triage.workers import Progress, no_progress
 
@@ -18,6 +18,10 @@ _STAMP = json.dumps([_REVISION, REVISIONS])
 
 def is_tallied(snapshot: Snapshot, rule: RuleName) -> bool:
     return tasks.is_current(snapshot, f"tally {rule}", _STAMP)
+
+
+def events_to_tally(snapshot: Snapshot, rule: RuleName) -> int:
+    return sum(event_counts(snapshot, tasks.stale_apps(snapshot, f"tally {rule}", _STAMP)).values())
 
 
 def ensure_tallied(snapshot: Snapshot, rule: RuleName, *, progress: Progress = no_progress) -> None:

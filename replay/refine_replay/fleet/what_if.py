@@ -6,10 +6,10 @@ from refine_replay.checks import rules
 from refine_replay.checks.verdicts import Judgement, RuleName
 from refine_replay.history.fields import Fields, changed_fields
 from refine_replay.history.records import PolicyName
-from refine_replay.refine.policies import policy_named
+from refine_replay.refine.policies import POLICIES, policy_named
 from refine_replay.snapshot import Snapshot, entry, recorded, tasks, what_ifs
 from refine_replay.snapshot.measures import WhatIfMeasure
-from refine_replay.snapshot.verdicts import Span, judgement_of
+from refine_replay.snapshot.verdicts import Span, event_counts, judgement_of
 from refine_replay.snapshot.what_ifs import WhatIf
 from refine_replay.triage.workers import Progress, no_progress
 
@@ -18,16 +18,24 @@ _REVISION = 1
 _STAMP = ".".join(map(str, (_REVISION, *rules.REVISIONS.values())))
 
 
-def stored_what_if(snapshot: Snapshot, policy: PolicyName) -> dict[WhatIfMeasure, int] | None:
+def _stored(snapshot: Snapshot, policy: PolicyName) -> dict[WhatIfMeasure, int] | None:
     """None until every refine has been replayed."""
     is_current = tasks.is_current(snapshot, f"what-if {policy}", _STAMP)
     return what_ifs.what_if_counts(snapshot, policy) if is_current else None
 
 
+def stored_what_ifs(snapshot: Snapshot) -> dict[PolicyName, dict[WhatIfMeasure, int] | None]:
+    return {policy: _stored(snapshot, policy) for policy in POLICIES}
+
+
+def events_to_replay(snapshot: Snapshot, policy: PolicyName) -> int:
+    return sum(event_counts(snapshot, tasks.stale_apps(snapshot, f"what-if {policy}", _STAMP)).values())
+
+
 def what_if(
     snapshot: Snapshot, policy: PolicyName, *, progress: Progress = no_progress
 ) -> dict[WhatIfMeasure, int]:
-    if stored := stored_what_if(snapshot, policy):
+    if stored := _stored(snapshot, policy):
         return stored
     from refine_replay.fleet.upkeep import Task, bring_up_to_date
 
@@ -62,8 +70,6 @@ def _ending(snapshot: Snapshot, key: int, policy: PolicyName) -> WhatIf:
         return rules.judge(parent, output, rule)
 
     run = replay(event, anchor, policy, judge=judge)
-    unjudged = False
-    if run.outcome == "published" and policy_named(policy).rule:
-        judgement = run.attempts[-1].judgement
-        unjudged = judgement is None or judgement.verdict != "ok"
+    judgement = run.attempts[-1].judgement if run.attempts and policy_named(policy).rule else None
+    unjudged = run.outcome == "published" and (judgement is None or judgement.verdict != "ok")
     return WhatIf(key, policy, _STAMP, run.outcome, run.blocked_at is not None, run.assumed, unjudged)

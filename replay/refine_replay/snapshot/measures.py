@@ -21,6 +21,7 @@ Measure: TypeAlias = Literal[
     "unjudged",
     "failed",
     "blocked",
+    "blocked_attempts",
     "lost",
     "retried",
     "on_fragment",

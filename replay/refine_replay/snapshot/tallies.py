@@ -3,6 +3,7 @@
 import sqlite3
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime
 from typing import Any, NamedTuple
 
 from refine_replay.checks.verdicts import RuleName
@@ -21,6 +22,7 @@ CONDITIONS: dict[Measure, str] = {
     "unjudged": "(verdict IS 'skipped' OR verdict IS 'unverified')",
     "failed": "label IS NULL",
     "blocked": "blocked > 0",
+    "blocked_attempts": "blocked",  # As a sum, it counts attempts; as a condition, their refines.
     "lost": "lost",
     "retried": "lost AND coalesce(retries, 0) > 0",
     "on_fragment": "on_fragment",
@@ -129,11 +131,6 @@ def token_counts(snapshot: Snapshot, selection: Selection) -> list[tuple[str, bo
     )
 
 
-def blocked_attempts(snapshot: Snapshot, selection: Selection) -> dict[str, int]:
-    sql = f"SELECT model, sum(blocked) FROM tallies f WHERE blocked > 0 AND {_SELECTED} GROUP BY 1"
-    return dict(snapshot.rows(sql, _parameters(selection)))
-
-
 def shrunk_fields(snapshot: Snapshot, selection: Selection) -> Iterator[Shrunk]:
     rows = snapshot.stream(
         "SELECT n.event, model, f.label, field, 1.0 * names_kept / names_total, 1.0 * size_after / size_before "
@@ -146,13 +143,18 @@ def shrunk_fields(snapshot: Snapshot, selection: Selection) -> Iterator[Shrunk]:
 
 
 def refines_counted(
-    snapshot: Snapshot, selection: Selection, measure: Measure, model: str | None
+    snapshot: Snapshot,
+    selection: Selection,
+    measure: Measure,
+    model: str | None = None,
+    between: tuple[datetime, datetime] | None = None,
 ) -> Sequence[int]:
     """The keys of the refines behind a count, newest first."""
+    start, stop = map(time_column, between) if between else ("", "~")
     rows = snapshot.stream(
         f"SELECT event FROM tallies f WHERE {_SELECTED} AND {CONDITIONS[measure]} "
-        "AND (:model IS NULL OR model = :model) ORDER BY at DESC",
-        _parameters(selection) | {"model": model},
+        "AND (:model IS NULL OR model = :model) AND at >= :start AND at < :stop ORDER BY at DESC",
+        _parameters(selection) | {"model": model, "start": start, "stop": stop},
     )
     return array("q", (event for (event,) in rows))
 
@@ -161,6 +163,20 @@ def newest_first(snapshot: Snapshot, events: Iterable[int]) -> Sequence[int]:
     listed = f"[{','.join(map(str, events))}]"
     sql = "SELECT key FROM events WHERE key IN (SELECT value FROM json_each(?)) ORDER BY at DESC"
     return array("q", (event for (event,) in snapshot.stream(sql, (listed,))))
+
+
+def edition(snapshot: Snapshot) -> object:
+    """Differs after any import, mark or forgetting, and while an app is yet to be tallied."""
+    return snapshot.rows(
+        "SELECT count(*), total(key), total(changes), "
+        "(SELECT count(*) FROM stale WHERE task IN ('tally names-size', 'tally substance')) FROM apps"
+    )
+
+
+def has_trees(snapshot: Snapshot) -> bool:
+    """Whether any app began as a tree of files, as a repository does."""
+    first = "SELECT is_tree FROM timeline WHERE app = apps.key AND is_tree IS NOT NULL ORDER BY seq LIMIT 1"
+    return bool(snapshot.value(f"SELECT 1 FROM apps WHERE ({first}) LIMIT 1"))
 
 
 def tallied_models(snapshot: Snapshot, rule: RuleName) -> list[str]:

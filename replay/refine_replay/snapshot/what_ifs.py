@@ -22,7 +22,7 @@ CONDITIONS: dict[WhatIfMeasure, str] = {
 
 
 class WhatIf(NamedTuple):
-    """`unjudged`: it is published, and the policy's rule could not judge it."""
+    """`unjudged`: it is published, and the policy has no rule, or its rule could not judge it."""
 
     event: int
     policy: PolicyName

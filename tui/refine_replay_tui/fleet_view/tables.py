@@ -7,11 +7,11 @@ from typing import NamedTuple, TypeAlias
 
 from refine_replay.checks.names_size import PRODUCTION, Thresholds
 from refine_replay.fleet.rates import FleetRates, ModelRates, Quartiles
-from refine_replay.fleet.sweep import Sweep
+from refine_replay.fleet.sweep import STEPS, Sweep
 from refine_replay.history.lineage import Label
 from refine_replay.history.records import PolicyName
 from refine_replay.snapshot import Snapshot, tallies, what_ifs
-from refine_replay.snapshot.measures import Measure, WhatIfMeasure
+from refine_replay.snapshot.measures import NO_MODEL, Measure, WhatIfMeasure
 from refine_replay.wording import listed, percent, size
 from refine_replay_tui.fleet_view.numbers import fine_percent, interval
 from refine_replay_tui.signs import Part, Tone, plain
@@ -20,14 +20,15 @@ WhatIfs: TypeAlias = Mapping[PolicyName, Mapping[WhatIfMeasure, int] | None]
 
 # For each measure, its row's label and what it says of the refines behind it.
 MEASURES: dict[Measure, tuple[str, str]] = {
-    "refines": ("Refines", "published"),
-    "continued": ("Continued", "built on by the next refine"),
-    "restored": ("Restored next", "followed by a restore"),
-    "undone": ("Undone", "undone by a later restore"),
-    "destroyed": ("Destroyed", "published and destroyed"),
-    "failed": ("Failed", "failed"),
+    "refines": ("Refines", "that were published"),
+    "continued": ("Continued", "that the next refine built on"),
+    "restored": ("Restored next", "that a restore followed"),
+    "undone": ("Undone", "that a later restore undid"),
+    "destroyed": ("Destroyed", "that published destroyed code"),
+    "failed": ("Failed", "that failed"),
     "blocked": ("Blocked", "with an attempt that a guard blocked"),
-    "unjudged": ("Not judged", "skipped or unverified"),
+    "blocked_attempts": (" attempts", "with an attempt that a guard blocked"),
+    "unjudged": ("Not judged", "that the rule skipped or left unverified"),
     "lost": ("Lost over 60%", "that lost over 60% of their JavaScript"),
     "retried": (" after a retry", "that lost their JavaScript after a retry"),
     "on_fragment": ("  on a fragment", "that lost their JavaScript in a retry on a fragment"),
@@ -35,15 +36,20 @@ MEASURES: dict[Measure, tuple[str, str]] = {
     "retried_patch": ("  also retried", "that left a patch after a retry"),
     "short_rewrite": (" short rewrite", "that left a short rewrite"),
 }
-_RATES: tuple[Measure, ...] = ("refines", "continued", "restored", "undone", "destroyed", "failed", "blocked")
+_RATES: tuple[Measure, ...] = (
+    *("refines", "continued", "restored", "undone", "destroyed"),
+    *("unjudged", "failed", "blocked", "blocked_attempts"),
+)
 _LOSSES: tuple[Measure, ...] = ("lost", "retried", "on_fragment", "patch", "retried_patch", "short_rewrite")
+COUNTS_ONLY: tuple[Measure, ...] = ("refines", "blocked_attempts")
+_RETRIES: tuple[Measure, ...] = ("retried", "on_fragment", "retried_patch")
 _ENDINGS: dict[WhatIfMeasure, tuple[str, str]] = {
     "blocked": ("Blocked", "would have an attempt blocked"),
     "published": ("Published", "would be published"),
     "failed": ("Failed", "would fail"),
     "unknown": ("Unknown", "would need a retry that was never recorded"),
     "assumed": ("Assumed", "would rest on an attempt that only stands in"),
-    "unjudged": ("Not judged", "would be published with the rule unable to judge"),
+    "unjudged": ("Not judged", "would be published with no verdict"),
 }
 
 
@@ -77,12 +83,14 @@ class Table:
 
 
 def rates_table(rates: FleetRates) -> Table:
-    measures: Sequence[Measure] = (*_RATES, "unjudged") if rates.counts["unjudged"] else _RATES
+    measures = [m for m in _RATES if rates.counts[m] or m not in ("unjudged", "blocked_attempts")]
     return _by_model("Rates by model", "count, % and its 95% interval", rates, measures)
 
 
 def losses_table(rates: FleetRates) -> Table:
-    return _by_model("Lost JavaScript, by shape", "shapes overlap, and are % of the losses", rates, _LOSSES)
+    unknown = any(0 < model.counts["lost"] == model.counts["unrecorded"] for model in rates.models)
+    note = "shapes overlap; % of the losses" + "; ? not recorded" * unknown
+    return _by_model("Lost JavaScript, by shape", note, rates, _LOSSES)
 
 
 def tokens_table(rates: FleetRates) -> Table:
@@ -93,10 +101,12 @@ def tokens_table(rates: FleetRates) -> Table:
         return Cell([f"{tokens.median:,}", (f"{spread:<12}", "muted")], _behind(rates, model, measure))
 
     rows = [
-        [Cell(["All refines"]), *(cell(model, "refines", model.tokens) for model in rates.models)],
-        [Cell(["Losses"]), *(cell(model, "lost", model.tokens_of_losses) for model in rates.models)],
+        [Cell(["Output tokens"]), *(cell(model, "refines", model.tokens) for model in rates.models)],
+        [Cell([" of the losses"]), *(cell(model, "lost", model.tokens_of_losses) for model in rates.models)],
     ]
-    return Table("Output tokens", "median and middle half", ["", *(m.name for m in rates.models)], rows)
+    return Table(
+        "What the models wrote", "median and middle half", ["", *(m.name for m in rates.models)], rows
+    )
 
 
 def sweep_table(
@@ -110,16 +120,9 @@ def sweep_table(
     """If the first pair is `movable`, it is set apart from the rest."""
 
     def cell(pair: Thresholds, label: Label, model: str | None, tone: Tone) -> Cell:
-        def counts(of_model: str, of_label: Label) -> bool:
-            return of_label == label and model in (None, of_model)
-
-        def find(snapshot: Snapshot) -> Sequence[int]:
-            flagged = (one.event for one in sweep.behind(pair) if counts(one.model, one.label))
-            return tallies.newest_first(snapshot, flagged)
-
-        count = sum(number for group, number in sweep.flagged(pair).items() if counts(*group))
-        words = f"{f'on {model} ' if model else ''}flagged at {_pair(pair)}, and labelled {label}"
-        return Cell([(f"{count:,}", tone)], Behind(words, find, "guarded"))
+        return Cell(
+            [(f"{_flagged(sweep, pair, label, model):,}", tone)], _behind_flags(sweep, pair, [label], model)
+        )
 
     rows = []
     for position, pair in enumerate(pairs):
@@ -147,21 +150,47 @@ def sweep_table(
     return Table(title, "by what the user did next", headings, rows, groups)
 
 
-def what_if_table(known: WhatIfs, pending: Part = "") -> Table:
-    """A policy that has no counts yet shows `pending` in their place."""
+def map_table(sweep: Sweep, yours: Thresholds) -> Table:
+    """The whole plane of thresholds at a glance."""
+
+    def cell(pair: Thresholds) -> Cell:
+        restored, continued = _flagged(sweep, pair, "restored"), _flagged(sweep, pair, "continued")
+        tone: Tone = "accent" if pair == yours else "strong" if pair == PRODUCTION else "plain"
+        parts: list[Part] = [
+            (f"{'◆' * (pair == yours)}{size(restored)}", tone),
+            (f"/{size(continued)}", "muted" if tone == "plain" else tone),
+        ]
+        return Cell(parts, _behind_flags(sweep, pair, ["restored", "continued"]))
+
+    sizes = STEPS[2:-2:2]
+    rows = [
+        [Cell([f"{kept:.0%}"]), *(cell(Thresholds(kept, step)) for step in sizes)] for kept in STEPS[1:-3]
+    ]
+    headings = ["Names ╲ size", *(f"{step:.0%}" for step in sizes)]
+    return Table("Other thresholds", "how many they flag: restored/continued", headings, rows)
+
+
+def what_if_table(known: WhatIfs, pending: Mapping[PolicyName, str] | None = None) -> Table:
+    """A policy that has no counts yet shows what is `pending` for it in their place."""
 
     def cell(policy: PolicyName, measure: WhatIfMeasure) -> Cell:
         find = partial(what_ifs.refines_ending, policy=policy, measure=measure)
         behind = Behind(f"that under {policy} {_ENDINGS[measure][1]}", find, policy)
         counts = known[policy]
         if counts is None:
-            return Cell([pending if measure == "blocked" else ("…", "muted")], behind)
+            is_first = measure == "blocked"
+            return Cell([(pending[policy], "unsure") if pending and is_first else ("…", "muted")], behind)
         return Cell([(f"{counts[measure]:,}", "plain" if counts[measure] else "muted")], behind)
 
     rows = [[Cell([policy]), *(cell(policy, measure) for measure in _ENDINGS)] for policy in known]
     total = next((f"{counts['refines']:,} " for counts in known.values() if counts), "")
     headings = ["", *(label for label, _ in _ENDINGS.values())]
-    return Table("What if all had run under", f"all {total}refines, of any size or age", headings, rows)
+    return Table(
+        "What if every refine had run under a policy",
+        f"all {total}refines, of any size or age",
+        headings,
+        rows,
+    )
 
 
 def _by_model(title: str, note: str, rates: FleetRates, measures: Sequence[Measure]) -> Table:
@@ -192,8 +221,10 @@ def _by_model(title: str, note: str, rates: FleetRates, measures: Sequence[Measu
 
 def _spelled(model: ModelRates, measure: Measure) -> tuple[str, str, str]:
     rate = model.rate(measure)
-    if measure == "refines" or not rate.total:
+    if measure in COUNTS_ONLY or not rate.total:
         return f"{rate.hits:,}", "", ""
+    if measure in _RETRIES and model.counts["unrecorded"] == rate.total:
+        return "?", "", ""
     if measure in _LOSSES[1:]:
         return f"{rate.hits:,}", percent(rate.share), ""
     return f"{rate.hits:,}", fine_percent(rate.share), interval(rate)
@@ -201,7 +232,28 @@ def _spelled(model: ModelRates, measure: Measure) -> tuple[str, str, str]:
 
 def _behind(rates: FleetRates, model: ModelRates, measure: Measure) -> Behind:
     find = partial(tallies.refines_counted, selection=rates.selection, measure=measure, model=model.name)
-    return Behind(f"on {model.name}, {MEASURES[measure][1]}", find, measure=measure)
+    return Behind(f"{_on(model.name)}{MEASURES[measure][1]}", find, measure=measure)
+
+
+def _flagged(sweep: Sweep, pair: Thresholds, label: Label, model: str | None = None) -> int:
+    counts = sweep.flagged(pair).items()
+    return sum(count for (on, labelled), count in counts if labelled == label and model in (None, on))
+
+
+def _behind_flags(
+    sweep: Sweep, pair: Thresholds, labels: Sequence[Label], model: str | None = None
+) -> Behind:
+    def find(snapshot: Snapshot) -> Sequence[int]:
+        flagged = (
+            one.event for one in sweep.behind(pair) if one.label in labels and model in (None, one.model)
+        )
+        return tallies.newest_first(snapshot, flagged)
+
+    return Behind(f"{_on(model)}flagged at {_pair(pair)} and labelled {' or '.join(labels)}", find, "guarded")
+
+
+def _on(model: str | None) -> str:
+    return "" if model in (None, NO_MODEL) else f"on {model} "
 
 
 def _pair(thresholds: Thresholds) -> str:

@@ -1,8 +1,11 @@
 """What the fleet's counts support, and no more."""
 
+from typing import Literal
+
 from refine_replay.fleet.evidence import FEWEST_APPS
 from refine_replay.fleet.rates import FleetRates, ModelRates, Rate, rate_in
-from refine_replay.snapshot.measures import Measure, Selection
+from refine_replay.fleet.sweep import Flagged
+from refine_replay.snapshot.measures import NO_MODEL, Measure
 from refine_replay.wording import listed, percent, plural, when
 from refine_replay_tui.fleet_view.numbers import against, fine_percent, times
 from refine_replay_tui.signs import Part
@@ -11,16 +14,20 @@ _SIGNS_OF_HARM: tuple[Measure, ...] = ("restored", "destroyed", "failed")
 _ENOUGH_TO_COMPARE = 100
 
 
-def selected(selection: Selection) -> str:
-    since = f", since {when(selection.since)}" if selection.since else ""
-    return f"anchors with over {selection.min_size:,} characters of JavaScript{since}"
+def selected(rates: FleetRates) -> str:
+    """Completes "refines ..."."""
+    least, since = rates.selection.min_size, rates.selection.since
+    words = f"on over {least:,} characters of JavaScript" if least else "on any JavaScript"
+    if rates.has_trees:
+        words += " (in a repository, of one judged file)"
+    return f"{words}, since {when(since)}" if since else words
 
 
 def rates_answer(rates: FleetRates) -> list[Part]:
     """Is the new model worse?"""
     counts = rates.counts
     if not counts["refines"]:
-        return [("NOTHING TO COUNT", "unsure"), f": no refine was published on {selected(rates.selection)}."]
+        return [("NOTHING TO COUNT", "unsure"), f": no refine was published {selected(rates)}."]
     if (pair := rates.old_and_new) is None:
         restored, destroyed = (fine_percent(rate_in(counts, m).share) for m in ("restored", "destroyed"))
         return [
@@ -71,6 +78,22 @@ def conclusions(rates: FleetRates) -> list[str]:
     return [sentence for sentence in said if sentence]
 
 
+def trade_off(rates: FleetRates, flagged: Flagged) -> list[list[Part]]:
+    """What a pair of thresholds catches, and what it costs."""
+
+    def share(label: Literal["restored", "continued"]) -> Part:
+        rate = Rate(sum(flagged[model.name, label] for model in rates.models), rates.counts[label])
+        return (
+            f"{rate.hits:,} of {rate.total:,}{f' ({fine_percent(rate.share)})' * bool(rate.total)}",
+            "strong",
+        )
+
+    return [
+        ["That flags ", share("restored"), " refines that users then restored,"],
+        ["and ", share("continued"), " that they built on, which need not be healthy."],
+    ]
+
+
 def _rise(measure: Measure, new: Rate, old: Rate) -> str:
     often = f" {times(new.share / old.share)} as often" if old.hits else " more often"
     return f"{measure}{often} ({against(new, old)})"
@@ -78,14 +101,10 @@ def _rise(measure: Measure, new: Rate, old: Rate) -> str:
 
 def _losses(model: ModelRates) -> str:
     counts = model.counts
+    of_all = f"Of {plural(counts['refines'], 'refine')}{f' on {model.name}' * (model.name != NO_MODEL)}"
     if not counts["lost"]:
-        return (
-            f"On {model.name}, none of {plural(counts['refines'], 'refine')} lost over 60% of its JavaScript."
-        )
-    lead = (
-        f"On {model.name}, {counts['lost']:,} of {plural(counts['refines'], 'refine')} lost over 60% of their "
-        f"JavaScript, in {plural(model.apps['lost'], 'app')}."
-    )
+        return f"{of_all}, none lost over 60% of its JavaScript."
+    lead = f"{of_all}, {counts['lost']:,} lost over 60% of the JavaScript, in {plural(model.apps['lost'], 'app')}."
     if counts["unrecorded"] == counts["lost"]:
         return f"{lead} Their attempts were not recorded, so nothing says how many went through a retry."
     if not counts["retried"]:

@@ -95,7 +95,7 @@ def _fleet(rates: FleetRates) -> list[Block]:
         *_in_words(rates),
         Bars(caption, bars, fine_percent(max(bar.value for bar in bars))),
         *(_grid(table(rates)) for table in (tables.rates_table, tables.losses_table, tables.tokens_table)),
-        Paragraph([(f"Counted: {selected(rates.selection)}.", "muted")]),
+        Paragraph([(f"Counted: refines {selected(rates)}.", "muted")]),
     ]
 
 

@@ -136,7 +136,7 @@ def _show(
     say_parts(*rates_answer(rates))
     shown = [tables.what_if_table(what_ifs)] if what_ifs else []
     if rates.models:
-        say_parts((f"Counted: {selected(rates.selection)}; destroyed by {rates.selection.rule}.", "muted"))
+        say_parts((f"Counted: refines {selected(rates)}; destroyed by {rates.selection.rule}.", "muted"))
         swept = tables.sweep_table(rates, sweep, pairs, fields=fields)
         shown = [
             tables.rates_table(rates),

@@ -1,0 +1,307 @@
+"""Fleet: is the new model worse, and where should the thresholds lie?"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import ClassVar
+
+from textual import events
+from textual.app import ComposeResult
+from textual.containers import Container, Horizontal, Vertical
+from textual.content import Content
+from textual.style import Style
+from textual.widget import Widget
+from textual.widgets import Static
+
+from refine_replay.checks.names_size import PRODUCTION
+from refine_replay.fleet.background import background_of
+from refine_replay.fleet.overview import FIELD_CHOICES, Overview, overview
+from refine_replay.fleet.sweep import USUAL, stepped
+from refine_replay.fleet.tallying import ensure_tallied, events_to_tally
+from refine_replay.fleet.what_if import stored_what_ifs
+from refine_replay.history.times import parse_time
+from refine_replay.snapshot import reach
+from refine_replay.snapshot.measures import Selection
+from refine_replay.wording import ago, size, when
+from refine_replay_tui.fleet_view import tables
+from refine_replay_tui.fleet_view.layout import table_lines
+from refine_replay_tui.fleet_view.words import conclusions, rates_answer, selected, trade_off
+from refine_replay_tui.keys import BindingType, bind
+from refine_replay_tui.screens.excerpts import Excerpt
+from refine_replay_tui.screens.fleet_chart import RateChart
+from refine_replay_tui.screens.fleet_counts import Counts
+from refine_replay_tui.screens.fleet_what_if import WhatIfCounts
+from refine_replay_tui.screens.prompt import Choice, Prompt
+from refine_replay_tui.screens.reviewing import ReviewingScreen
+from refine_replay_tui.signs import Part, gauge, plain
+from refine_replay_tui.widgets.reader import Reader
+from refine_replay_tui.widgets.text import text
+
+_PAGES = ("Rates", "Cause", "Thresholds")
+_ROOM_FOR_ALL_PAGES = 160, 44
+_MIN_SIZES = (0, 1000, 3000, 5000, 20_000)
+
+
+class FleetScreen(ReviewingScreen):
+    TITLE = "Fleet"
+    HELP = """
+    Is the new model worse, and where should the thresholds lie?
+    Beside a rate is its 95% interval. ▲ marks one whose interval lies wholly
+    above the old model's. The chart follows the row that the cursor is on.
+    Output tokens are a median, and the range of the middle half.
+    In a what-if, a blocked refine also ends as published, failed or unknown.
+    """
+    CSS_PATH = "fleet.tcss"
+    AUTO_FOCUS = ""
+    BINDINGS: ClassVar[list[BindingType]] = [
+        bind("tab", "pane(1)", "Go to the next pane", "next"),
+        bind("shift+tab", "pane(-1)", "Go to the previous pane"),
+        bind("1", "page(0)", "Rates by model, and over time"),
+        bind("2", "page(1)", "Cause: what the data supports, and the shapes of the losses"),
+        bind("3", "page(2)", "Thresholds, and what each policy would have done"),
+        bind("comma", "threshold('kept', -1)", "Lower the threshold on names kept", "names"),
+        bind("full_stop", "threshold('kept', 1)", "Raise the threshold on names kept", "names"),
+        bind("minus", "threshold('size', -1)", "Lower the threshold on size", "size"),
+        bind("plus,equals_sign", "threshold('size', 1)", "Raise the threshold on size", "size"),
+        bind("0", "reset", "Put both thresholds back to those in use"),
+        bind("p", "what_if", "What if: replay every refine under each policy", "what if"),
+        bind("x", "field", "Let only js, only html, or both flag a refine", "field"),
+        bind("u", "min_size", "Count only apps above a size", "min size"),
+        bind("t", "since", "Count only the refines from a time on", "since"),
+        bind("w", "report", "Write the report on the fleet and its worst incident", "report"),
+    ]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.thresholds, self._fields = PRODUCTION, FIELD_CHOICES[0]
+        self._selection = Selection("substance")
+        self._overview: Overview | None = None
+        self._page = 0
+        self.chart, self.words = RateChart(), Reader(id="words", classes="panel")
+        self.rates, self.losses = Counts("rates", row=2), Counts("losses")
+        self.yours, self.map = Counts("yours", column=-3), Counts("map", row=5, column=4)
+        self.what_if = WhatIfCounts(self)
+        self._pages = (
+            Vertical(self.chart, self.rates),
+            Vertical(self.words, self.losses),
+            Horizontal(Vertical(self.yours, self.what_if), self.map, id="choosing"),
+        )
+        self._all_pages = Container(*self._pages, id="pages")
+        self._nothing = Static(id="nothing")
+
+    def body(self) -> ComposeResult:
+        self.words.border_title, self._all_pages.display = "What the data supports", False
+        yield self._all_pages
+        yield self._nothing
+
+    def on_mount(self) -> None:
+        self._tallying = background_of(self.snapshot, "tally")
+        self.set_interval(0.2, self._show_tallying)
+
+    def came_into_view(self) -> None:
+        self.review(self._load)
+
+    def rule_changed(self) -> None:
+        self.review(self._load)
+
+    def on_resize(self, event: events.Resize) -> None:
+        width, height = _ROOM_FOR_ALL_PAGES
+        self.set_class(event.size.width >= width and event.size.height >= height, "-roomy")
+        self._turn_to(self._page)
+        self._show_thresholds()
+
+    def _load(self) -> None:
+        snapshot, selection = self.snapshot, replace(self._selection, rule=self.rule)
+        if self._overview is None or self._overview.rates.selection != selection or self.unreviewed:
+            self._say_only(
+                "The counts appear once every refine is judged and counted.\nEsc goes back meanwhile."
+            )
+            self.answer(("Counting refines…", "unsure"))
+        if self.unreviewed:
+            self.work("overview", lambda: None, lambda _: None)  # Drops an answer that is on its way.
+            self.show_progress()
+            return
+
+        def job() -> tuple[Overview, tables.WhatIfs]:
+            self._tallying.run(ensure_tallied, selection.rule, events_to_tally)
+            return overview(snapshot, selection), stored_what_ifs(snapshot)
+
+        def failed(error: Exception) -> None:
+            self._say_only("F tries again after Esc.")
+            self.answer(("Not all is counted", "unsure"), f": {error}")
+
+        self.work("overview", job, lambda found: self._loaded(*found), failed)
+
+    def _say_only(self, words: str) -> None:
+        self._overview, self._all_pages.display, self._nothing.display = None, False, True
+        self._nothing.update(text(words, multiline=True))
+        self.set_focus(None)
+        self.locate()
+
+    def _loaded(self, found: Overview, what_ifs: tables.WhatIfs) -> None:
+        rates = found.rates
+        self.answer(*rates_answer(rates))
+        if not rates.models:
+            if reach(self.snapshot):
+                self._say_only("u counts smaller apps too, and t changes the period.")
+            else:
+                self.answer("This snapshot is empty.")
+                self._say_only("Add a history with: refine-replay import DB SOURCE")
+            return
+        self._overview, self._all_pages.display, self._nothing.display = found, True, False
+        self.chart.plot(found)
+        self.rates.show(tables.rates_table(rates))
+        losses, tokens = tables.losses_table(rates), tables.tokens_table(rates)
+        self.losses.show(
+            replace(losses, rows=[*losses.rows, *tokens.rows] if rates.has_tokens else losses.rows)
+        )
+        said: list[list[Part]] = [[sentence] for sentence in conclusions(rates)]
+        if self.has_class("-tall"):
+            said = [line for sentence in said for line in (sentence, [])]
+            said.append([(f"Counted: refines {selected(rates)}.", "muted")])
+        self.words.show(said)
+        self._show_thresholds()
+        self.what_if.fill(what_ifs)
+        self._turn_to(self._page)
+
+    def _show_thresholds(self) -> None:
+        if self._overview is None:
+            return
+        rates, sweep, yours = self._overview.rates, self._overview.sweeps[self._fields], self.thresholds
+        sliders: list[list[Part]] = [
+            [f"{name:<17}", (f"{share:>4.0%} ", "accent"), *gauge(share, used, 40), (f"  {keys}", "muted")]
+            for name, share, used, keys in (
+                ("Names kept under", yours.kept, PRODUCTION.kept, ", ."),
+                ("and size under", yours.size, PRODUCTION.size, "- +"),
+            )
+        ]
+        table = tables.sweep_table(rates, sweep, [yours, *USUAL], fields=self._fields, movable=True)
+        self.yours.show(
+            table, *sliders, *trade_off(rates, sweep.flagged(yours)), *[[]] * (self.size.height > 25)
+        )
+        if self.has_class("-roomy"):
+            self.map.show(tables.map_table(sweep, yours))
+
+    def _show_tallying(self) -> None:
+        if (progress := self._tallying.progress) and not self.unreviewed:
+            doing, done, total = progress
+            self.answer(
+                (f"{doing}  ", "unsure"), *gauge(done / max(total, 1)), f" {done:,} of {total:,} events"
+            )
+
+    def _turn_to(self, page: int) -> None:
+        self._page, is_roomy = page, self.has_class("-roomy")
+        if self._overview is None:
+            return
+        for number, each in enumerate(self._pages):
+            each.display = is_roomy or number == page
+        if self.focused not in self._panes(page):
+            self.set_focus(next(pane for pane in self._panes(page) if isinstance(pane, Counts)))
+        selection, newest = self._overview.rates.selection, reach(self.snapshot)
+        since = f" from {selection.since:%m-%d}" if selection.since else ""
+        is_usual = selection == Selection(selection.rule)
+        self.locate(
+            *(self._tab(number) for number in range(len(_PAGES)) if not is_roomy),
+            (f"js>{size(selection.min_size)}{since}", "muted" if is_usual else "warn"),
+            if_room=(f" · data ends {ago(newest)}, {when(newest)}" if newest else "", "muted"),
+        )
+
+    def _tab(self, number: int) -> Content:
+        tab = text((f" {number + 1} {_PAGES[number]} ", "strong" if number == self._page else "plain"))
+        style = Style(reverse=number == self._page) + Style.from_meta({"page": number})
+        return tab.stylize(style) + " " * (number == len(_PAGES) - 1)
+
+    def on_click(self, event: events.Click) -> None:
+        if "page" in event.style.meta:
+            self._turn_to(event.style.meta["page"])
+
+    def _panes(self, page: int) -> Sequence[Widget]:
+        choosing = [self.yours, self.what_if, *[self.map] * self.has_class("-roomy")]
+        pages: list[Sequence[Widget]] = [[self.rates], [self.words, self.losses], choosing]
+        return pages[page]
+
+    def action_page(self, page: int) -> None:
+        self._turn_to(page)
+
+    def action_pane(self, step: int, *, only_counts: bool = False) -> None:
+        """The words are a stop only where they have to be scrolled."""
+        panes = [
+            (page, pane)
+            for page in range(len(_PAGES))
+            for pane in self._panes(page)
+            if pane is self.focused or pane is not self.words or (self.words.max_scroll_y and not only_counts)
+        ]
+        at = next((n for n, (_, pane) in enumerate(panes) if pane is self.focused), None)
+        if at is not None and (0 <= at + step < len(panes) or not only_counts):
+            page, pane = panes[(at + step) % len(panes)]
+            self._pages[page].display = True
+            self.set_focus(pane)
+            self._turn_to(page)
+
+    def on_descendant_focus(self) -> None:
+        self._page = next((n for n in range(len(_PAGES)) if self.focused in self._panes(n)), self._page)
+
+    def on_counts_left(self, left: Counts.Left) -> None:
+        self.action_pane(left.step, only_counts=True)
+
+    def on_counts_highlighted(self, highlighted: Counts.Highlighted) -> None:
+        if highlighted.behind and highlighted.behind.measure and self._overview:
+            self.chart.plot(self._overview, highlighted.behind.measure)
+
+    def on_counts_chosen(self, chosen: Counts.Chosen) -> None:
+        from refine_replay_tui.screens.fleet_refines import RefinesScreen
+
+        self.app.push_screen(RefinesScreen(chosen.behind))
+
+    def action_threshold(self, which: str, steps: int) -> None:
+        self.thresholds = replace(self.thresholds, **{which: stepped(getattr(self.thresholds, which), steps)})
+        self._follow_thresholds()
+
+    def action_reset(self) -> None:
+        self.thresholds = PRODUCTION
+        self._follow_thresholds()
+
+    def action_field(self) -> None:
+        self._fields = FIELD_CHOICES[(FIELD_CHOICES.index(self._fields) + 1) % len(FIELD_CHOICES)]
+        self._follow_thresholds()
+
+    def _follow_thresholds(self) -> None:
+        self._show_thresholds()
+        if self._page != 2:
+            self._turn_to(2)
+
+    def action_what_if(self) -> None:
+        if self._overview:
+            self._turn_to(2)
+            self.set_focus(self.what_if)
+            self.what_if.replay_all()
+
+    def action_min_size(self) -> None:
+        def chosen(index: int | None) -> None:
+            if index is not None:
+                self._selection = replace(self._selection, min_size=_MIN_SIZES[index])
+                self.review(self._load)
+
+        labels = [f"over {least:,} characters" if least else "any size" for least in _MIN_SIZES]
+        at = _MIN_SIZES.index(self._selection.min_size)
+        self.app.push_screen(Choice("Count refines whose anchor has JavaScript of", labels, at), chosen)
+
+    def action_since(self) -> None:
+        def submit(typed: str) -> None:
+            self._selection = replace(self._selection, since=parse_time(typed) if typed.strip() else None)
+
+        since, hint = self._selection.since, "A date or time, such as 2026-09-09. Leave it empty for all."
+        typed = f"{since:%Y-%m-%dT%H:%M}" if since else ""
+        prompt = Prompt("Count refines since", typed, hint=hint, submit=submit)
+        self.app.push_screen(prompt, lambda _: self.review(self._load))
+
+    def action_report(self) -> None:
+        from refine_replay_tui.screens.app_actions import ask_for_report
+
+        ask_for_report(self, None)
+
+    def excerpt(self) -> Excerpt | None:
+        if isinstance(self.focused, Counts) and (table := self.focused.table):
+            lines = [self.answered, "", *(plain(*line).rstrip() for line in table_lines(table))]
+            return Excerpt("\n".join(lines) + "\n", "fleet.txt", "the table")
+        said = conclusions(self._overview.rates) if self._overview else []
+        return Excerpt("\n".join([self.answered, *said]) + "\n", "fleet.txt", "the answer")

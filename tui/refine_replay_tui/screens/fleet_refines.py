@@ -1,0 +1,124 @@
+"""The refines behind one of the fleet's counts."""
+
+from collections.abc import Sequence
+from typing import ClassVar
+
+from textual.app import ComposeResult
+
+from refine_replay.checks.rules import RULES
+from refine_replay.errors import InputError
+from refine_replay.history.entries import Entry
+from refine_replay.snapshot import entry
+from refine_replay.snapshot.verdicts import judgement_of
+from refine_replay.triage.summaries import harm_done
+from refine_replay.wording import plural, when
+from refine_replay_tui.fleet_view.tables import Behind
+from refine_replay_tui.incident_words import aftermath, first_line, size_change
+from refine_replay_tui.keys import BindingType, bind
+from refine_replay_tui.screens.base import BaseScreen
+from refine_replay_tui.screens.diff import DiffScreen
+from refine_replay_tui.screens.excerpts import Excerpt
+from refine_replay_tui.screens.replay import ReplayScreen
+from refine_replay_tui.signs import Part, signed
+from refine_replay_tui.widgets.reader import Reader
+from refine_replay_tui.widgets.rows import Column, Row, RowList
+from refine_replay_tui.widgets.text import text
+
+_COLUMNS = (
+    Column("Verdict", 12),
+    Column("App", 14, grow=1),
+    Column("Id", 8),
+    Column("When", 16, needs=100),
+    Column("Model", 14, needs=130),
+    Column("Change", 6, right=True),
+    Column("Next", 9),
+    Column("Request", 12, grow=4),
+)
+
+
+class RefinesScreen(BaseScreen):
+    TITLE = "Refines"
+    AUTO_FOCUS = "RowList"
+    DEFAULT_CSS = """
+    RefinesScreen {
+        #details { height: 6; padding: 0 0 0 1; }
+        &.-tall #details { height: 9; }
+    }
+    """
+    BINDINGS: ClassVar[list[BindingType]] = [
+        bind("d", "diff", "Show what the refine changed", "diff"),
+        bind("h", "history", "Show the refine in its app's history", "history"),
+    ]
+
+    def __init__(self, behind: Behind) -> None:
+        super().__init__()
+        self._behind = behind
+        self.keys: Sequence[int] = ()
+        self.table = RowList(*_COLUMNS, empty="Loading…")
+        self.details = Reader(id="details", classes="panel")
+
+    def body(self) -> ComposeResult:
+        yield self.table
+        yield self.details
+
+    def on_mount(self) -> None:
+        snapshot = self.snapshot
+        self.answer(f"Refines {self._behind.words}…")
+        self.locate(("newest first", "muted"))
+        self.work("list", lambda: self._behind.find(snapshot), self._loaded)
+
+    def _loaded(self, keys: Sequence[int]) -> None:
+        self.keys, self.details.display = keys, bool(keys)
+        self.answer((plural(len(keys), "refine"), "strong"), f" {self._behind.words}.")
+        self.table.show(len(keys), self._row, empty="This count is zero. Esc goes back.")
+
+    def rule_changed(self) -> None:
+        self.table.redraw()
+
+    def _row(self, position: int) -> Row:
+        event = entry(self.snapshot, self.keys[position])
+        judgement = judgement_of(self.snapshot, event.key, self.rule)
+        unjudged: Part = signed("failed") if event.status == "failed" else ("… not judged", "unsure")
+        return [
+            signed(judgement.verdict) if judgement else unjudged,
+            event.app,
+            event.short_id,
+            (when(event.at), "muted"),
+            (event.model or "", "muted"),
+            size_change(event),
+            aftermath(event),
+            first_line(event.request),
+        ]
+
+    @property
+    def selected(self) -> Entry:
+        if not self.keys:
+            raise InputError("the list is empty")
+        return entry(self.snapshot, self.keys[self.table.cursor])
+
+    def on_row_list_highlighted(self) -> None:
+        event = self.selected
+        lines: list[list[Part]] = [
+            [(f"{rule:11}", "muted"), signed(judgement.verdict), f"  {harm_done(judgement)}"]
+            for rule in RULES
+            if (judgement := judgement_of(self.snapshot, event.key, rule))
+        ]
+        if event.request:
+            lines.insert(0, [(f"{'Asked':11}", "muted"), first_line(event.request)])
+        facts = [f"{event.app}/{event.short_id}", when(event.at), event.model, f"under {event.policy}"]
+        self.details.border_title = text(" · ".join(filter(None, facts)))
+        self.details.show(lines)
+
+    def excerpt(self) -> Excerpt:
+        return Excerpt(f"{self.selected.app}/{self.selected.id}", "id.txt", "the refine's id")
+
+    def on_row_list_chosen(self) -> None:
+        self.app.push_screen(ReplayScreen.of(self.snapshot, self.selected, self._behind.policy))
+
+    def action_diff(self) -> None:
+        self.app.push_screen(DiffScreen.of(self.snapshot, self.selected))
+
+    def action_history(self) -> None:
+        from refine_replay_tui.screens.history import HistoryScreen
+
+        self.app.push_screen(HistoryScreen(self.selected.app, at=self.selected.key))
