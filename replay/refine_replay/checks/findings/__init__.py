@@ -33,11 +33,19 @@ def version_findings(fields: Fields) -> list[Finding]:
 
 
 def edit_findings(parent: Fields, output: Fields) -> list[Finding]:
-    """What is new since the anchor and, marked `inherited`, what it already had where the checks looked."""
-    return findings_of(Edit(parent, output))
+    """What is new since the anchor and, marked `inherited`, all that it already had. Reads both in full."""
+    edit = Edit(parent, output)
+    found = findings_of(edit)
+    listed = {(one.field, one.line, one.severity) for one in found if not one.inherited}
+    if others := [
+        one for one in version_findings(output) if (one.field, one.line, one.severity) not in listed
+    ]:
+        found += [one for one in mark_inherited(others, version_findings(parent), edit) if one.inherited]
+    return _in_order(found)
 
 
 def findings_of(edit: Edit) -> list[Finding]:
+    """What is new since the anchor, at a cost that follows the edit. Of the rest, what lies in its way."""
     from refine_replay.checks.substance.dangling import dangling_by_edit
     from refine_replay.checks.substance.debris import malformed_by_edit
 

@@ -23,16 +23,29 @@ class Unmet(NamedTuple):
 
 
 def unmet_imports(project: Project, field: str) -> Iterator[Unmet]:
-    for imported in project.module(field).imports:
+    for imported in project.module(field).needs:
         if imported.kind == "optional":
             continue
         target = project.resolve(field, imported)
-        if target.kind == "missing":
+        if target.kind == "missing" and imported.kind != "member":
             yield Unmet(field, imported, target.field)
-        elif target.kind == "local":
+        elif target.kind == "local" and not (imported.kind == "member" and _is_hidden(project, target.field)):
             for name in imported.names:
                 if name != "*" and not may_export(project, target.field, name):
-                    yield Unmet(field, imported, target.field, name)
+                    from refine_replay.checks.substance.debris import is_malformed
+
+                    if not is_malformed(project, target.field):
+                        yield Unmet(field, imported, target.field, name)
+
+
+def _is_hidden(project: Project, module: str) -> bool:
+    """Whether a Python package may offer something else under its module's name."""
+    folder, name = posixpath.split(module.removesuffix("/__init__.py").removesuffix(".py"))
+    package = posixpath.join(folder, "__init__.py")
+    if package not in project:
+        return False
+    exports = project.module(package).exports
+    return exports is None or name in exports or bool(project.module(package).forwards)
 
 
 def may_export(project: Project, field: str, name: str) -> bool:
@@ -65,13 +78,26 @@ def may_export(project: Project, field: str, name: str) -> bool:
 def as_finding(project: Project, unmet: Unmet) -> Finding:
     source = unmet.imported.source
     if unmet.name is None:
-        verb = "loads" if unmet.imported.kind == "tag" else "imports"
+        verb = "loads" if unmet.imported.kind in ("tag", "style") else "imports"
         message = f"This {verb} `{source}`, which the app does not have. Add the file, or correct the path."
     else:
         what = "a default export" if unmet.name == "default" else f"`{unmet.name}`"
-        message = f"This imports {what} from `{source}`, which has none. Export it, or correct the import."
-    severity: Severity = "warning" if _is_erased(project, unmet) else "blocker"
+        verb = "uses" if unmet.imported.kind == "member" else "imports"
+        message = f"This {verb} {what} from `{source}`, which has none. Export it, or correct the import."
+    severity: Severity = (
+        "warning" if _is_erased(project, unmet) or _is_only_looks(project, unmet) else "blocker"
+    )
     return Finding(CHECK, severity, unmet.field, unmet.imported.line, message)
+
+
+def _is_only_looks(project: Project, unmet: Unmet) -> bool:
+    """A browser goes on without a style sheet. A bundler does not."""
+    is_bundled = (
+        unmet.field.endswith(".css")
+        and "src/" in unmet.field
+        and project.nearest(unmet.field, "package.json")
+    )
+    return unmet.imported.kind == "style" and not is_bundled
 
 
 def _is_erased(project: Project, unmet: Unmet) -> bool:

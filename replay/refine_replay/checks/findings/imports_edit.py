@@ -32,17 +32,21 @@ def imports_broken_by(edit: Edit, touched: list[Change]) -> list[Finding]:
 def _dependants(edit: Edit, touched: list[Change]) -> set[str]:
     if any(_changes_aliases(edit, change) for change in touched):
         return set(edit.output.fields)
-    weakened = {change.field for change in touched if _offers_less(edit, change)}
+    return importers_of(edit.output, {change.field for change in touched if _offers_less(edit, change)})
+
+
+def importers_of(project: Project, fields: set[str]) -> set[str]:
+    """The files that may import one of these, also through a file that forwards it."""
     found: set[str] = set()
-    while weakened:
-        stems = {stem for field in weakened for stem in _stems(field)}
+    while fields:
+        stems = {stem for field in fields for stem in _stems(field)}
         importers = {
             field
-            for field in edit.output.in_language(*MODULE_LANGUAGES)
-            if field not in found and not stems.isdisjoint(edit.output.fact(_imported_stems, field))
+            for field in project.in_language(*MODULE_LANGUAGES)
+            if field not in found and not stems.isdisjoint(project.fact(_imported_stems, field))
         }
         found |= importers
-        weakened = {field for field in importers if edit.output.module(field).forwards}
+        fields = {field for field in importers if project.module(field).forwards}
     return found
 
 
@@ -76,7 +80,7 @@ def _stems(field: str) -> list[str]:
 
 
 def _imported_stems(field: str, text: str) -> frozenset[str]:
-    imports = read_module(field, text).imports
+    imports = read_module(field, text).needs
     if language_of(field) == "python":
         return frozenset(word for one in imports for word in (one.source.rpartition(".")[2], *one.names))
     return frozenset(re.split("[.?]", one.source.rpartition("/")[2])[0] for one in imports)
@@ -99,12 +103,12 @@ def _blamed(edit: Edit, unmet: Unmet, finding: Finding) -> Finding:
         message = f"The edit removes {old_target}, which this still needs. Restore it, or stop using it."
     else:
         what = "the default export" if unmet.name == "default" else f"`{unmet.name}`"
-        message = f"The edit removes {what} from {old_target}, and this still imports it. Restore it."
+        message = f"The edit removes {what} from {old_target}, and this still needs it. Restore it."
     return replace(finding, check=REMOVED_IN_USE, message=message)
 
 
 def _met_by(parent: Project, unmet: Unmet) -> str | None:
-    for imported in parent.module(unmet.field).imports:
+    for imported in parent.module(unmet.field).needs:
         if imported.source == unmet.imported.source and (unmet.name is None or unmet.name in imported.names):
             target = parent.resolve(unmet.field, imported)
             if target.kind == "local" and (

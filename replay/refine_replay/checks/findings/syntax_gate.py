@@ -7,39 +7,67 @@ from refine_replay.checks.project import Change
 from refine_replay.checks.substance.dangling.glance import without_literals
 from refine_replay.checks.substance.debris.signs import may_hold_debris
 
-ALWAYS_READ = 1500
-
 _NOT_DELIMITERS = bytes(set(range(256)).difference(b"(){}[]`'\"\\"))
 _TAG = re.compile(r"/>|</[\w.-]*+|<(?<![\w$]<)(?!(?:br|hr|img|input)\b[^/>]{0,300}+>)(?:[a-zA-Z][\w.-]*+|>)")
-_PAGE_PARTS = ("<!--", "-->", "<script", "</script", "<style", "</style", "textarea", "title>", ">\\")
+_PAGE_SIGNS = ("<script", "</script", ">\\")
+_PAGE_PAIRS = (("<!--", "-->"), ("<style", "</style"), ("<textarea", "</textarea"), ("<title", "</title"))
 _MAX_DEPTH = 30
 
 
 def may_be_malformed(change: Change) -> bool:
-    after, language = change.after, language_of(change.field)
-    if len(after) < ALWAYS_READ or language in ("python", "json"):
-        return True
-    added, removed = change.added, change.removed
-    if may_hold_debris(added):
+    language = language_of(change.field)
+    if change.is_small or language in ("python", "json") or may_hold_debris(change.added):
         return True
     if language is None:
         return False
-    if (removed and change.touches_start) or change.opens_comment:
+    if change.opens_comment or (change.touches_start and _may_start_badly(change)):
         return True
     if language == "html":
-        if change.touches_end and (_unpaired_tags(added) != _unpaired_tags(removed) or not _ends(after, ">")):
+        if _may_alter_page(change):
             return True
-        if any(added.count(sign) != removed.count(sign) for sign in _PAGE_PARTS):
-            return True
-        if "<script" not in after:
+        if not change.touches_script:
             return False
-    elif change.touches_end and not _ends(after, ";", "}"):
+    elif change.touches_end and not _ends(change.after, ";", "}"):
         return True
-    added, removed = without_literals(added), without_literals(removed)
-    if _unpaired_brackets(added) != _unpaired_brackets(removed) or added.count("*/") != removed.count("*/"):
+    if language == "typescript" and ("</" in change.added or "/>" in change.added):
         return True
-    may_be_jsx = language != "html" and change.field != "js"
-    return may_be_jsx and _unpaired_tags(added) != _unpaired_tags(removed)
+    may_be_jsx = language in ("javascript", "tsx") and change.field != "js"
+    if _unpaired(change.added, may_be_jsx) == _unpaired(change.removed, may_be_jsx):
+        return False
+    return language == "css" or not all(_is_whole(lines) for lines in (change.added, change.removed))
+
+
+def _may_start_badly(change: Change) -> bool:
+    start = change.after[:400].lstrip()[:60]
+    return (
+        change.before.lstrip().find(start) > 0 or re.match(r"[a-z]+ [a-z]+ [a-z]+ [a-z]", start) is not None
+    )
+
+
+def _may_alter_page(change: Change) -> bool:
+    added, removed = change.added, change.removed
+    if change.touches_end and (
+        _unpaired_tags(added) != _unpaired_tags(removed) or not _ends(change.after, ">")
+    ):
+        return True
+    return any(added.count(sign) != removed.count(sign) for sign in _PAGE_SIGNS) or any(
+        added.count(start) - added.count(end) != removed.count(start) - removed.count(end)
+        for start, end in _PAGE_PAIRS
+    )
+
+
+def _unpaired(lines: str, may_be_jsx: bool) -> tuple[bytes, int, list[str]]:
+    """What has no partner in these lines. If both sides of a change agree, the balance is as it was."""
+    code = without_literals(lines)
+    return _unpaired_brackets(code), code.count("*/"), _unpaired_tags(code) if may_be_jsx else []
+
+
+def _is_whole(lines: str) -> bool:
+    """Brackets in a template or a regex mislead the quick count, but not the lexer."""
+    from refine_replay.checks.project.script_code import lex
+
+    lexed = lex(lines)
+    return not lexed.fault and "\\" not in lexed.code and "*/" not in lexed.code
 
 
 def _ends(text: str, *endings: str) -> bool:
@@ -47,7 +75,6 @@ def _ends(text: str, *endings: str) -> bool:
 
 
 def _unpaired_brackets(code: str) -> bytes:
-    """What has no partner in these lines. If both sides of a change agree, the balance is as it was."""
     left = code.encode("ascii", "ignore").translate(None, _NOT_DELIMITERS)
     for _ in range(_MAX_DEPTH):
         shorter = left.replace(b"()", b"").replace(b"{}", b"").replace(b"[]", b"").replace(b"``", b"")

@@ -6,6 +6,9 @@ from typing import NamedTuple
 from refine_replay.checks.project.view import Project
 from refine_replay.history.fields import Fields, changed_fields
 
+# Characters under which a changed field is read in full, and not only where it changed.
+SMALL_FIELD = 1000
+
 _SMALL_HUNK = 400
 _PROBE = 120
 _BLANK_EDGE = 200
@@ -79,6 +82,20 @@ class Change:
             one.rfind("/*") > one.rfind("*/") or one.rfind("<!--") > one.rfind("-->") for one in pieces
         )
 
+    @cached_property
+    def touches_script(self) -> bool:
+        """Of a page: whether a changed line lies in a script element, or starts or ends one."""
+        if any(tag in lines for tag in ("<script", "</script") for lines in (self.added, self.removed)):
+            return True
+        return "<script" in self.after and any(
+            self.after.rfind("<script", 0, hunk.new_start) > self.after.rfind("</script", 0, hunk.new_start)
+            for hunk in self.hunks
+        )
+
+    @property
+    def is_small(self) -> bool:
+        return len(self.after) < SMALL_FIELD
+
     @property
     def touches_start(self) -> bool:
         return self.span[0] < _BLANK_EDGE and not self.after[: self.span[0]].strip()
@@ -90,8 +107,8 @@ class Change:
 
 class Edit:
     def __init__(self, parent: Fields, output: Fields) -> None:
-        self.parent = Project(parent)
-        self.output = Project(output)
+        self.parent = Project(parent, output)
+        self.output = Project(output, parent)
         self.changes = {
             field: Change(field, self.parent, self.output) for field in changed_fields(parent, output)
         }

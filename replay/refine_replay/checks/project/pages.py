@@ -2,9 +2,9 @@
 
 import re
 from collections import Counter
-from functools import lru_cache
 from typing import NamedTuple
 
+from refine_replay.checks.project.caching import recent
 from refine_replay.checks.project.script_code import blank_out
 
 
@@ -36,44 +36,14 @@ class Part(NamedTuple):
 
 ATTRIBUTES = r"""(?:[^<>=]++|=\s*+(?:"[^"]*+"|'[^']*+'|(?!["'])))*+"""
 
-VOID_ELEMENTS = frozenset(
-    [
-        "area",
-        "base",
-        "br",
-        "col",
-        "embed",
-        "hr",
-        "img",
-        "input",
-        "link",
-        "meta",
-        "param",
-        "source",
-        "track",
-        "wbr",
-    ]
-)
-OPTIONAL_END = frozenset(
-    [
-        "html",
-        "head",
-        "body",
-        "p",
-        "li",
-        "dt",
-        "dd",
-        "option",
-        "optgroup",
-        "tr",
-        "td",
-        "th",
-        "thead",
-        "tbody",
-        "tfoot",
-        "colgroup",
-    ]
-)
+_VOID = """
+area base br col embed hr img input link meta param source track wbr
+"""
+VOID_ELEMENTS = frozenset(_VOID.split())
+_OPTIONAL_END = """
+html head body p li dt dd option optgroup tr td th thead tbody tfoot colgroup
+"""
+OPTIONAL_END = frozenset(_OPTIONAL_END.split())
 VERBATIM = ("pre", "code", "samp", "kbd", "template")
 
 _SCRIPT_TYPES = ("", "module", "text/javascript", "application/javascript", "text/babel", "text/jsx")
@@ -85,7 +55,7 @@ _ATTRIBUTE = re.compile(r"""([^\s=/]++)(?:\s*+=\s*+("[^"]*+"|'[^']*+'|\S++))?"""
 _SERVER_TEMPLATE = re.compile(r"\{%|<%|<\?(?:php|=)|\{\{\s*[#>]")
 
 
-@lru_cache(maxsize=16)
+@recent(1_000_000)
 def read_page(text: str) -> tuple[Part, ...]:
     parts, at = [], 0
     while found := _OPENING.search(text, at):
@@ -106,7 +76,7 @@ def markup_only(text: str) -> str:
     return blank_out(text, [(part.start, part.end) for part in read_page(text)])
 
 
-@lru_cache(maxsize=8)
+@recent(1_000_000)
 def scripts_only(text: str) -> str:
     """The page's inline scripts as one script, each at its own offset and line."""
     gaps, done = [], 0
@@ -131,7 +101,7 @@ class Nesting(NamedTuple):
     verbatim: list[tuple[int, int]]
 
 
-@lru_cache(maxsize=4)
+@recent(1_000_000)
 def nesting(text: str) -> Nesting:
     """How the elements that need an end tag pair up."""
     result = Nesting([], [], [], [])

@@ -2,9 +2,10 @@
 
 import ast
 import warnings
+from collections import Counter
 from collections.abc import Iterator
-from functools import lru_cache
 
+from refine_replay.checks.project.caching import recent
 from refine_replay.checks.project.modules import Import, ImportKind, Module
 
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
@@ -16,7 +17,7 @@ def parse_python(text: str) -> ast.Module | None:
     return tree if isinstance(tree, ast.Module) else None
 
 
-@lru_cache(maxsize=8)
+@recent(200_000)
 def python_tree_or_error(text: str) -> ast.Module | Exception:
     try:
         with warnings.catch_warnings(action="ignore"):  # such as a bad escape in the app's strings
@@ -30,22 +31,38 @@ def read_python(text: str) -> Module:
         return Module()
     imports: list[Import] = []
     names: set[str] = set()
+    modules: dict[str, str] = {}
+    bindings: Counter[str] = Counter()
+    calls: list[tuple[int, str, str]] = []
     pending: list[tuple[ast.AST, ImportKind, bool]] = [(tree, "static", True)]
     while pending:
         node, kind, is_top_level = pending.pop()
-        if is_top_level or isinstance(node, ast.Global):
-            names.update(names_bound_by(node))
-        if isinstance(node, ast.Import):
+        for name in names_bound_by(node):
+            bindings[name] += 1
+            if is_top_level or isinstance(node, ast.Global):
+                names.add(name)
+        if isinstance(node, ast.Call):
+            if isinstance(node.func, ast.Attribute) and isinstance(node.func.value, ast.Name):
+                calls.append((node.lineno, node.func.value.id, node.func.attr))
+        elif isinstance(node, ast.Import):
             imports += [Import(alias.name, node.lineno, (), kind) for alias in node.names]
+            modules |= {alias.asname or alias.name: alias.name for alias in node.names}
         elif isinstance(node, ast.ImportFrom):
             source = "." * node.level + (node.module or "")
             imports.append(Import(source, node.lineno, tuple(alias.name for alias in node.names), kind))
+            start = source + "." * bool(node.module)
+            modules |= {alias.asname or alias.name: start + alias.name for alias in node.names}
         is_top_level = is_top_level and not isinstance(node, (*_FUNCTIONS, ast.ClassDef))
         pending += [(child, _kind_within(node, kind), is_top_level) for child in ast.iter_child_nodes(node)]
     imports.sort(key=lambda imported: imported.line)
     is_listable = "__getattr__" not in names and not makes_names_at_run_time(text)
     forwards = tuple(imported for imported in imports if "*" in imported.names)
-    return Module(tuple(imports), frozenset(names) if is_listable else None, forwards)
+    uses = {
+        (name, member): Import(modules[name], line, (member,), "member")
+        for line, name, member in sorted(calls, reverse=True)
+        if name in modules and bindings[name] == 1
+    }
+    return Module(tuple(imports), frozenset(names) if is_listable else None, forwards, tuple(uses.values()))
 
 
 def makes_names_at_run_time(text: str) -> bool:

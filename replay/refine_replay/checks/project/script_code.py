@@ -1,10 +1,10 @@
 """A lexer that tells a script's code from its comments, strings, templates, regexes and JSX text."""
 
 import re
-from functools import lru_cache
 from typing import Literal, NamedTuple, TypeAlias
 
 from refine_replay.checks.languages import language_of
+from refine_replay.checks.project.caching import recent
 
 FaultKind: TypeAlias = Literal["unclosed", "stray", "mismatched", "misplaced-jsx"]
 
@@ -50,8 +50,12 @@ def code_only(field: str, text: str) -> str:
     return lex(text, language_of(field) != "typescript").code
 
 
-@lru_cache(maxsize=16)
 def lex(text: str, jsx: bool = True) -> Lexed:
+    return _lexed(text, jsx)
+
+
+@recent(2_000_000)
+def _lexed(text: str, jsx: bool) -> Lexed:
     lexer = _Lexer(text, jsx)
     lexer.run()
     return Lexed(blank_out(text, lexer.blanks), lexer.fault, tuple(lexer.comments))
@@ -144,6 +148,8 @@ class _Lexer:
         if text[at - 2 : at] == "</" and (tag := _TAG_CLOSING.match(text, at - 1)):
             self._report("stray" if self.jsx else "misplaced-jsx", at - 2, f"</{tag[1]}>")
             return tag.end()
+        if not self.jsx and text.startswith(">", at) and not self._expects_value(at - 1):
+            self._report("misplaced-jsx", at - 1, "/>")
         if at > self.no_regex_until and self._expects_value(at - 1):
             if found := _REGEX.match(text, at):
                 self.blanks.append((at, found.end() - 1))

@@ -1,6 +1,7 @@
 """The imports and exports of JavaScript and TypeScript, and of the scripts in a page."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from sys import intern
 
@@ -14,7 +15,7 @@ _SOURCE = r"""(?P<source>"[^"\n]*+"|'[^'\n]*+')"""
 _LIST = r"\{(?P<list>[\w$,\s]*+)\}"
 _IMPORT = re.compile(
     r"\s*+(?:(?P<type>type\s++(?!from\s*['\"]|,))?(?:(?P<default>[\w$]++)\s*+,?\s*+)?"
-    rf"(?:{_LIST}|(?P<all>\*)\s*+as\s++[\w$]++)?\s*+from\s*+)?{_SOURCE}"
+    rf"(?:{_LIST}|(?P<all>\*)\s*+as\s++(?P<whole>[\w$]++))?\s*+from\s*+)?{_SOURCE}"
 )
 _CALL = re.compile(rf"\s*+\(\s*+{_SOURCE}\s*+[,)]")
 _EXPORT_LIST = re.compile(
@@ -27,7 +28,8 @@ _EXPORT_DECLARATION = re.compile(
 )
 _DECLARATOR_TOKEN = re.compile(r"[(\[{]|[)\]}]|,\s*+(?=([\w$]++)\s*+[=:,;])|;|\n(?=[a-z])")
 _DECLARED = re.compile(r"\s*+(?:([\w$]++)|[{\[]([^;]{0,2000}?)[}\]]\s*+[=:])")
-_COMMON_JS = re.compile(r"exports(?<![\w$]exports)\s*+[.=\[,]")
+_COMMON_JS = re.compile(r"exports(?<![\w$]exports)\s*+(?:\.([\w$]++)|(=\s*+\{)|[=\[,)])")
+_REQUIRED_AS = re.compile(r"const\s++(?:([\w$]++)|\{([\w$\s,:]*+)\})\s*+=\s*+\Z")
 _TRY_BLOCK = re.compile(r"\b(?:try|if\s*\([^{};]*\)|else)\s*\{?[^{}]*(?:\{[^{}]*\}[^{}]*)?\Z")
 
 
@@ -39,7 +41,7 @@ def read_script(field: str, text: str) -> Module:
 
 
 def read_page_scripts(field: str, text: str) -> Module:
-    from refine_replay.checks.project.pages import read_page, scripts_only
+    from refine_replay.checks.project.pages import ATTRIBUTES, markup_only, read_page, scripts_only
 
     lines = LineCounter(text)
     tags = [
@@ -47,7 +49,14 @@ def read_page_scripts(field: str, text: str) -> Module:
         for part in read_page(text)
         if part.is_script and (source := part.attribute("src"))
     ]
-    return Module((*tags, *read_script(field, scripts_only(text)).imports))
+    links = re.finditer(rf"<link\s{ATTRIBUTES}>", markup_only(text) if "stylesheet" in text else "")
+    sheets = [
+        Import(address[1], lines.at(link.start()), kind="style")
+        for link in links
+        if "stylesheet" in link[0] and (address := re.search(r"""href=["']([^"']++)""", link[0]))
+    ]
+    inline = read_script(field, scripts_only(text))
+    return Module((*tags, *inline.imports), uses=(*sheets, *inline.uses))
 
 
 class _Reader:
@@ -59,7 +68,9 @@ class _Reader:
         self.forwards: list[Import] = []
         self.exports: set[str] = set()
         self.is_module = False
-        self.is_listable = not _COMMON_JS.search(code)
+        self.is_listable = True
+        self.uses: list[Import] = []
+        self.whole_modules: dict[str, str] = {}
 
     def read(self) -> Module:
         code = self.code
@@ -75,14 +86,69 @@ class _Reader:
             elif call := _CALL.match(code, keyword.end()):
                 guarded = _TRY_BLOCK.search(code, max(keyword.start() - 200, 0), keyword.start())
                 self._add(call, (), "optional" if guarded and keyword[0] == "require" else "dynamic")
+                if keyword[0] == "require" and not guarded:
+                    self._require(keyword.start(), call.end())
             elif keyword[0] == "import" and (found := _IMPORT.match(code, keyword.end())):
                 self._import(found, ["default"] * bool(found["default"]))
+                if found["whole"] and not found["type"]:
+                    self.whole_modules[found["whole"]] = self.imports[-1].source
+        self._common_js_exports()
+        self._member_calls()
         # Code with no sign of any module system exports nothing, unless a fence makes it all a template.
         is_listable = self.is_listable and (
             self.is_module or not re.search(r"`\s`|\bdefine\(|\bdeclare\s", code)
         )
         exports = frozenset(map(intern, self.exports)) if is_listable else None
-        return Module(tuple(self.imports), exports, tuple(self.forwards))
+        return Module(tuple(self.imports), exports, tuple(self.forwards), tuple(self.uses))
+
+    def _require(self, start: int, end: int) -> None:
+        required = self.imports[-1]
+        is_whole = not self.code[end : end + 40].lstrip().startswith((".", "(", "["))
+        if is_whole and (bound := _REQUIRED_AS.search(self.code, max(start - 400, 0), start)):
+            if bound[1]:
+                self.whole_modules[bound[1]] = required.source
+            else:
+                names = tuple(re.findall(r"(?:^|,)\s*+([\w$]++)", bound[2]))
+                self.uses.append(required._replace(names=names, kind="member"))
+
+    def _member_calls(self) -> None:
+        own = {
+            name: source
+            for name, source in self.whole_modules.items()
+            if source.startswith((".", "@/", "~/"))
+        }
+        first: dict[tuple[str, str], int] = {}
+        mentions: Counter[str] = Counter()
+        for found in re.finditer(r"(?<![\w$./])([\w$]++)(?:\.([\w$]++)(\()?)?", self.code if own else ""):
+            if found[1] in own:
+                mentions[found[1]] += not found[2]
+                if found[3]:
+                    first.setdefault((found[1], found[2]), self.lines.at(found.start()))
+        # Any other mention than the import's may give the name another meaning.
+        self.uses += [
+            Import(own[name], line, (member,), "member")
+            for (name, member), line in first.items()
+            if mentions[name] == 1
+        ]
+
+    def _common_js_exports(self) -> None:
+        """Of `module.exports = {...}`, every word."""
+        done = 0
+        for found in _COMMON_JS.finditer(self.code):
+            self.exports.add("default")
+            if found[1]:
+                self.exports.add(found[1])
+            elif found[2] and found.start() >= done:
+                depth, done = 0, len(self.code)
+                for brace in re.compile("[{}]").finditer(self.code, found.start()):
+                    depth += 1 if brace[0] == "{" else -1
+                    if not depth:
+                        done = brace.start()
+                        break
+                self.exports.update(re.findall(r"[\w$]+", self.text[found.end() : done]))
+                self.is_listable &= not re.search(r"\.\.\.|\]\s*+:", self.code[found.end() : done])
+            else:
+                self.is_listable = False
 
     def _import(self, found: re.Match[str], names: list[str]) -> None:
         self.is_module = True

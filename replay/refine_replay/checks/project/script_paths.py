@@ -16,6 +16,7 @@ _PLATFORMS = (".web", ".native", ".ios", ".android")
 _COMPILED_FROM = {
     ".js": (".ts", ".tsx", ".jsx", ".d.ts"),
     ".jsx": (".tsx",),
+    ".css": (".scss", ".sass", ".less"),
     ".mjs": (".mts",),
     ".cjs": (".cts",),
 }
@@ -28,7 +29,11 @@ def resolve(project: Project, field: str, imported: Import) -> Target:
     if _ADDRESS.match(source):
         return PACKAGE
     path = source[:1] + re.split("[?#]", source[1:])[0]
-    if imported.kind == "tag" or path.startswith("/"):
+    if (
+        imported.kind == "tag"
+        or (imported.kind == "style" and not field.endswith(".css"))
+        or path.startswith("/")
+    ):
         return _served(project, field, unquote(path))
     if path.startswith(("./", "../")) or path in (".", ".."):
         target = _first_of(project, [posixpath.normpath(posixpath.join(posixpath.dirname(field), path))])
@@ -89,6 +94,6 @@ def _served(project: Project, field: str, address: str) -> Target:
     target = _first_of(project, [path])
     if target.kind != "missing":
         return target
-    is_file = posixpath.splitext(path)[1] in ENDINGS
+    is_file = posixpath.splitext(path)[1] in (*ENDINGS, ".css")
     is_mapped = address.startswith("/") or "templates/" in field or "<base " in project.text(field)
     return target if is_file and not (is_mapped and project.named(posixpath.basename(path))) else UNKNOWN

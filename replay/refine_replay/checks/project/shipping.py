@@ -6,7 +6,6 @@ from fnmatch import fnmatchcase
 
 from refine_replay.checks.project.modules import UNKNOWN, Target
 from refine_replay.checks.project.view import Project
-from refine_replay.history.fields import CORE_FIELDS
 
 _BUILT_OR_INSTALLED = re.compile(
     r"(?:^|/)(?:node_modules|dist|build|out|vendor|attached_assets|\.[\w-]+|_*generated_*|[$+]types)(?:/|$)"
@@ -19,16 +18,11 @@ _ASSET = re.compile(
 
 def absent(project: Project, path: str) -> Target:
     is_outside = path.startswith(("../", "/")) or path == ".."
-    if is_outside or _BUILT_OR_INSTALLED.search(path) or _is_lone_file(project) or _is_ignored(project, path):
+    if is_outside or _BUILT_OR_INSTALLED.search(path) or project.is_lone_file or _is_ignored(project, path):
         return UNKNOWN
     if _ASSET.search(path) and not project.derived(_records_binaries):
         return UNKNOWN
     return Target("missing", path)
-
-
-def _is_lone_file(project: Project) -> bool:
-    """One file, given without the folder that it came from."""
-    return len(project.fields) == 1 and not any("/" in name or name in CORE_FIELDS for name in project.fields)
 
 
 def _records_binaries(project: Project) -> bool:

@@ -1,21 +1,20 @@
 """A version's files, with facts about each text worked out once for all versions that share it."""
 
-from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
-from refine_replay.checks.languages import SCRIPT_LANGUAGES, Language, language_of
-from refine_replay.history.fields import Fields, StoredFields, text_of
+from refine_replay.checks.languages import Language, language_of
+from refine_replay.checks.project.caching import ABSENT, TextCache
+from refine_replay.history.fields import CORE_FIELDS, Fields, StoredFields, text_of
 
 if TYPE_CHECKING:
     from refine_replay.checks.project.modules import Import, Module, Target
 
 T = TypeVar("T")
 
-_MAX_FACTS = 16_000
-_facts: OrderedDict[Hashable, Any] = OrderedDict()
-_UNKNOWN = object()
+# A fact is a small part of the text that it counts as, and does not hold on to it.
+_facts = TextCache(100_000_000)
 
 
 def line_at(text: str, offset: int) -> int:
@@ -39,8 +38,13 @@ class LineCounter:
 
 
 class Project:
-    def __init__(self, fields: Fields) -> None:
+    def __init__(self, fields: Fields, other_side: Fields | None = None) -> None:
+        """`is_lone_file`: one file, given without the folder that it came from, on both sides of an edit."""
         self.fields = fields
+        self.is_lone_file = all(
+            len(side) == 1 and not any("/" in name or name in CORE_FIELDS for name in side)
+            for side in (fields, other_side or fields)
+        )
         self._derived: dict[Hashable, Any] = {}
 
     def __contains__(self, field: str) -> bool:
@@ -88,12 +92,10 @@ class Project:
         else:
             text = self.text(field)
             key = (analyse, field, len(text), hash(text))
-        found = _facts.pop(key, _UNKNOWN)
-        if found is _UNKNOWN:
-            found = analyse(field, self.text(field))
-        _facts[key] = found
-        if len(_facts) > _MAX_FACTS:
-            _facts.popitem(last=False)
+        if (found := _facts.get(key)) is ABSENT:
+            text = self.text(field)
+            found = analyse(field, text)
+            _facts.put(key, found, len(text))
         return cast(T, found)
 
     def derived(self, compute: Callable[..., T], *args: Hashable) -> T:
@@ -111,7 +113,7 @@ class Project:
 
     def resolve(self, field: str, imported: "Import") -> "Target":
         """Where an import that stands in `field` leads."""
-        if language_of(field) in SCRIPT_LANGUAGES or language_of(field) == "html":
+        if language_of(field) != "python":
             from refine_replay.checks.project.script_paths import resolve
         else:
             from refine_replay.checks.project.python_paths import resolve

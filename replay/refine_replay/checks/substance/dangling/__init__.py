@@ -12,9 +12,9 @@ from refine_replay.checks.substance.dangling import glance
 from refine_replay.checks.verdicts import Finding
 
 MODULE_WORDS = ("import", "export", "require")
+_PAGE_WORDS = ("src", "import", "stylesheet")
+_WHOLE_MODULE_SIGNS = ("* as ", "require(", "exports")
 _ID = re.compile(r"""id(?<![\w-]id)\s*+=\s*+\\?["']([\w:-]++)\\?["']""")
-_HANDLER_CODE = re.compile(r"""\son[a-z]++\s*+=\s*+\\?["']([^\n>]{0,400})""")
-_FEW_NAMES = 24
 
 
 def dangling_by_edit(edit: Edit) -> Iterator[Finding]:
@@ -25,9 +25,11 @@ def dangling_by_edit(edit: Edit) -> Iterator[Finding]:
     for change in edit.changes.values():
         language = language_of(change.field)
         if language == "python" and not change.is_deleted:
+            from refine_replay.checks.substance.dangling.members import missing_by_edit
             from refine_replay.checks.substance.dangling.names import undefined_in_python
 
             yield from undefined_in_python(edit, change)
+            yield from missing_by_edit(edit, change.field, None)
         elif language == "html" or language in SCRIPT_LANGUAGES:
             yield from _names(edit, change)
             yield from _ids(edit, change)
@@ -38,7 +40,9 @@ def _may_alter_imports(change: Change) -> bool:
     if change.is_deleted or language == "python" or "config" in field:
         return field not in ("html", "css", "js")
     if language == "html":
-        return field != "html" and any(word in change.added for word in ("src", "import"))
+        return field != "html" and (change.is_small or any(word in change.added for word in _PAGE_WORDS))
+    if language == "css":
+        return field != "css" and "@import" in change.added
     if language not in SCRIPT_LANGUAGES:
         return False
     if change.is_new or any(
@@ -46,7 +50,10 @@ def _may_alter_imports(change: Change) -> bool:
     ):
         return field != "js" or "import" in change.added
     return field != "js" and (
-        change.opens_comment or any(_is_in_list(change.after, hunk.new_start) for hunk in change.hunks)
+        change.is_small
+        or change.opens_comment
+        or any(_is_in_list(change.after, hunk.new_start) for hunk in change.hunks)
+        or any(sign in change.after for sign in _WHOLE_MODULE_SIGNS)
     )
 
 
@@ -62,23 +69,26 @@ def _names(edit: Edit, change: Change) -> Iterator[Finding]:
     is_page, is_file = language_of(change.field) == "html", "." in change.field
     if change.is_deleted and is_file and language_of(change.field) != "javascript":
         return
-    added, removed = (change.after, change.before) if change.opens_comment else (change.added, change.removed)
-    code = glance.without_literals(added) if not is_page or "<script" in change.after else ""
-    handlers = " ".join(_HANDLER_CODE.findall(added)) if " on" in added else ""
+    is_whole = change.opens_comment or (change.is_small and is_file)
+    added, removed = (change.after, change.before) if is_whole else (change.added, change.removed)
+    is_script = not is_page or change.touches_script or (is_whole and "<script" in removed)
+    code = glance.without_literals(added) if is_script else ""
+    handlers = "\n".join(["".join(found) for found in glance.HANDLER.findall(added)])
+    texts = [change.after] if is_file else [change.after, edit.output.text("js" if is_page else "html")]
+    old_code = glance.without_literals(removed) if is_script else ""
+    if not change.is_deleted:
+        yield from _methods(edit, change, f"{code} {handlers}", old_code, texts)
     called = glance.called_in(code, with_receivers=is_file and not is_page) if code else set()
     if handlers:
-        called |= glance.called_in(glance.without_literals(handlers), with_receivers=False)
-    unbound = _unbound(removed, code) if removed and (not is_page or "<script" in change.before) else set()
-    if is_page and is_file and "<script" in removed:
+        called |= glance.called_in(handlers, with_receivers=False)
+    unbound = _unbound(old_code, code) if old_code else set()
+    if is_page and is_file and "<script" in change.removed:
         unbound |= _defined_by_dropped_scripts(edit, change.field)
     called, unbound = called - glance.known_globals(), unbound - glance.known_globals() - glance.NOT_CALLS
     if not called and not unbound:
         return
     bound = glance.bound_in(code)
     unbound -= bound
-    texts = [change.after]
-    if not is_file:
-        texts.append(edit.output.text("js" if is_page else "html"))
     if not is_file or _is_module(change):
         unbound = _mentioned(unbound, texts)
     called, unbound = (_uncleared(edit, change, names, texts) for names in (called - bound, unbound))
@@ -88,8 +98,20 @@ def _names(edit: Edit, change: Change) -> Iterator[Finding]:
         yield from undefined_in_script(edit, change.field, called, unbound)
 
 
-def _unbound(removed: str, added_code: str) -> set[str]:
-    code = glance.without_literals(removed)
+def _methods(edit: Edit, change: Change, code: str, old_code: str, texts: list[str]) -> Iterator[Finding]:
+    gone = glance.methods_in(old_code) - glance.COMMON_METHODS if old_code else set()
+    called = glance.own_methods_called_in(code, *texts)
+    if gone or called:
+        gone -= glance.methods_in(code)
+        if len(called) <= glance.FEW_NAMES:
+            called = {name for name in called if not any(glance.has_method(text, name) for text in texts)}
+    if (gone and any(sign in change.after for sign in ("class ", "= {"))) or called:
+        from refine_replay.checks.substance.dangling.members import missing_by_edit
+
+        yield from missing_by_edit(edit, change.field, gone | called)
+
+
+def _unbound(code: str, added_code: str) -> set[str]:
     names = glance.bound_for_others_in(code)
     if added_code and "{\n" in code:  # a function that was rewritten may have lost a local that it still uses
         names |= _mentioned(glance.bound_in(code), [added_code])
@@ -108,13 +130,13 @@ def _defined_by_dropped_scripts(edit: Edit, page: str) -> set[str]:
 
 
 def _mentioned(names: set[str], texts: list[str]) -> set[str]:
-    if len(names) > _FEW_NAMES:
+    if len(names) > glance.FEW_NAMES:
         return names & glance.words_in(" ".join(texts))
     return {name for name in names if any(name in text for text in texts)}
 
 
 def _uncleared(edit: Edit, change: Change, names: set[str], texts: list[str]) -> set[str]:
-    if len(names) <= _FEW_NAMES:
+    if len(names) <= glance.FEW_NAMES:
         names = {name for name in names if not any(glance.declares(text, name) for text in texts)}
     return names and names - edit.output.fact(glance.bound_in_file, change.field)
 

@@ -1,51 +1,43 @@
 """Regexes that pick out the names worth a closer look. They clear a name; they never convict one."""
 
 import re
-from functools import cache, lru_cache
+from functools import cache
 from pathlib import Path
 
-NOT_CALLS = frozenset(
-    [
-        "async",
-        "await",
-        "case",
-        "catch",
-        "class",
-        "constructor",
-        "default",
-        "delete",
-        "do",
-        "else",
-        "export",
-        "extends",
-        "for",
-        "function",
-        "if",
-        "import",
-        "in",
-        "instanceof",
-        "new",
-        "of",
-        "return",
-        "super",
-        "switch",
-        "this",
-        "throw",
-        "typeof",
-        "void",
-        "while",
-        "with",
-        "yield",
-    ]
-)
+from refine_replay.checks.project.caching import recent
 
+FEW_NAMES = 24
+_NOT_CALLS = """
+async await case catch class constructor default delete do else export extends for function if import in
+instanceof new of return super switch this throw typeof void while with yield
+"""
+NOT_CALLS = frozenset(_NOT_CALLS.split())
+_COMMON_METHODS = """
+addEventListener append appendChild apply at bind call catch closest concat contains createElement
+endsWith entries every filter finally find findIndex flatMap forEach getAttribute getElementById getItem
+hasOwnProperty includes indexOf join keys localeCompare log map max min now padStart parse preventDefault push
+querySelector querySelectorAll reduce replace replaceAll round setAttribute setItem setState slice some splice
+split startsWith stringify then toFixed toISOString toLocaleString toLowerCase toString toUpperCase trim
+valueOf values
+"""
+COMMON_METHODS = frozenset(_COMMON_METHODS.split())
+
+HANDLER = re.compile(r"""on(?<=\son)[a-z]{3,20}\s*+=\s*+(?:\\?"([^"\n]{0,400}+)"|\\?'([^'\n]{0,400}+)')""")
 _LITERAL = re.compile(
     r"//[^\n]*+|/\*(?:[^*]++|\*(?!/))*+(?:\*/)?"
     r"""|"(?<!\\")(?:[^"\\\n]++|\\.)*+"|'(?<!\\')(?:[^'\\\n]++|\\.)*+'"""
 )
 # Read backwards, a call starts with "(", which the regex engine finds far faster than any name.
-_CALL_REVERSED = re.compile(r"\((?:>[\w\[\] ,|]{1,80}<)?([\w$]++)(?![.#\\-])")
-_METHOD_CALL_REVERSED = re.compile(r"\([\w$]++\.([\w$]++)(?![.#\\-])")
+_CALL_REVERSED = re.compile(r"\((?:>[\w\[\] ,|]{1,80}<| (?=[\w$]++[ \t]*+(?:\n|\Z)))?([\w$]++)(?![.#\\-])")
+_METHOD_CALL_REVERSED = re.compile(r"\((?:dnib\.)?([\w$]++)\.([\w$]++)(?![.#\\-])")
+_CALLBACK = re.compile(
+    r"(?:Listener\([ \t]*+,|Timeout\(|Interval\(|Frame\(|\.on[a-z]{3,20}+ =|on[A-Z]\w{2,30}+=\{)"
+    r" ?([A-Za-z_$][\w$]*+)[,;)}\n]"
+)
+_METHOD = re.compile(
+    r"\n[ \t]++(?:(?:static|async|private|public|protected) ){0,3}+([\w$]++)"
+    r"(?:\([^\n]{0,300}?(?:\)(?::[^\n{]{1,80}+)? ?\{|\r?\n(?<=\(\n))|(?::| =) (?:async\b|function\b|\(|[\w$]++ =>))"
+)
 _COMPONENT = re.compile(r"<(?<![\w$]<)([A-Z][\w$]*+)")
 _DECLARED = r"[\s*]++(?:([\w$]++)|[{\[]([^;=]{0,600}+))"
 _BINDING = re.compile(
@@ -58,10 +50,11 @@ _PARAMETERS_REVERSED = re.compile(
 _WHOLE_FUNCTION = re.compile(r"(?m)^([ \t]*+)([^\n(]*+)\([^\n]*+(?<=[)>] \{)\n(?:\1[ \t][^\n]*+\n|\n)*+\1\}")
 _LIST_ENTRIES = re.compile(r"\n[ \t]++([\w$][\w$ ,]*+)(?:(?::|= )[\w$ \[\]]{1,40}+,)?(?=\r?\n)")
 _WORD = re.compile(r"[A-Za-z_$][\w$]*+")
+_MADE = re.compile(r" = (?:\{\s*+\n|new (?!(?:Date|Map|Set|URL\w*|FormData|Blob|Image|Audio|Intl|RegExp)\b))")
 _DECLARING = ("function ", "const ", "let ", "var ", "class ", "def ")
 
 
-@lru_cache(maxsize=4)
+@recent(200_000)
 def without_literals(text: str) -> str:
     """Roughly: templates stay, and so does a quote with no partner on its line."""
     return _LITERAL.sub(" ", text)
@@ -76,9 +69,44 @@ def called_in(code: str, with_receivers: bool) -> set[str]:
     backwards = code[::-1]
     names = set(_CALL_REVERSED.findall(backwards))
     if with_receivers:
-        names.update(_METHOD_CALL_REVERSED.findall(backwards))
-    called = {name[::-1] for name in names if not name[-1].isdigit()}.union(_COMPONENT.findall(code))
-    return called - NOT_CALLS
+        names.update(receiver for _, receiver in _METHOD_CALL_REVERSED.findall(backwards))
+    called = {name[::-1] for name in names if not name[-1].isdigit()}
+    return called.union(_COMPONENT.findall(code), _CALLBACK.findall(code)) - NOT_CALLS
+
+
+def methods_in(code: str) -> set[str]:
+    """What these lines may define in a class or an object."""
+    return set(_METHOD.findall(f"\n{code}")) - NOT_CALLS
+
+
+def own_methods_called_in(code: str, *texts: str) -> set[str]:
+    """The methods that are called on `this`, or on what `code` or `texts` may have made."""
+    calls = {(name[::-1], on[::-1]) for name, on in _METHOD_CALL_REVERSED.findall(code[::-1])}
+    calls = {(name, on) for name, on in calls if name not in COMMON_METHODS and on not in known_globals()}
+    receivers = {on for _, on in calls} - {"this"}
+    if len(receivers) <= FEW_NAMES:
+        receivers = {on for on in receivers if any(_may_make(text, on) for text in texts or [code])}
+    return {name for name, on in calls if on == "this" or on in receivers}
+
+
+def has_method(text: str, name: str) -> bool:
+    at = -1
+    for _ in range(50):
+        if (at := text.find(f" {name}(", at + 1)) < 0:
+            break
+        if (found := _METHOD.match(text, text.rfind("\n", max(at - 80, 0), at + 1))) and found[1] == name:
+            return True
+    return False
+
+
+def _may_make(text: str, name: str) -> bool:
+    at = -1
+    for _ in range(50):
+        if (at := text.find(f"{name} = ", at + 1)) < 0:
+            return name[0].isupper()
+        if _MADE.match(text, at + len(name)):
+            return True
+    return True
 
 
 def bound_in(code: str) -> set[str]:

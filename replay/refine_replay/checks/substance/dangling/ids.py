@@ -14,8 +14,9 @@ from refine_replay.checks.substance.debris import is_malformed
 from refine_replay.checks.verdicts import Finding
 
 CHECK = "missing-element"
-LOOKUP = re.compile(
-    r"""(?:getElementById\(\s*+["'`]|(?:querySelector|\$|jQuery)\(\s*+["'`]#)([\w:-]++)["'`]\s*+\)"""
+_WRAPPER = re.compile(
+    r"""(?:function\s++|(?:const|let|var)\s++)([\w$]++)\s*+(?:=\s*+(?:function\s*+)?)?\(?([\w$]++)[^;{}]{0,60}?"""
+    r"""(?:=>\s*+|\{\s*+return\s++)[\w$]++\.(getElementById|querySelector)\(\2\)"""
 )
 _GUARD_REACH = 3000
 _COMPUTED_ID = re.compile(
@@ -70,6 +71,19 @@ def _may_exist(edit: Edit, user: str, field: str, element: str) -> bool:
     )
 
 
+def _lookup_pattern(text: str) -> tuple[re.Pattern[str], bool]:
+    """Also through the script's own short names for a lookup, such as `byId`; and whether `$` is one."""
+    wrappers = {name: method for name, _, method in _WRAPPER.findall(text)[:10]}
+    by_id, by_query = (
+        "|".join(
+            [method, *(rf"(?<![\w$.]){re.escape(name)}" for name in wrappers if wrappers[name] == method)]
+        )
+        for method in ("getElementById", "querySelector")
+    )
+    start = rf"""(?:{by_id})\(\s*+["'`]|(?:{by_query}|\$|jQuery)\(\s*+["'`]#"""
+    return re.compile(rf"""(?:{start})([\w:-]++)(?: [\w .>-]{{1,80}}+)?["'`]\s*+\)"""), "$" in wrappers
+
+
 def _without_comments(field: str, text: str) -> str:
     if language_of(field) != "html":
         return blank_out(text, list(lex(text, language_of(field) != "typescript").comments))
@@ -79,26 +93,28 @@ def _without_comments(field: str, text: str) -> str:
 
 def _quoted_words(field: str, text: str) -> frozenset[str]:
     """Every word that could become an id: all that stand alone in quotes, but for those that refer to one."""
-    text = LOOKUP.sub("", _without_comments(field, text))
+    text = _lookup_pattern(text)[0].sub("", _without_comments(field, text))
     text = re.sub(r"""\b(?:for|htmlFor|class|className|name|type|aria-\w+)=["'][^"'\n]*+["']""", "", text)
     return frozenset(re.findall(r"""(?:["'`]|\bid=)([\w:-]++)(?=[\\"'`\s>])""", text))
 
 
 def _lookups(field: str, text: str) -> tuple[tuple[str, int, bool], ...]:
     """Each id with its line, and whether the code copes with finding nothing."""
-    if not LOOKUP.search(text):
+    pattern, has_own_dollar = _lookup_pattern(text)
+    if not pattern.search(text):
         return ()
     script = scripts_only(text) if language_of(field) == "html" else text
     code, lines = lex(script, language_of(field) != "typescript").code, LineCounter(text)
     found: dict[str, tuple[str, int, bool]] = {}
     tested: set[str] = set()
-    for lookup in LOOKUP.finditer(script):
+    for lookup in pattern.finditer(script):
         if code[lookup.start()] != " ":
             before, after = (
                 code[max(lookup.start() - 120, 0) : lookup.start()],
                 code[lookup.end() : lookup.end() + _GUARD_REACH],
             )
-            is_guarded = lookup[1] in tested or lookup[0][0] in "$j" or _is_guarded(before, after)
+            is_jquery = lookup[0].startswith(("$(", "jQuery(")) and not has_own_dollar
+            is_guarded = lookup[1] in tested or is_jquery or _is_guarded(before, after)
             if re.search(r"(?:if\s*\(|&&|!)\s*(?:document\.)?\Z", before) and not after.startswith("."):
                 tested.add(lookup[1])
                 is_guarded = True

@@ -7,15 +7,19 @@ from refine_replay.checks.findings import REMOVED_IN_USE
 from refine_replay.checks.languages import SCRIPT_LANGUAGES, language_of
 from refine_replay.checks.project import Change, Edit, Project
 from refine_replay.checks.substance.dangling.glance import declares
+from refine_replay.checks.substance.debris import is_malformed
 from refine_replay.checks.verdicts import Finding
 
 CHECK = "undefined-name"
 
 
 def undefined_in_version(project: Project) -> Iterator[Finding]:
+    from refine_replay.checks.substance.dangling.members import missing_in_version
     from refine_replay.checks.substance.dangling.python_names import undefined_python_names
     from refine_replay.checks.substance.dangling.script_names import all_suspects, undefined_uses
 
+    for field in project.in_language("python", "html", *SCRIPT_LANGUAGES):
+        yield from missing_in_version(project, field)
     for field in project.in_language("python"):
         for name, line in project.fact(undefined_python_names, field).items():
             yield _undefined(field, name, line)
@@ -28,7 +32,8 @@ def undefined_in_version(project: Project) -> Iterator[Finding]:
 def undefined_in_python(edit: Edit, change: Change) -> Iterator[Finding]:
     from refine_replay.checks.substance.dangling.python_names import undefined_python_names
 
-    for name, line in edit.output.fact(undefined_python_names, change.field).items():
+    undefined = edit.output.fact(undefined_python_names, change.field)
+    for name, line in undefined.items() if undefined and not is_malformed(edit.output, change.field) else ():
         finding = _undefined(change.field, name, line)
         if any(name in edit.parent.fact(undefined_python_names, old) for old in _origins(edit, change.field)):
             yield replace(finding, inherited=True)

@@ -14,6 +14,7 @@ from refine_replay.checks.project.view import LineCounter
 # `definition` is a function, a class or a top-level variable; `binding` is any other way to provide a name.
 Role: TypeAlias = Literal["definition", "import", "binding", "call", "receiver", "read", "type", "other"]
 
+PROVIDING: tuple[Role, ...] = ("definition", "import", "binding")
 GLOBAL_OBJECTS = (b"window", b"globalThis", b"self", b"global")
 
 _FUNCTIONS = ("arrow_function", "function_expression", "generator_function", "class")
@@ -49,6 +50,7 @@ _NEITHER = (
     "export_specifier",
     "expression_statement",
 )
+_TAKES_CALLBACK = re.compile(rb"addEventListener|setTimeout|setInterval|requestAnimationFrame|on\w+")
 
 
 class Occurrence(NamedTuple):
@@ -110,7 +112,7 @@ def _role_of_identifier(node: Node, parent: Node) -> Role:
     if kind == "unary_expression" and parent.children[0].type == "typeof":
         return "binding"  # the code asks whether it exists
     if kind in _READ_AS and ((part := _READ_AS[kind]) is None or parent.child_by_field_name(part) == node):
-        return "read"
+        return "call" if _takes_callback(parent) else "read"
     if kind == "variable_declarator":
         return _role_of_variable(parent)
     if kind == "export_specifier":
@@ -122,6 +124,18 @@ def _role_of_identifier(node: Node, parent: Node) -> Role:
         )
         return "read" if is_own and parent.children[0] == node else "other"
     return "other" if kind in _NEITHER else "binding"
+
+
+def _takes_callback(holder: Node) -> bool:
+    """A name that is handed to an event or a timer is as good as called."""
+    if holder.type == "assignment_expression":
+        taker = holder.child_by_field_name("left")
+    elif holder.type in ("arguments", "jsx_expression") and holder.parent:
+        taker = holder.parent.child(0)
+    else:
+        return False
+    name = taker and (taker.child_by_field_name("property") or taker)
+    return bool(name and not name.child_count and _TAKES_CALLBACK.fullmatch(name.text or b""))
 
 
 def _role_of_variable(declarator: Node) -> Role:

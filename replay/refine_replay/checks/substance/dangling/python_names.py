@@ -6,24 +6,11 @@ import builtins
 from refine_replay.checks.project.python_modules import makes_names_at_run_time, names_bound_by, parse_python
 
 # What `site`, gettext, Windows, notebooks and newer Pythons add, so that the answer is the same everywhere.
-EXTRA_BUILTINS = frozenset(
-    [
-        "_",
-        "copyright",
-        "credits",
-        "exit",
-        "help",
-        "license",
-        "quit",
-        "WindowsError",
-        "PythonFinalizationError",
-        "display",
-        "get_ipython",
-        "dbutils",
-        "spark",
-        "reveal_type",
-    ]
-)
+_EXTRA_BUILTINS = """
+_ copyright credits exit help license quit WindowsError PythonFinalizationError display get_ipython
+dbutils spark reveal_type
+"""
+EXTRA_BUILTINS = frozenset(_EXTRA_BUILTINS.split())
 
 
 def undefined_python_names(field: str, text: str) -> dict[str, int]:

@@ -9,12 +9,16 @@ from refine_replay.checks.project.pages import ATTRIBUTES, markup_only, scripts_
 from refine_replay.checks.project.script_code import blank_out, code_only, lex
 from refine_replay.checks.project.view import LineCounter
 from refine_replay.checks.substance.dangling import glance
-from refine_replay.checks.substance.dangling.occurrences import Occurrence, occurrences
+from refine_replay.checks.substance.dangling.occurrences import PROVIDING, Occurrence, occurrences
 from refine_replay.checks.substance.dangling.scopes import Scope, provided_elsewhere, scope_of
 from refine_replay.checks.substance.debris import is_malformed
 
-_PROVIDING = ("definition", "import", "binding")
-_HANDLER = re.compile(r"""\son[a-z]{3,20}\s*+=\s*+(?:\\?"([^"\n]{0,400}+)"|\\?'([^'\n]{0,400}+)')""")
+# A handler sees the members of its element, its form and the document as if they were globals.
+_IN_HANDLERS = """
+animate append click closest createElement getAttribute getElementById getElementsByClassName
+getElementsByTagName load pause play querySelector querySelectorAll remove removeAttribute requestFullscreen
+requestSubmit reset scrollIntoView select setAttribute showModal showPicker submit toggleAttribute write
+"""
 
 
 def all_suspects(project: Project, field: str) -> frozenset[str]:
@@ -35,7 +39,7 @@ def undefined_uses(
     script, so it counts only if it is called, and if all the code that could define it can be read.
     """
     found = [*occurrences(field, project.text(field), names), *_handler_calls(project, field)]
-    names -= {one.name for one in found if one.role in _PROVIDING}
+    names -= {one.name for one in found if one.role in PROVIDING}
     uses = [one for one in found if one.name in names and one.role in ("call", "receiver", "read")]
     if not uses:
         return []
@@ -59,7 +63,7 @@ def roles_in_scope(project: Project, field: str, names: frozenset[str]) -> dict[
     roles: dict[str, set[str]] = {}
     for member in scope_of(project, field).fields if field in project else ():
         for one in occurrences(member, project.text(member), names):
-            if one.role in _PROVIDING:
+            if one.role in PROVIDING:
                 roles.setdefault(one.name, set()).add(one.role)
     return roles
 
@@ -92,24 +96,32 @@ def _provided(project: Project, scope: Scope, names: frozenset[str]) -> set[str]
 
 
 def _handler_calls(project: Project, field: str) -> Iterator[Occurrence]:
-    """Calls in `onclick="..."`, in a page's markup or in the markup that a classic script writes."""
+    for code, line in handlers_in(project, field):
+        if "window." not in code:
+            for name in sorted(glance.called_in(code, with_receivers=False) - glance.bound_in(code)):
+                yield Occurrence(name, "read" if name in _IN_HANDLERS.split() else "call", line)
+
+
+def handlers_in(project: Project, field: str) -> Iterator[tuple[str, int]]:
+    """The code and line of each `onclick="..."` in a page, or in the markup that a classic script writes."""
     text = project.text(field)
     if language_of(field) == "html":
         tags = re.finditer(rf"<[a-zA-Z]{ATTRIBUTES}>", markup_only(text))
         handlers = [
-            found for tag in tags if " on" in tag[0] for found in _HANDLER.finditer(text, *tag.span())
+            found for tag in tags if "on" in tag[0] for found in glance.HANDLER.finditer(text, *tag.span())
         ]
         script = scripts_only(text)
     else:
         handlers, script = [], text
-    if _HANDLER.search(script) and any(language_of(one) == "html" for one in scope_of(project, field).fields):
-        handlers += _HANDLER.finditer(blank_out(script, list(lex(script).comments)))
+    if glance.HANDLER.search(script) and any(
+        language_of(one) == "html" for one in scope_of(project, field).fields
+    ):
+        handlers += glance.HANDLER.finditer(blank_out(script, list(lex(script).comments)))
     lines = LineCounter(text)
     for handler in handlers:
         # What is interpolated or concatenated runs in the script itself, and may be part of a name.
         code = glance.without_literals(
             re.sub(r"\$\{[^}]*+\}?|\{\{[^}]*+\}*+", ".", handler[1] or handler[2] or "")
         )
-        if "typeof" not in code and "window." not in code:
-            for name in sorted(glance.called_in(code, with_receivers=False) - glance.bound_in(code)):
-                yield Occurrence(name, "call", lines.at(handler.start() + 1))
+        if "typeof" not in code:
+            yield code, lines.at(handler.start())

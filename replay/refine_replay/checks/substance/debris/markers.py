@@ -53,8 +53,10 @@ def _advice(what: str) -> str:
 
 
 def _debris(language: Language | None, text: str, flaw: Flaw | None) -> Iterator[Debris]:
-    if text.count("\\n") > 4 and "\n" not in text.strip() and re.match(r"\s*(?://|#)", text):
-        yield 0, ESCAPED_NEWLINES  # it parses, as one long comment
+    if text.count("\\n") > 4 and "\n" not in (line := text.strip()):
+        is_string = re.fullmatch(r'"(?:[^"\\]++|\\.)*+"', line)
+        if is_string or line.startswith(("//", "# ", "#!")):
+            yield 0, ESCAPED_NEWLINES  # it parses, as one long string or comment
     if language == "html":
         yield from _in_page(text)
     elif language == "css":
@@ -64,13 +66,13 @@ def _debris(language: Language | None, text: str, flaw: Flaw | None) -> Iterator
         yield from _in_script(language, text)
     elif language is None:
         yield from _in_other_source(text)
-    elif flaw:
+    elif flaw or text.startswith("--- "):  # the header of a patch is a sum of quotients
         spans = [found.span() for found in re.finditer(_PYTHON_LITERAL, text)]
         code = blank_out(text, spans)
         yield from _markers(text, code)
         yield from _escaped_newline(code)
         lines = LineCounter(text)
-        yield from (one for one in _doubtful_lines(text, code) if lines.at(one[0]) == flaw.line)
+        yield from (one for one in _doubtful_lines(text, code) if flaw and lines.at(one[0]) == flaw.line)
 
 
 def _lines_starting(pattern: str, text: str, code: str) -> Iterator[re.Match[str]]:
@@ -136,7 +138,7 @@ def _in_style(text: str) -> Iterator[Debris]:
         (found.start(1), "a line of a patch") for found in _lines_starting(r"\+[ \t]+[a-z-]+: ", text, code)
     )
     depth = done = 0
-    for found in _lines_starting(rf"(?![a-z#*>])(?:{SENTENCE})[^{{\n]*+$", text, code):
+    for found in _lines_starting(rf"(?![a-z#*>])(?:{SENTENCE})[^{{\n]*+$(?!\s*+\{{)", text, code):
         depth += code.count("{", done, found.start()) - code.count("}", done, found.start())
         done = found.start()
         if depth == 0 and not found[1].rstrip().endswith(","):

@@ -8,7 +8,9 @@ from refine_replay.history.fields import SENTINEL
 MARKERS = {
     "a Markdown fence": r"```|~~~[a-z]*\r?$",
     "a conflict or SEARCH/REPLACE marker": r"<{7} ?[A-Za-z]|>{7} ?\w|-{7} SEARCH|\+{7} REPLACE|[<=>]{7}\r?$",
-    "a patch marker": r"@@ -\d|@@ \.\.\.|diff --git |--- a/|\+\+\+ b/|\*\*\* (?:Begin|End|Update|Add) (?:Patch|File)",
+    "a patch marker": (
+        r"@@ -\d|@@ \.\.\.|diff --git |--- a/|\+\+\+ b/|\*\*\* (?:Begin|End|Update|Add) (?:Patch|File)"
+    ),
     "a tag of the builder's answer": r"</?(?:lov-(?:code|write|line-replace)|bolt(?:Action|Artifact)|dyad-write)\b",
     "the sentinel for an unchanged field": SENTINEL,
 }
@@ -18,82 +20,14 @@ SENTENCE = (
     r"(?:[#>*-]{1,3} |\d\. )?\**+(?:[^\W\d][\w'’-]*+[,.!:*]*+ (?:[\w'’`-]++[,.!:*]*+ ){1,2}[\w`]"
     r"|[A-Z][a-z]++ \w++[:!.]\**+[ \r]*+$|[^\x00-\x7f]{2}[^\n]{0,80}?[。：！，])"
 )
-KEYWORDS = frozenset(
-    [
-        "abstract",
-        "accessor",
-        "and",
-        "as",
-        "assert",
-        "asserts",
-        "async",
-        "await",
-        "break",
-        "case",
-        "catch",
-        "class",
-        "const",
-        "continue",
-        "declare",
-        "def",
-        "default",
-        "del",
-        "delete",
-        "do",
-        "elif",
-        "else",
-        "enum",
-        "except",
-        "export",
-        "extends",
-        "finally",
-        "for",
-        "from",
-        "function",
-        "get",
-        "global",
-        "if",
-        "implements",
-        "import",
-        "in",
-        "infer",
-        "instanceof",
-        "interface",
-        "is",
-        "keyof",
-        "lambda",
-        "let",
-        "module",
-        "namespace",
-        "new",
-        "not",
-        "of",
-        "or",
-        "out",
-        "override",
-        "private",
-        "protected",
-        "public",
-        "raise",
-        "readonly",
-        "return",
-        "satisfies",
-        "set",
-        "static",
-        "switch",
-        "throw",
-        "try",
-        "type",
-        "typeof",
-        "unique",
-        "using",
-        "var",
-        "void",
-        "while",
-        "with",
-        "yield",
-    ]
-)
+_KEYWORDS = """
+abstract accessor and as assert asserts async await break case catch class const continue declare def
+default del delete do elif else enum except export extends finally for from function get global if
+implements import in infer instanceof interface is keyof lambda let module namespace new not of or out
+override private protected public raise readonly return satisfies set static switch throw try type typeof
+unique using var void while with yield
+"""
+KEYWORDS = frozenset(_KEYWORDS.split())
 OTHER_SOURCES = (
     *(".scss", ".sass", ".less", ".vue", ".svelte", ".astro", ".mts", ".cts", ".sql", ".prisma", ".graphql"),
     *(".yml", ".yaml", ".toml", ".sh", ".go", ".rs", ".rb", ".php", ".java", ".kt", ".swift", ".dart", ".cs"),
@@ -102,7 +36,7 @@ OTHER_SOURCES = (
 
 # Looser than the patterns above, and much quicker to compile and to run.
 _ANY_LINE = re.compile(
-    r"\n[ \t]*+(?:```|~~~|<<<|===|>>>|@@|\*\*|diff |[+-][ \t+-]*+[a-zA-Z]++[ /]|\.\.\.\s|</?(?:lov-|bolt|dyad-)"
+    r"\n[ \t]*+(?:```|~~~|<<<|===|>>>|@@|\*\*|diff |[+-][ \t+-]*+[a-zA-Z-]++[ /:]|\.\.\.\s|</?(?:lov-|bolt|dyad-)"
     r"|(?:#++ |\d\. )?[A-Z][\w'’-]*+[,.!:]? [\w'’`-]++[ ,.!:]|[^\x00-\x7f])"
 )
 
