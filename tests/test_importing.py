@@ -8,7 +8,7 @@ from contextlib import closing
 import pytest
 
 from refine_replay.snapshot import Snapshot, find
-from refine_replay.triage.judging import ensure_judged
+from refine_replay.triage.judging import judging
 from refine_replay.triage.review import mark_events
 from tests.sources.faults import COMMAND, content, incompressible_records, kill_imports
 from tests.sources.histories import SMALL, json_lines, record, verdicts, written
@@ -53,7 +53,7 @@ def test_a_mark_made_after_judging_beside_an_import_reaches_the_file(db):
     with Snapshot(db) as snapshot:
         with closing(sqlite3.connect(db)) as importer:
             importer.execute("BEGIN IMMEDIATE")
-            ensure_judged(snapshot, "names-size")
+            judging("names-size").run(snapshot)
         assert snapshot.value("SELECT verdict FROM verdicts ORDER BY event DESC") == "destroyed"
         mark_events(snapshot, "a", [find(snapshot, "v2").key], "confirmed")
     assert b'"state":"confirmed"' in content(db)[1]

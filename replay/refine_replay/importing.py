@@ -7,10 +7,11 @@ from contextlib import closing
 from dataclasses import asdict, dataclass, field
 from itertools import islice
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 from refine_replay.errors import InputError
 from refine_replay.history.records import Event
+from refine_replay.progress import Progress, no_progress
 from refine_replay.snapshot import (
     Batch,
     ConflictError,
@@ -30,10 +31,6 @@ from refine_replay.sources.options import ImportOptions
 
 _MOST_LISTED = 10_000
 _SECONDS_BETWEEN_PROGRESS = 0.1
-
-
-# Is told what is being done, how much of it is done, and of how much; a total of 0 is unknown.
-OnProgress: TypeAlias = Callable[[str, int, int], None]
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,7 +64,7 @@ def import_into(
     path: Path,
     given: Sequence[str | Path],
     options: ImportOptions | None = None,
-    progress: OnProgress | None = None,
+    progress: Progress = no_progress,
     *,
     full: bool = False,
 ) -> ImportReport:
@@ -94,13 +91,13 @@ def import_source(
     snapshot: Snapshot,
     source: str | Path,
     options: ImportOptions | None = None,
-    progress: OnProgress | None = None,
+    progress: Progress = no_progress,
 ) -> ImportReport:
     """Import a file, repository or database, unless it has not changed since it was last imported."""
     return _import(snapshot, _changed(snapshot, _locate_all([source], options)), progress)
 
 
-def reimport(snapshot: Snapshot, progress: OnProgress | None = None) -> ImportReport:
+def reimport(snapshot: Snapshot, progress: Progress = no_progress) -> ImportReport:
     """Fetch what is new from each remembered source. One that fails is a warning, and stops no other."""
     report = ImportReport()
     snapshot.return_to_the_file()
@@ -157,7 +154,7 @@ def _last_cursor(snapshot: Snapshot, origin: Origin) -> Any:
 def _import(
     snapshot: Snapshot,
     origins: list[Origin],
-    progress: OnProgress | None,
+    progress: Progress,
     *,
     full: bool = False,
     report: ImportReport | None = None,
@@ -185,7 +182,7 @@ def _add_all(
     batch: Batch,
     origin: Origin,
     report: ImportReport,
-    progress: OnProgress | None,
+    progress: Progress,
     cursor: Any,
 ) -> None:
     def warn(message: str) -> None:
@@ -205,7 +202,7 @@ def _add_all(
                 conflicts += isinstance(error, ConflictError)
                 if len(report.skipped) < _MOST_LISTED:
                     report.skipped.append(bad)
-            if progress and time.monotonic() >= next_progress:
+            if time.monotonic() >= next_progress:
                 unit, done, total = origin.extent or ("events", count, 0)
                 progress(f"Importing {Path(origin.name).name} ({unit})", done, total)
                 next_progress = time.monotonic() + _SECONDS_BETWEEN_PROGRESS

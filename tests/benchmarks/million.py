@@ -12,7 +12,7 @@ from datetime import timedelta
 from refine_replay.checks.rules import RULES
 from refine_replay.history.records import Attempt, Event
 from refine_replay.snapshot import Snapshot, importing
-from refine_replay.triage.review import ensure_reviewed, is_reviewed
+from refine_replay.triage.review import reviewing
 from tests.histories import FRAGMENT, START, app, script
 
 SEED_REFINES = 10_000
@@ -62,7 +62,7 @@ def build(path, refines=1_000_000):
     """Keeps a snapshot that is there already, unless the rules have changed since."""
     if path.exists():
         with Snapshot(path) as snapshot:
-            if all(is_reviewed(snapshot, rule) for rule in RULES):
+            if all(reviewing(rule).is_done(snapshot) for rule in RULES):
                 return
     partial, rng = path.with_suffix(".partial"), random.Random(1)
     partial.unlink(missing_ok=True)
@@ -72,6 +72,6 @@ def build(path, refines=1_000_000):
                 for event in _events(name, length, rng):
                     batch.add(event)
         for rule in RULES:
-            ensure_reviewed(snapshot, rule)
+            reviewing(rule).run(snapshot)
     _copy_apps(partial, refines // SEED_REFINES)
     partial.replace(path)

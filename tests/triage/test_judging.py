@@ -2,14 +2,14 @@ from refine_replay.checks import rules
 from refine_replay.history.fields import SENTINEL
 from refine_replay.snapshot import Snapshot
 from refine_replay.snapshot.verdicts import scanned
-from refine_replay.triage.background import BackgroundReview
-from refine_replay.triage.judging import ensure_judged
-from refine_replay.triage.review import is_reviewed
+from refine_replay.triage.judging import judging
+from refine_replay.triage.review import reviewing
+from refine_replay.upkeep.background import Background
 from tests.histories import FRAGMENT, add, app, history, script, snapshot_of
 
 
 def verdicts(snapshot, rule="substance"):
-    ensure_judged(snapshot, rule)
+    judging(rule).run(snapshot)
     return {refine.id: refine.verdict for refine in scanned(snapshot, rule)}
 
 
@@ -61,8 +61,8 @@ def test_verdicts_are_stored_until_the_revision_changes(tmp_path, monkeypatch):
 def test_a_long_history_is_judged_in_other_processes(tmp_path):
     edits = ({"fields": app(FRAGMENT if n % 100 == 99 else script(30 + n % 2))} for n in range(400))
     with snapshot_of(tmp_path, history(*edits)) as snapshot:
-        BackgroundReview(snapshot).run("names-size")
-        assert is_reviewed(snapshot, "names-size")
+        Background(snapshot).run(reviewing("names-size"))
+        assert reviewing("names-size").is_done(snapshot)
         destroyed = [refine.id for refine in scanned(snapshot, "names-size") if refine.verdict == "destroyed"]
         assert destroyed == ["v100", "v200", "v300", "v400"]
 

@@ -8,10 +8,11 @@ from refine_replay.checks.verdicts import RuleName, Verdict
 from refine_replay.comparing.policies import Comparison
 from refine_replay.errors import InputError
 from refine_replay.fleet.rates import FleetRates, fleet_rates
-from refine_replay.fleet.tallying import ensure_tallied
+from refine_replay.fleet.tallying import tallying
 from refine_replay.history.entries import Entry
 from refine_replay.history.filters import Filter
 from refine_replay.history.incidents import Flag, Incident
+from refine_replay.progress import Progress, no_progress
 from refine_replay.runtime.render.renders import Renders
 from refine_replay.runtime.render.result import Render
 from refine_replay.snapshot import Snapshot, code_of, entries, previous_tokens, reach, recorded
@@ -20,9 +21,8 @@ from refine_replay.snapshot.measures import Selection
 from refine_replay.snapshot.queue import Totals, incident_keys, totals, verdict_counts
 from refine_replay.snapshot.timeline import app_key
 from refine_replay.triage.recovery import Recovery, find_recovery, version_before
-from refine_replay.triage.review import ensure_reviewed
+from refine_replay.triage.review import reviewing
 from refine_replay.triage.story import Story, story_of
-from refine_replay.triage.workers import Progress, no_progress
 from refine_replay.wording import plural
 
 _MOST_REPLAYED = 20
@@ -82,8 +82,8 @@ def gather(
         raise InputError(f"{snapshot.path} is empty, so there is nothing to report")
     if app is not None:
         app_key(snapshot, app)  # An unknown app is refused before the whole fleet is judged.
-    ensure_reviewed(snapshot, rule, progress=progress)
-    ensure_tallied(snapshot, rule, progress=progress)
+    reviewing(rule).run(snapshot, progress=progress)
+    tallying(rule).run(snapshot, progress=progress)
     worst_of: dict[str, Incident] = {}
     for key in incident_keys(snapshot, rule, Filter()):
         if len(worst_of) > _MOST_OTHERS:

@@ -5,40 +5,27 @@ from functools import partial
 
 from refine_replay.checks.rules import REVISIONS
 from refine_replay.checks.verdicts import RuleName
-from refine_replay.snapshot import Snapshot, tallies, tasks
+from refine_replay.snapshot import Snapshot, tallies
 from refine_replay.snapshot.tallies import Recorded, Tally
-from refine_replay.snapshot.verdicts import Span, event_counts
+from refine_replay.snapshot.verdicts import Span
 from refine_replay.snapshot.versions import is_script
-from refine_replay.triage.workers import Progress, no_progress
+from refine_replay.triage.judging import judging
+from refine_replay.upkeep.task import Task
 
 # Raise it with any change to what a tally holds: snapshots are then tallied again.
 _REVISION = 1
-_STAMP = json.dumps([_REVISION, REVISIONS])
 
 
-def is_tallied(snapshot: Snapshot, rule: RuleName) -> bool:
-    return tasks.is_current(snapshot, f"tally {rule}", _STAMP)
-
-
-def events_to_tally(snapshot: Snapshot, rule: RuleName) -> int:
-    return sum(event_counts(snapshot, tasks.stale_apps(snapshot, f"tally {rule}", _STAMP)).values())
-
-
-def ensure_tallied(snapshot: Snapshot, rule: RuleName, *, progress: Progress = no_progress) -> None:
-    if is_tallied(snapshot, rule):
-        return
-    from refine_replay.fleet.upkeep import Task, bring_up_to_date
-
-    task = Task(
+def tallying(rule: RuleName) -> Task:
+    return Task(
         name=f"tally {rule}",
-        stamp=_STAMP,
+        stamp=json.dumps([_REVISION, REVISIONS]),
         doing="Counting refines",
-        rules=tuple(dict.fromkeys(("names-size", rule))),
         work=partial(_tally_app, rule=rule),
         store=partial(tallies.store_tallies, rule=rule),
+        needs=(judging("names-size"), judging(rule)),
         whole_apps=True,
     )
-    bring_up_to_date(snapshot, task, progress)
 
 
 def _tally_app(snapshot: Snapshot, span: Span, rule: RuleName) -> list[Tally]:

@@ -6,49 +6,44 @@ from refine_replay.checks import rules
 from refine_replay.checks.verdicts import Judgement, RuleName
 from refine_replay.history.fields import Fields, changed_fields
 from refine_replay.history.records import PolicyName
+from refine_replay.progress import Progress, no_progress
 from refine_replay.refine.policies import POLICIES, policy_named
-from refine_replay.snapshot import Snapshot, entry, recorded, tasks, what_ifs
+from refine_replay.snapshot import Snapshot, entry, recorded, what_ifs
 from refine_replay.snapshot.measures import WhatIfMeasure
-from refine_replay.snapshot.verdicts import Span, event_counts, judgement_of
+from refine_replay.snapshot.verdicts import Span, judgement_of
 from refine_replay.snapshot.what_ifs import WhatIf
-from refine_replay.triage.workers import Progress, no_progress
+from refine_replay.triage.judging import judging
+from refine_replay.upkeep.task import Task
 
 # Raise it with any change to the loop or the policies that can alter an ending.
 _REVISION = 1
 _STAMP = ".".join(map(str, (_REVISION, *rules.REVISIONS.values())))
 
 
-def _stored(snapshot: Snapshot, policy: PolicyName) -> dict[WhatIfMeasure, int] | None:
-    """None until every refine has been replayed."""
-    is_current = tasks.is_current(snapshot, f"what-if {policy}", _STAMP)
-    return what_ifs.what_if_counts(snapshot, policy) if is_current else None
+def replaying(policy: PolicyName) -> Task:
+    rule = policy_named(policy).rule
+    return Task(
+        name=f"what-if {policy}",
+        stamp=_STAMP,
+        doing=f"Replaying under {policy}",
+        work=partial(_replay_span, policy=policy),
+        store=what_ifs.store_what_ifs,
+        needs=(judging(rule),) if rule else (),
+    )
 
 
 def stored_what_ifs(snapshot: Snapshot) -> dict[PolicyName, dict[WhatIfMeasure, int] | None]:
-    return {policy: _stored(snapshot, policy) for policy in POLICIES}
-
-
-def events_to_replay(snapshot: Snapshot, policy: PolicyName) -> int:
-    return sum(event_counts(snapshot, tasks.stale_apps(snapshot, f"what-if {policy}", _STAMP)).values())
+    """None for a policy under which some refine has yet to be replayed."""
+    return {
+        policy: what_ifs.what_if_counts(snapshot, policy) if replaying(policy).is_done(snapshot) else None
+        for policy in POLICIES
+    }
 
 
 def what_if(
     snapshot: Snapshot, policy: PolicyName, *, progress: Progress = no_progress
 ) -> dict[WhatIfMeasure, int]:
-    if stored := _stored(snapshot, policy):
-        return stored
-    from refine_replay.fleet.upkeep import Task, bring_up_to_date
-
-    rule = policy_named(policy).rule
-    task = Task(
-        name=f"what-if {policy}",
-        stamp=_STAMP,
-        doing=f"Replaying under {policy}",
-        rules=(rule,) if rule else (),
-        work=partial(_replay_span, policy=policy),
-        store=what_ifs.store_what_ifs,
-    )
-    bring_up_to_date(snapshot, task, progress)
+    replaying(policy).run(snapshot, progress=progress)
     return what_ifs.what_if_counts(snapshot, policy)
 
 

@@ -50,7 +50,7 @@ def events_to_review(snapshot: Snapshot, app: int, rule: RuleName) -> list[Revie
 
 
 def store_incidents(
-    connection: sqlite3.Connection, app: int, rule: RuleName, incidents: list[tuple[Incident, list[Flag]]]
+    connection: sqlite3.Connection, app: int, incidents: list[tuple[Incident, list[Flag]]], rule: RuleName
 ) -> None:
     of_app = "FROM incidents WHERE app = ? AND rule = ?"
     connection.execute(f"DELETE FROM flags WHERE incident IN (SELECT key {of_app})", (app, rule))

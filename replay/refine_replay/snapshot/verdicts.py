@@ -91,7 +91,7 @@ def pack(event: int, judgement: Judgement) -> PackedVerdict:
     )
 
 
-def store_verdicts(connection: sqlite3.Connection, verdicts: list[PackedVerdict]) -> None:
+def store_verdicts(connection: sqlite3.Connection, app: int, verdicts: list[PackedVerdict]) -> None:
     connection.executemany(
         "INSERT OR REPLACE INTO verdicts VALUES (NULL, ?, ?, ?, ?, ?, ?)",
         [verdict.row for verdict in verdicts],

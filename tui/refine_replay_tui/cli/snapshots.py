@@ -40,11 +40,11 @@ def open_snapshot(db: str) -> Snapshot:
 
 def open_reviewed(db: str, rule: RuleName, app: str | None = None) -> Snapshot:
     """As `open_snapshot`, with the incidents of one app, or all, up to date."""
-    from refine_replay.triage.review import ensure_reviewed
+    from refine_replay.triage.review import reviewing
 
     snapshot = open_snapshot(db)
     with progress_line() as progress:
-        ensure_reviewed(snapshot, rule, app=app, progress=progress)
+        reviewing(rule).run(snapshot, app=app, progress=progress)
     say_if_synthetic(snapshot)
     return snapshot
 

@@ -13,14 +13,14 @@ from textual.widget import Widget
 from textual.widgets import Static
 
 from refine_replay.checks.names_size import PRODUCTION
-from refine_replay.fleet.background import background_of
 from refine_replay.fleet.overview import FIELD_CHOICES, Overview, overview
 from refine_replay.fleet.sweep import USUAL, stepped
-from refine_replay.fleet.tallying import ensure_tallied, events_to_tally
+from refine_replay.fleet.tallying import tallying
 from refine_replay.fleet.what_if import stored_what_ifs
 from refine_replay.history.times import parse_time
 from refine_replay.snapshot import reach
 from refine_replay.snapshot.measures import Selection
+from refine_replay.upkeep.background import background_of
 from refine_replay.wording import ago, size, when
 from refine_replay_tui.fleet_view import tables
 from refine_replay_tui.fleet_view.layout import table_lines
@@ -122,7 +122,7 @@ class FleetScreen(ReviewingScreen):
             return
 
         def job() -> tuple[Overview, tables.WhatIfs]:
-            self._tallying.run(ensure_tallied, selection.rule, events_to_tally)
+            self._tallying.run(tallying(selection.rule))
             return overview(snapshot, selection), stored_what_ifs(snapshot)
 
         def failed(error: Exception) -> None:

@@ -1,9 +1,9 @@
 """What each policy would have done to the whole fleet. That means replaying all of it, so it is done on request."""
 
-from refine_replay.fleet.background import background_of
-from refine_replay.fleet.what_if import events_to_replay, stored_what_ifs, what_if
+from refine_replay.fleet.what_if import replaying, stored_what_ifs
 from refine_replay.history.records import PolicyName
 from refine_replay.refine.policies import POLICIES
+from refine_replay.upkeep.background import background_of
 from refine_replay.wording import percent
 from refine_replay_tui.fleet_view.tables import WhatIfs, what_if_table
 from refine_replay_tui.screens.base import BaseScreen
@@ -54,7 +54,7 @@ class WhatIfCounts(Counts):
         policy, snapshot = self._queue[0], self._owner.snapshot
 
         def job() -> WhatIfs:
-            self._background.run(what_if, policy, events_to_replay)
+            self._background.run(replaying(policy))
             return stored_what_ifs(snapshot)
 
         def done(known: WhatIfs) -> None:

@@ -1,17 +1,14 @@
 """A screen that needs verdicts and incidents, and stays usable while they are being found."""
 
 from collections.abc import Callable
-from weakref import WeakKeyDictionary
 
 from textual.timer import Timer
 
 from refine_replay.checks.verdicts import RuleName
-from refine_replay.triage.background import BackgroundReview
-from refine_replay.triage.review import is_reviewed
+from refine_replay.triage.review import reviewing
+from refine_replay.upkeep.background import background_of
 from refine_replay_tui.screens.base import BaseScreen
 from refine_replay_tui.signs import gauge
-
-_reviews: WeakKeyDictionary[object, BackgroundReview] = WeakKeyDictionary()
 
 
 class ReviewingScreen(BaseScreen):
@@ -23,15 +20,15 @@ class ReviewingScreen(BaseScreen):
     def review(self, then: Callable[[], object], *rules: RuleName) -> None:
         """Call `then` now, to show what is stored, and again if a review of `rules` (or the current one) was due."""
         snapshot = self.snapshot
-        due = [rule for rule in rules or (self.rule,) if not is_reviewed(snapshot, rule)]
+        due = [rule for rule in rules or (self.rule,) if not reviewing(rule).is_done(snapshot)]
         self.unreviewed = "Judging…" if due else None
         if due:
-            background = _reviews.setdefault(self.app, BackgroundReview(snapshot))
+            background = background_of(snapshot, "review")
             self._progress_timer = self._progress_timer or self.set_interval(0.2, self.show_progress)
 
             def judge() -> None:
                 for rule in due:
-                    background.run(rule)
+                    background.run(reviewing(rule))
 
             def ended(error: object) -> None:
                 self.unreviewed = f"Not all is judged: {error}" if isinstance(error, Exception) else None
@@ -44,9 +41,8 @@ class ReviewingScreen(BaseScreen):
         """Puts the state of the review on the first line, unless it is complete."""
         if self.unreviewed is None:
             return
-        background = _reviews.get(self.app)
-        if background and background.progress:
-            doing, done, total = background.progress
+        if progress := background_of(self.snapshot, "review").progress:
+            doing, done, total = progress
             self.answer(
                 (f"{doing}  ", "unsure"), *gauge(done / max(total, 1)), f" {done:,} of {total:,} events"
             )

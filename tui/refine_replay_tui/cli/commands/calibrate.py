@@ -10,7 +10,7 @@ from refine_replay.checks.rules import RULES
 from refine_replay.checks.verdicts import RuleName
 from refine_replay.fleet.rates import FleetRates, fleet_rates
 from refine_replay.fleet.sweep import USUAL, Sweep, check_fields, parse_thresholds, sweep_of
-from refine_replay.fleet.tallying import ensure_tallied
+from refine_replay.fleet.tallying import tallying
 from refine_replay.fleet.what_if import what_if
 from refine_replay.history.records import PolicyName
 from refine_replay.history.times import parse_time
@@ -88,7 +88,7 @@ def command(
     check_fields(fields)
     with open_snapshot(db) as snapshot:
         with progress_line() as progress:
-            ensure_tallied(snapshot, rule, progress=progress)
+            tallying(rule).run(snapshot, progress=progress)
             what_ifs = {policy: what_if(snapshot, policy, progress=progress) for policy in policies}
         say_if_synthetic(snapshot)
         rates, sweep = fleet_rates(snapshot, selection), sweep_of(snapshot, selection).only(fields)

@@ -8,7 +8,7 @@ from refine_replay.checks.verdicts import RuleName
 from refine_replay.fleet.canary import FEWEST_REFINES, SIGNALS, Canary, canary, check_models, parse_age
 from refine_replay.fleet.evidence import THRESHOLD
 from refine_replay.fleet.rates import Rate
-from refine_replay.fleet.tallying import ensure_tallied
+from refine_replay.fleet.tallying import tallying
 from refine_replay.history.times import parse_time
 from refine_replay.wording import ago, duration, listed, plural, when
 from refine_replay_tui.cli.options import db_argument, json_option, rule_option
@@ -60,7 +60,7 @@ def command(
     start, oldest = parse_time(since) if since else None, None if max_age is None else parse_age(max_age)
     with open_snapshot(db) as snapshot:
         with progress_line() as progress:
-            ensure_tallied(snapshot, rule, progress=progress)
+            tallying(rule).run(snapshot, progress=progress)
         say_if_synthetic(snapshot)
         result = canary(
             snapshot, baseline, candidate, rule, since=start, max_age=oldest, fewest_refines=min_refines

@@ -24,14 +24,14 @@ def command(db: Path | None, no_open: bool) -> Exit:
     from refine_replay.demo.booking import APP
     from refine_replay.demo.building import default_path, fill
     from refine_replay.snapshot import Snapshot
-    from refine_replay.triage.review import ensure_reviewed
+    from refine_replay.triage.review import reviewing
     from refine_replay_tui.cli.progress import progress_line
 
     with Snapshot(db or default_path(), create=True) as snapshot:
         with progress_line() as progress:
             fill(snapshot, progress)
             # The screens judge the rest while they are open.
-            ensure_reviewed(snapshot, DEFAULT_RULE, app=None if no_open else APP, progress=progress)
+            reviewing(DEFAULT_RULE).run(snapshot, app=None if no_open else APP, progress=progress)
         if no_open:
             say(f"The synthetic demo is in {snapshot.path}")
             return Exit.FINE

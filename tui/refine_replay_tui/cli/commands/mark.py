@@ -7,7 +7,7 @@ from refine_replay.errors import InputError
 from refine_replay.history.records import MarkState
 from refine_replay.snapshot import find
 from refine_replay.snapshot.incidents import incident_with
-from refine_replay.triage.review import ensure_reviewed, mark_events, mark_incident
+from refine_replay.triage.review import mark_events, mark_incident, reviewing
 from refine_replay.wording import plural
 from refine_replay_tui.cli.options import db_argument, rule_option
 from refine_replay_tui.cli.output import Exit, say
@@ -39,7 +39,7 @@ def command(
     with open_snapshot(db) as snapshot:
         event = find(snapshot, event_id)
         with progress_line() as progress:
-            ensure_reviewed(snapshot, rule, app=event.app, progress=progress)
+            reviewing(rule).run(snapshot, app=event.app, progress=progress)
         incident = incident_with(snapshot, event.key, rule)
         if incident is None:
             raise InputError(f"{event.app}/{event.short_id} is part of no incident under {rule}")

@@ -8,7 +8,7 @@ import click
 from refine_replay.checks.verdicts import DAMAGE, RuleName, Verdict
 from refine_replay.history.times import parse_time
 from refine_replay.snapshot.verdicts import Scanned, scanned
-from refine_replay.triage.judging import ensure_judged
+from refine_replay.triage.judging import judging
 from refine_replay.triage.summaries import harm_done
 from refine_replay.wording import listed, plural, short_id
 from refine_replay_tui.cli.options import db_argument, json_option, rule_option
@@ -51,7 +51,7 @@ def command(
     start = parse_time(since) if since else None
     with open_snapshot(db) as snapshot:
         with progress_line() as progress:
-            ensure_judged(snapshot, rule, app=app, progress=progress)
+            judging(rule).run(snapshot, app=app, progress=progress)
         say_if_synthetic(snapshot)
         refines = scanned(snapshot, rule, app=app, model=model, since=start)
         counts = _print_json(refines) if as_json else _print_lines(refines, list_all)

@@ -8,21 +8,15 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import TypeAlias, TypeVar
+from typing import TypeVar
 
 from refine_replay.snapshot import Snapshot
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
-# Called with what is being done, how much of it is done, and how much there is.
-Progress: TypeAlias = Callable[[str, int, int], None]
 
 _MOST_WORKERS = 8
 _worker_snapshot: Snapshot | None = None
-
-
-def no_progress(doing: str, done: int, total: int) -> None:
-    pass
 
 
 def spread(

@@ -1,16 +1,16 @@
-"""Do long work on a snapshot in a process of its own, so that the screens stay quick and every core can help."""
+"""Run a long task in a process of its own, so that the screens stay quick and every core can help."""
 
 import atexit
 import json
+import pickle
 import subprocess
 import sys
 import threading
-from collections.abc import Callable
 from functools import lru_cache
-from importlib import import_module
 
 from refine_replay.errors import InputError
 from refine_replay.snapshot import Snapshot
+from refine_replay.upkeep.task import Task
 
 _FEW_ENOUGH_FOR_A_THREAD = 150
 
@@ -23,27 +23,23 @@ class Background:
         self._snapshot = snapshot
         self._turn = threading.Lock()
 
-    def run(self, work: Callable[..., object], name: str, events_due: Callable[..., int]) -> None:
-        """Block until `work(snapshot, name, progress=...)`, a module's function, is done. Call it from any thread.
+    def run(self, task: Task) -> None:
+        """Block until the task is done, also for what is imported meanwhile. Call it from any thread."""
+        while not task.is_done(self._snapshot):
+            with self._turn:
+                try:
+                    if task.events_due(self._snapshot) <= _FEW_ENOUGH_FOR_A_THREAD:
+                        task.run(self._snapshot)
+                    else:
+                        self._run_apart(task)
+                finally:
+                    self.progress = None
 
-        `events_due(snapshot, name)` says how much it has to do.
-        """
-        with self._turn:
-            try:
-                if events_due(self._snapshot, name) <= _FEW_ENOUGH_FOR_A_THREAD:
-                    work(self._snapshot, name)
-                else:
-                    self._run_apart(work, name)
-            finally:
-                self.progress = None
-
-    def _run_apart(self, work: Callable[..., object], name: str) -> None:
-        with self._snapshot.writing(
-            derived=True
-        ):  # A read-only file gets the copy that both processes share.
+    def _run_apart(self, task: Task) -> None:
+        with self._snapshot.writing(derived=True):  # If a copy is needed, both processes must share it.
             path = str(self._snapshot.working_path)
         # -P keeps the current folder, which may be a customer's repository, off the import path.
-        command = [sys.executable, "-P", "-m", __name__, path, work.__module__, work.__name__, name]
+        command = [sys.executable, "-P", "-m", __name__, path, pickle.dumps(task).hex()]
         said = []
         with subprocess.Popen(
             command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
@@ -66,14 +62,13 @@ def background_of(snapshot: Snapshot, kind: str) -> Background:
     return Background(snapshot)
 
 
-def _work_and_report(path: str, module: str, function: str, name: str) -> None:
-    work = getattr(import_module(module), function)
+def _run_and_report(path: str, task: Task) -> None:
     try:
         with Snapshot(path) as snapshot:
-            work(snapshot, name, progress=lambda *progress: print(json.dumps(progress), flush=True))
+            task.run(snapshot, progress=lambda *progress: print(json.dumps(progress), flush=True))
     except InputError as error:
         sys.exit(str(error))
 
 
 if __name__ == "__main__":
-    _work_and_report(*sys.argv[1:])
+    _run_and_report(sys.argv[1], pickle.loads(bytes.fromhex(sys.argv[2])))
