@@ -33,7 +33,7 @@ class ReplayApp(App[None], inherit_bindings=False):
 
     TITLE = "refine-replay"
     BINDINGS: ClassVar[list[BindingType]] = [
-        bind("r", "switch_rule", "Switch the rule between substance and names-size", "rule"),
+        bind("r", "switch_rule", "Switch the rule between substance and names-size"),
         bind("F", "fleet", "Fleet: is the new model worse, and where should thresholds lie?", "fleet"),
         bind("X", "fixtures", "Fixtures: what is pinned, and does it still hold?", "fixtures"),
         bind("ctrl+t", "toggle_light", "Switch between the dark and the light theme"),

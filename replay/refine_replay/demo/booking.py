@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 from random import Random
 
 from refine_replay.demo import losses
-from refine_replay.demo.code import Code, answer, features, first_version, padded, restyled
+from refine_replay.demo.code import Code, answer, features, first_version, headed, restyled
 from refine_replay.demo.recorder import NEW_MODEL, Recorder, attempt, specification
 from refine_replay.history.records import Event
 
@@ -80,10 +80,13 @@ def _first_losses(good: Code) -> list[losses.Loss]:
     smaller = first_version(APP, "booking", "")
     for name in ("phone text", "guests number", "confirmed state", "cancelled state", "search", "admin"):
         smaller = smaller.adding(features("booking")[name])
-    left, (fragment, retry) = losses.retry_on_fragment(good, padded(smaller.js, 8_000))
+    for feature in features("booking").values():
+        if feature.js not in smaller.js and len(smaller.adding(feature).js) < 7_950 and not feature.html:
+            smaller = smaller.adding(feature)
+    left, (fragment, retry) = losses.retry_on_fragment(good, headed(smaller.js, 8_000))
     return [
         (left, [fragment, replace(retry, input_tokens=_TOKENS_OF_RETRY)]),
-        losses.patch(good, padded(answer("patch", "booking"), 1_400)),
-        losses.short_rewrite(good, padded(answer("small", "booking"), 874)),
-        losses.retry_on_fragment(good, padded(answer("tiny", "booking"), 510)),
+        losses.patch(good, headed(answer("patch", "booking"), 1_400)),
+        losses.short_rewrite(good, headed(answer("small", "booking"), 874)),
+        losses.retry_on_fragment(good, headed(answer("tiny", "booking"), 510)),
     ]

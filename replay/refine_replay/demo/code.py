@@ -16,6 +16,13 @@ _PLACES = {"form": ('<button id="submit">', "{}\n    "), "toolbar": ("</nav>", "
 _PLACES["panel"] = ("</main>", "  {}\n")
 
 _TAGLINES = ("Book ahead and skip the queue", "Open six days a week", "Family run since 1998", "See you soon")
+_HEADING = (
+    "// Booking form ",
+    "// Guests can now mention allergies when they book.\n",
+    "// The form is checked before a booking is saved, and problems are shown in the page.\n",
+    "// Everything else works as it did before.\n",
+    "// No library is needed.\n",
+)
 _BUTTONS = ("Send", "Confirm", "Reserve my place", "Continue", "Done")
 
 
@@ -125,10 +132,13 @@ def renamed(js: str) -> str:
     return re.sub(rf"\b(?:{names})\b", lambda name: "app_" + re.sub("([A-Z])", r"_\1", name[0]).lower(), js)
 
 
-def padded(js: str, size: int) -> str:
-    """Head the code with a comment banner that brings it to exactly `size` characters."""
-    lines, rest = divmod(size - len(js) - 4, 80)
-    return ("// " + "-" * 76 + "\n") * lines + "// " + "-" * rest + "\n" + js
+def headed(js: str, size: int) -> str:
+    """Head the code with a model's comments, as many as bring it to exactly `size` characters."""
+    title, *notes = _HEADING
+    room, heading = size - len(js) - len(title) - 2, ""
+    for note in notes:
+        heading += note if len(heading + note) <= room else ""
+    return f"{title}{'-' * (room - len(heading))}\n{heading}\n{js}"
 
 
 def _set(text: str, before: str, value: str, after: str) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
+from functools import partial
 from random import Random
 from typing import TypeAlias
 
@@ -54,6 +55,8 @@ class _Period:
     policy: PolicyName = "legacy"
 
 
+_HALVED = partial(losses.partial_rewrite, share=0.5)
+_REWRITTEN = partial(losses.partial_rewrite, share=0.4, renames=True)
 _START = datetime(2026, 9, 3, tzinfo=UTC)
 _PERIODS = (
     _Period(OLDER_MODEL, datetime(2026, 9, 4, tzinfo=UTC), 177, {(None, True): 1}),
@@ -68,6 +71,8 @@ _PERIODS = (
             (losses.patch, True): 1,
             (losses.patch, False): 2,
             (losses.short_rewrite, False): 12,
+            (_HALVED, False): 14,
+            (_REWRITTEN, False): 10,
         },
     ),
     _Period(
@@ -75,7 +80,11 @@ _PERIODS = (
         datetime(2026, 10, 5, 12, tzinfo=UTC),
         1_600,
         {
-            (None, True): 41,
+            (None, True): 38,
+            (_HALVED, True): 2,
+            (_HALVED, False): 14,
+            (_REWRITTEN, True): 1,
+            (_REWRITTEN, False): 16,
             (losses.retry_on_fragment, True): 6,
             (losses.retry_on_fragment, False): 58,
             (losses.retried_patch, True): 2,
@@ -149,6 +158,8 @@ class _Fleet:
         choices = self.active
         if lose:
             choices = [app for app in choices if not app.is_lost and len(app.history.now.code.js) > _LARGE]
+        if lose in (_HALVED, _REWRITTEN):  # Only the largest app has that many features to lose.
+            choices = sorted(choices, key=lambda app: len(app.history.now.code.js))[-1:]
         if choices and (lose or len(self.active) >= _ACTIVE_APPS):
             app = self.random.choice(choices)
         else:

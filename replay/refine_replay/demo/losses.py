@@ -2,7 +2,7 @@
 
 from typing import TypeAlias
 
-from refine_replay.demo.code import Code, answer, first_version, hollowed
+from refine_replay.demo.code import Code, answer, features, first_version, hollowed, renamed
 from refine_replay.demo.recorder import NO_ALERT, attempt
 from refine_replay.history.records import Attempt
 
@@ -30,6 +30,16 @@ def short_rewrite(code: Code, js: str = "") -> Loss:
     """A much smaller app, page and styles included, on the first attempt."""
     bare = first_version("app", code.noun, f"New {code.noun}")
     left = bare.with_js(js or answer("small", code.noun))
+    return left, [attempt(code, left)]
+
+
+def partial_rewrite(code: Code, share: float, renames: bool = False) -> Loss:
+    """The newest features are left out until `share` of the script is left: a loss near the thresholds."""
+    left = code
+    for feature in sorted(features(code.noun).values(), key=lambda each: -code.js.find(each.js)):
+        if feature.js in left.js and len(left.js) > share * len(code.js):
+            left = left.removing(feature)
+    left = left.with_js(renamed(left.js)) if renames else left
     return left, [attempt(code, left)]
 
 

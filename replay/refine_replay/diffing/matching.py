@@ -6,11 +6,15 @@ diff is then coarser, and still true.
 """
 
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
+from itertools import compress
 from typing import NamedTuple
 
 _WORK_FOR_EACH_ITEM = 12
+_LONG = 2000
+_STRIDE = 23
 
 
 class Gap(NamedTuple):
@@ -28,6 +32,8 @@ def gaps_between(before: Sequence[str], after: Sequence[str], spare_work: int = 
     pending = [Gap(0, len(before), 0, len(after))]
     while pending:
         start, end, new_start, new_end = pending.pop()
+        if end - start == new_end - new_start and before[start:end] == after[new_start:new_end]:
+            continue
         while start < end and new_start < new_end and before[start] == after[new_start]:
             start, new_start = start + 1, new_start + 1
         while start < end and new_start < new_end and before[end - 1] == after[new_end - 1]:
@@ -37,7 +43,7 @@ def gaps_between(before: Sequence[str], after: Sequence[str], spare_work: int = 
             found += [gap] if old or new else []
             continue
         budget -= old + new
-        if anchors := _rare_matches(before, after, gap):
+        if anchors := _landmarks(before, after, gap) or _rare_matches(before, after, gap):
             pending += reversed(list(_around(gap, [(at, new_at, 1) for at, new_at in anchors])))
         elif (cost := old * new * min(old, new) // 16) <= budget:
             budget -= cost
@@ -55,6 +61,19 @@ def _around(gap: Gap, matches: list[tuple[int, int, int]]) -> Iterator[Gap]:
         if at > start or new_at > new_start:
             yield Gap(start, at, new_start, new_at)
         start, new_start = at + size, new_at + size
+
+
+def _landmarks(before: Sequence[str], after: Sequence[str], gap: Gap) -> list[tuple[int, int]]:
+    """A sample of the unique items cuts a long stretch into short ones, most of which turn out equal."""
+    if gap.end - gap.start < _LONG:
+        return []
+    old, new = before[gap.start : gap.end], after[gap.new_start : gap.new_end]
+    sample = dict(zip(old[::_STRIDE], range(gap.start, gap.end, _STRIDE), strict=True))
+    counts = Counter(filter(sample.__contains__, old))
+    places = list(compress(range(gap.new_start, gap.new_end), map(sample.__contains__, new)))
+    new_counts = Counter(map(after.__getitem__, places))
+    unique = ((sample[item], at) for at in places if counts[item := after[at]] == 1 == new_counts[item])
+    return _longest_rising(sorted(unique))
 
 
 def _rare_matches(before: Sequence[str], after: Sequence[str], gap: Gap) -> list[tuple[int, int]]:

@@ -19,13 +19,24 @@ NONE = -1
 
 LONGEST_LINE = 400
 # Cuts depend on the text around them, so two versions of a minified line are cut alike past an edit.
-_PIECE = re.compile(r".{1,300}?(?:[;{]|>(?=<)|[.,] |,(?=\"))(?:\r?\n)?|.{1,300}\n?", re.DOTALL)
+_CUTS = (";\n", "{\n", ">\n<", ". \n", ", \n", ',\n"')
+_LONGEST_PIECE = 300
 _WORD = re.compile(r"\w+|[ \t]+|.", re.DOTALL)
 _ALIKE = 0.4
 
 
 def _cut(line: str) -> list[str]:
-    return [piece[0] for piece in _PIECE.finditer(line)]
+    body = line.removesuffix("\n").removesuffix("\r")
+    ending = line[len(body) :]
+    for cut in _CUTS:
+        body = body.replace(cut.replace("\n", ""), cut)
+    pieces = body.removesuffix("\n").split("\n")
+    if max(map(len, pieces)) > _LONGEST_PIECE:
+        pieces = [
+            each[at : at + _LONGEST_PIECE] for each in pieces for at in range(0, len(each), _LONGEST_PIECE)
+        ]
+    pieces[-1] += ending
+    return pieces
 
 
 class Pieces:

@@ -67,7 +67,8 @@ def ask_for_fixture(screen: BaseScreen, event: Entry) -> None:
     screen.app.push_screen(FixtureForm(*recorded(screen.snapshot, event)))
 
 
-def ask_for_report(screen: BaseScreen, app: str) -> None:
+def ask_for_report(screen: BaseScreen, app: str | None) -> None:
+    """With no `app`, the report is on the whole fleet."""
     snapshot, rule = screen.snapshot, screen.rule
 
     def check(typed: str) -> None:
@@ -86,7 +87,10 @@ def ask_for_report(screen: BaseScreen, app: str) -> None:
 
     hint = "A name that ends in .html gives one self-contained page; .md gives Markdown."
     screen.app.push_screen(
-        Prompt("Write the report to", free_name(f"{app}-report", ".html"), hint=hint, submit=check), write
+        Prompt(
+            "Write the report to", free_name(f"{app or 'fleet'}-report", ".html"), hint=hint, submit=check
+        ),
+        write,
     )
 
 

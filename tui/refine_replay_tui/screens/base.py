@@ -34,6 +34,10 @@ class ContextLine(Widget):
         left = whole if whole.cell_length <= room else self.left
         return left.truncate(room, ellipsis=True, pad=True) + " " + self.right
 
+    async def on_click(self, event: events.Click) -> None:
+        if event.x > self.size.width - self.right.cell_length:
+            await self.app.run_action("switch_rule")
+
 
 class BaseScreen(WorkingScreen[None], inherit_bindings=False):
     """Give it a `TITLE` and a `body`; call `answer` and `locate` as soon as there is something to say."""
@@ -148,7 +152,7 @@ class BaseScreen(WorkingScreen[None], inherit_bindings=False):
         if before == self.rule:
             return
         badge = text(" ", text((" synthetic ", "warn")).stylize("reverse")) if self.shell.synthetic else ""
-        self._context_line.right = text(("rule ", "muted"), self.rule, badge)
+        self._context_line.right = text(("r", "accent"), (" rule ", "muted"), self.rule, badge)
         self._context_line.refresh()
         if before is not None:
             self.rule_changed()

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, ClassVar, Self
 
+from textual import events
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 
@@ -17,6 +18,7 @@ from refine_replay.diffing.versions import (
     Version,
     evidence_of,
     field_changes,
+    is_news,
     place_of,
 )
 from refine_replay.errors import InputError
@@ -83,6 +85,7 @@ class DiffScreen(BaseScreen):
         columns = Column(width=1), Column(width=6, grow=1, keeps_end=True), Column(width=11, right=True)
         self.fields = RowList(*columns, id="fields", classes="panel")
         self.fields.display = self._is_judgement_due = False
+        self._is_in_use = False  # Until it is, the diff goes to the worst loss as soon as that is known.
         self.blocks = EvidenceList()
         self.view = DiffView()
 
@@ -162,6 +165,13 @@ class DiffScreen(BaseScreen):
         self.blocks.list(
             f"Blocks of {self.before.label}, largest first", found, empty, fate_counts(found), cursor
         )
+        if judgement.blocks and found and is_news(found[0]) and not self._opening and not self._is_in_use:
+            self.go_to(place_of(found[0], self.before.fields))
+        self._is_in_use = True
+
+    async def on_event(self, event: events.Event) -> None:
+        self._is_in_use |= isinstance(event, events.Key | events.MouseDown | events.MouseScrollDown)
+        await super().on_event(event)
 
     def go_to(self, place: Place) -> None:
         self.view.open(self.before, self.after, place)

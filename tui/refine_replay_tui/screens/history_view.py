@@ -14,7 +14,7 @@ from refine_replay_tui.widgets.text import text
 if TYPE_CHECKING:
     from refine_replay.runtime.render import Render
 
-LEGEND = "✗ damage  ↺ restore  ✎ save  ⊘ failed  ↘ eroded  ★ last good  ┊ model"
+LEGEND = "✗! damage  ↺ restore  ✎ save  ⊘ failed  ↘ eroded  ★ last good  ┊ model"
 OPENS = {"ok": "opens", "broken": "does not open", "unverified": "unverified"}
 
 

@@ -5,6 +5,7 @@ from refine_replay.checks.substance.thresholds import KEPT
 from refine_replay.checks.verdicts import FieldCheck, Judgement
 from refine_replay.wording import listed, percent, size
 from refine_replay_tui.signs import Part, Tone, gauge, sign_of, signed
+from refine_replay_tui.story.changes import file_name
 from refine_replay_tui.story.told import Line
 
 
@@ -38,7 +39,8 @@ def _field_lines(check: FieldCheck, by_names: FieldCheck | None, width: int) -> 
             (f" {count}", "muted"),
         ]
 
-    lines: list[Line] = [[(check.field, "strong"), "  ", signed("destroyed") if check.destroyed else ""]]
+    name = check.field if len(check.field) <= 2 * width + 6 else file_name(check.field)
+    lines: list[Line] = [[(name, "strong"), "  ", signed("destroyed") if check.destroyed else ""]]
     limits = []
     if check.substance_kept is not None:
         lines.append(row("code", check.substance_kept, KEPT, "lives on"))
@@ -51,8 +53,9 @@ def _field_lines(check: FieldCheck, by_names: FieldCheck | None, width: int) -> 
     lines.append(row("size", counted.size_ratio, PRODUCTION.size if by_names else None, sizes))
     if by_names:
         limits.append(f"names {PRODUCTION.kept:.0%} and size {PRODUCTION.size:.0%}")
-    if limits:
-        lines.append([(f"  ┊ {'; '.join(limits)}", "muted")])
+    else:
+        limits.append("names-size skips it")
+    lines.append([(f"  ┊ {'; '.join(limits)}", "muted")])
     if check.lost_names:
         label = "lost" if check.destroyed else "no longer here"
         lines.append([(f"  {label}: ", "muted"), listed(check.lost_names, width // 2)])

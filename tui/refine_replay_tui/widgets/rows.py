@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import ClassVar, TypeAlias
 
 from textual import events
@@ -35,6 +36,11 @@ class Column:
     right: bool = False
     needs: int = 0
     keeps_end: bool = False
+
+
+@lru_cache(maxsize=8)
+def _centred(words: str, width: int) -> list[Content]:
+    return text((words, "muted"), multiline=True).wrap(max(1, width - 2), align="center")
 
 
 class RowList(ScrollView, can_focus=True, inherit_bindings=False):
@@ -205,7 +211,7 @@ class RowList(ScrollView, can_focus=True, inherit_bindings=False):
         return Content(" " * between).join(fitted)
 
     def _empty_line(self, y: int, width: int) -> Strip:
-        lines = text((self.empty, "muted"), multiline=True).wrap(max(1, width - 2), align="center")
+        lines = _centred(self.empty, width)
         at = y - max(0, (self.size.height - len(lines)) // 3)
         line = lines[at].pad_left(1) if 0 <= at < len(lines) else Content()
         return strip_of(self, line, self.visual_style).adjust_cell_length(width, self.rich_style)
