@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from refine_replay.demo import demo_events
+from refine_replay.snapshot import Snapshot, importing
 from refine_replay_tui.cli import run
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
@@ -55,6 +57,16 @@ def cli(capsys):
         return Ran(status, *capsys.readouterr())
 
     return invoke
+
+
+@pytest.fixture(scope="session")
+def demo_snapshot(tmp_path_factory):
+    """The demo with a small fleet, imported and not yet judged. Copy it before you write to it."""
+    path = tmp_path_factory.mktemp("demo") / "demo.db"
+    with Snapshot(path, create=True) as snapshot, importing(snapshot) as batch:
+        for event in demo_events(refines=600):
+            batch.add(event)
+    return path
 
 
 @pytest.fixture
