@@ -102,7 +102,8 @@ class SnapshotFile:
 
     def stream(self, sql: str, parameters: Parameters = ()) -> Iterator[Any]:
         with self.explained_errors():
-            yield from self.db.conn.execute(sql, parameters)
+            # Through `iter`, so that a stream left half-read does not close its cursor after the connection.
+            yield from iter(self.db.conn.execute(sql, parameters).fetchone, None)
 
     def value(self, sql: str, parameters: Parameters = ()) -> Any:
         rows = self.rows(sql, parameters)

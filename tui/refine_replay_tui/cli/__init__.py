@@ -41,6 +41,7 @@ class LazyCommands(click.Group):
             return None
         module = "import_" if cmd_name == "import" else cmd_name
         command: click.Command = import_module(f"refine_replay_tui.cli.commands.{module}").command
+        command.short_help = (command.help or "").partition("\n\n")[0]  # Wrapped, where Click would cut it.
         return command
 
     def resolve_command(
@@ -110,4 +111,5 @@ def _complain(message: str, args: list[str] | None) -> None:
 
 
 def main() -> None:
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     sys.exit(run())
