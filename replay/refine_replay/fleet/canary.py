@@ -189,6 +189,9 @@ def canary(
     for signal, test in watch.tests.items():
         if signal not in watch.alarms and test.evidence >= _LEANING and len(test.candidate.hits) > 1:
             doubts.append(f"{candidate} leans towards more {signal} refines, though not yet enough to ring")
+        elif signal not in watch.alarms and 4 * test.candidate.counted < test.candidate.seen:
+            apps = plural(len(test.candidate.hits), "app")
+            doubts.append(f"most refines on {candidate} do not count, being in {apps} with {signal} ones")
     if max_age is not None and watch.newest:
         newest = datetime.fromisoformat(watch.newest)
         if datetime.now(UTC) - newest > max_age:

@@ -115,13 +115,14 @@ def _of_app(snapshot: Snapshot, app: str, rule: RuleName, render: bool) -> AppDo
     by_key = {event.key: event for event in history}
     events = [by_key[key] for key in dict.fromkeys(flag.event for flag in flags_in(snapshot, story.worst))]
     culprit = by_key[story.worst.worst_event]
-    replayed = [e for position, e in enumerate(events) if position < _MOST_REPLAYED or e is culprit]
+    refines = [event for event in events if event.kind == "refine"]
+    replayed = [e for position, e in enumerate(refines) if position < _MOST_REPLAYED or e is culprit]
     case = Case(
         incident=story.worst,
         events=events,
         culprit=culprit,
         before=version_before(snapshot, story.worst.first_event),
-        replays={e.key: Comparison(*recorded(snapshot, e)) for e in replayed if e.kind == "refine"},
+        replays={e.key: Comparison(*recorded(snapshot, e)) for e in replayed},
         previous_tokens=previous_tokens(snapshot, culprit),
         renders=_renders(snapshot, [by_key[key] for key in (culprit.anchor, culprit.key) if key], render),
     )
@@ -145,17 +146,27 @@ def without_words(app: AppDossier) -> AppDossier:
         return replace(event, request=None, extra={}, mark=None)
 
     def summary(found: Flag | Incident) -> str:
-        return f"{found.kind}, {plural(found.lost, 'character')}" if found.lost else found.kind
+        if found.kind == "dropped":
+            return "a save dropped fields"
+        fate = "kept from loss" if found.kind == "refused" else "lost"
+        return f"{plural(found.lost, 'character')} {fate}" if found.lost else "details are left out"
+
+    def bare_sentence(sentence: str) -> str:
+        for flag in (flag for own in app.story.flags.values() for flag in own if flag.summary):
+            sentence = sentence.replace(f": {flag.summary}.", f": {summary(flag)}.")
+        return sentence
 
     def bare_incident(found: Incident) -> Incident:
         return replace(found, summary=summary(found), note=None)
 
     flags = {key: [replace(f, summary=summary(f)) for f in own] for key, own in app.story.flags.items()}
     story = replace(app.story, flags=flags, incidents=[bare_incident(found) for found in app.story.incidents])
-    why = app.recovery.why
-    for _, flag in app.recovery.damage[:1]:
-        why = why.replace(flag.summary, summary(flag))
-    recovery = replace(app.recovery, why=why, discarded=[bare(event) for event in app.recovery.discarded])
+    recovery = replace(
+        app.recovery,
+        why=bare_sentence(app.recovery.why),
+        cautions=[bare_sentence(caution) for caution in app.recovery.cautions],
+        discarded=[bare(event) for event in app.recovery.discarded],
+    )
     case = app.case and replace(
         app.case,
         incident=bare_incident(app.case.incident),

@@ -11,6 +11,7 @@ _SIGNALS_WATCHED = 3
 THRESHOLD = _SIGNALS_WATCHED / FALSE_ALARM_RATE
 FEWEST_APPS = 3
 _OTHERS_FOR_EACH_OWN = 4
+_HITS_OF_AN_UNHAPPY_APP = 3
 _LARGEST_EXPONENT = 200.0
 
 
@@ -28,6 +29,7 @@ class Arm:
     counted_hits: int = 0
     hits: Counter[int] = field(default_factory=Counter)
     _counted_hits_of: dict[int, int] = field(default_factory=dict)
+    _unhappiest: int | None = None
 
     def see(self, app: int) -> bool:
         """Take in a refine, and say whether it counts."""
@@ -41,6 +43,16 @@ class Arm:
         self.hits[app] += 1
         self.counted_hits += counts
         self._counted_hits_of[app] += counts
+        most = _HITS_OF_AN_UNHAPPY_APP - 1 if self._unhappiest is None else self.hits[self._unhappiest]
+        if self.hits[app] > most:
+            self._unhappiest = app
+
+    @property
+    def hits_of_the_rest(self) -> int:
+        """The counted hits, without those of an unhappy app. Leaving hits out can only weaken the evidence."""
+        return self.counted_hits - (
+            0 if self._unhappiest is None else self._counted_hits_of[self._unhappiest]
+        )
 
     @property
     def apps(self) -> int:
@@ -62,9 +74,10 @@ class Test:
         old, new = self.baseline, self.candidate
         if not (old.counted and new.counted):
             return 1.0
-        hits, refines = old.counted_hits + new.counted_hits + 1, old.counted + new.counted
+        new_hits = new.hits_of_the_rest
+        hits, refines = old.counted_hits + new_hits + 1, old.counted + new.counted
         logarithms = (
-            new.counted_hits * math.log(rise) + hits * math.log(refines / (old.counted + rise * new.counted))
+            new_hits * math.log(rise) + hits * math.log(refines / (old.counted + rise * new.counted))
             for rise in RISES
         )
         return sum(math.exp(min(logarithm, _LARGEST_EXPONENT)) for logarithm in logarithms) / len(RISES)
@@ -72,5 +85,5 @@ class Test:
     @property
     def rings(self) -> bool:
         old, new = self.baseline, self.candidate
-        is_higher = new.counted_hits * old.counted > old.counted_hits * new.counted
+        is_higher = new.hits_of_the_rest * old.counted > old.counted_hits * new.counted
         return is_higher and len(new.hits) >= FEWEST_APPS and self.evidence >= THRESHOLD

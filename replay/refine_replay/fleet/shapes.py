@@ -16,7 +16,8 @@ def how_it_ran(snapshot: Snapshot, key: int, *, lost: bool) -> tuple[int, bool, 
     event, anchor = recorded(snapshot, entry(snapshot, key))
     if anchor is None:
         return 0, False, False
-    attempts = replay(event, anchor, event.policy).attempts if event.attempts else []
+    was_refused = len(event.attempts) > 1 or (event.attempts and event.status == "failed")
+    attempts = replay(event, anchor, event.policy).attempts if was_refused else []
     retries = [tried for tried in attempts[1:] if not tried.attempt.is_repair]
     return (
         sum(tried.blocked for tried in attempts),
@@ -34,13 +35,20 @@ def _is_fragment(anchor: Fields, base: Fields) -> bool:
 
 def _is_patch(anchor: Fields, published: Fields) -> bool:
     """The page and its styles are untouched, and the script that is left calls what exists nowhere."""
-    if {"html", "css"}.intersection(changed_fields(anchor, published)):
+    changed = changed_fields(anchor, published)
+    if {"html", "css"}.intersection(changed):
         return False
+    # The anchor is large, and is needed only to excuse a call that it made too.
+    emptied = {name: "" if name in changed else anchor[name] for name in anchor}
+    return _calls_undefined(emptied, published) and _calls_undefined(anchor, published)
+
+
+def _calls_undefined(parent: Fields, published: Fields) -> bool:
     from refine_replay.checks.project import Edit
     from refine_replay.checks.substance.dangling import dangling_by_edit
     from refine_replay.checks.substance.dangling.names import CHECK
 
     return any(
         found.check == CHECK and is_script(found.field) and not found.inherited
-        for found in dangling_by_edit(Edit(anchor, published))
+        for found in dangling_by_edit(Edit(parent, published))
     )

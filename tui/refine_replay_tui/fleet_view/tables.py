@@ -208,7 +208,7 @@ def _by_model(title: str, note: str, rates: FleetRates, measures: Sequence[Measu
                 and model.rate(measure).exceeds(pair[0].rate(measure))
             )
             tone: Tone = "bad" if is_worse else "plain" if model.counts[measure] else "muted"
-            parts: list[Part] = [(f"{'▲' * is_worse}{count} {share:>{shares}}", tone)]
+            parts: list[Part] = [(f"{'▲' * is_worse}{count}", tone), (f" {share:>{shares}}", tone)]
             cells.append(Cell([*parts, (f" {bounds:<{intervals}}", "muted")], _behind(rates, model, measure)))
         return cells
 

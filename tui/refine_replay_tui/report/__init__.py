@@ -6,8 +6,10 @@ from typing import Literal, TypeAlias
 from refine_replay.checks.verdicts import RuleName
 from refine_replay.errors import InputError
 from refine_replay.fleet.dossier import gather
+from refine_replay.fleet.tallying import tallying
 from refine_replay.progress import Progress, no_progress
 from refine_replay.snapshot import Snapshot, is_sqlite
+from refine_replay.upkeep.background import background_of
 from refine_replay_tui.report.html import as_html
 from refine_replay_tui.report.markdown import as_markdown
 from refine_replay_tui.report.sections import compose
@@ -32,8 +34,9 @@ def report_text(
 
 
 def write_report(snapshot: Snapshot, app: str | None, path: Path, rule: RuleName) -> None:
-    """In the format that the name's ending asks for. It never overwrites."""
+    """In the format that the name's ending asks for. It never overwrites, and leaves a screen free meanwhile."""
     check_target(path)
+    background_of(snapshot, "tally").run(tallying(rule))
     save(report_text(snapshot, app, rule, format_of(path)), path)
 
 

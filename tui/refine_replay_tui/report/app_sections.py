@@ -9,7 +9,7 @@ from refine_replay.checks.rules import DEFAULT_RULE
 from refine_replay.checks.verdicts import RuleName
 from refine_replay.fleet.dossier import AppDossier, Case
 from refine_replay.history.entries import Entry
-from refine_replay.history.incidents import DAMAGE_KINDS
+from refine_replay.history.incidents import DAMAGE_KINDS, FlagKind
 from refine_replay.refine.policies import POLICIES
 from refine_replay.runtime.render.result import Render
 from refine_replay.triage.story import Story
@@ -32,11 +32,28 @@ from refine_replay_tui.story.answers import cautions, outcome_of, replay_answer
 from refine_replay_tui.story.steps import Narrator
 from refine_replay_tui.story.told import Line
 
-_EVENTS_BEFORE, _EVENTS_AFTER, _MOST_EVENTS, _MOST_DISCARDED, _MOST_LINES = 3, 3, 30, 50, 40
+_EVENTS_BEFORE, _EVENTS_AFTER, _MOST_EVENTS, _MOST_DISCARDED, _MOST_LINES = 3, 3, 24, 25, 40
 _LONGEST_REQUEST = 600
+_DEEDS: dict[FlagKind, tuple[str, str]] = {
+    "destroyed": ("edit", "destroyed code"),
+    "broken": ("edit", "broke the app"),
+    "dropped": ("save", "dropped fields"),
+    "refused": ("refine", "met a guard's refusal"),
+    "failed": ("refine", "failed"),
+    "eroded": ("edit", "eroded the code"),
+    "glue": ("save", "piled up glue"),
+}
 
 
-def what_happened(app: AppDossier) -> list[Block]:
+def gist(app: AppDossier, rule: RuleName) -> list[tuple[str, Line]]:
+    """For a reader who goes no further."""
+    said: list[tuple[str, Line]] = []
+    if (case := app.case) and case.culprit.key in case.replays:
+        said += [("Cause", _as_it_ran(case, rule)), ("Guards", _blocked(case))]
+    return [*said, ("To do", words.recovery_answer(app.recovery))] if app.recovery.damage else said
+
+
+def what_happened(app: AppDossier, redact: bool) -> list[Block]:
     case, story = app.case, app.story
     span = f"from {when(app.history[0].at)} to {when(app.history[-1].at)}"
     extent = f"The history has {plural(len(app.history), 'event')}, {span}.{words.unjudged_words(story.verdict_counts)}"
@@ -44,22 +61,24 @@ def what_happened(app: AppDossier) -> list[Block]:
         return [Paragraph([f"No incident was found. {extent}"])]
     incident, culprit = case.incident, case.culprit
     during = app.history[case.events[0].seq : case.events[-1].seq + 1]
-    kinds = Counter(story.flags[event.key][0].kind for event in case.events)
-    figures = [(f"{count:,}", f"{'edit' if count == 1 else 'edits'} {kind}") for kind, count in kinds.items()]
-    if incident.lost:
-        fate = "lost" if incident.kind in (*DAMAGE_KINDS, "eroded") else "kept from loss"
-        figures.insert(0, (f"{incident.lost:,}", f"characters {fate} at the worst"))
+    flags = [story.flags[event.key][0] for event in case.events]
+    figures = [
+        (f"{count:,}", f"{_DEEDS[kind][0]}{'s' * (count > 1)} {_DEEDS[kind][1]}")
+        for kind, count in Counter(flag.kind for flag in flags).items()
+    ]
+    is_loss = incident.kind in (*DAMAGE_KINDS, "eroded")
+    if most := max((flag.lost for flag in flags if (flag.kind != "refused") == is_loss), default=0):
+        figures.insert(0, (f"{most:,}", f"characters {'lost' if is_loss else 'kept from loss'} at the worst"))
     if by_hand := sum(event.kind in ("restore", "save") for event in during):
         figures.append((f"{by_hand:,}", "restores and saves meanwhile"))
-    if incident.last_at > incident.first_at:
-        figures.append((duration(incident.last_at - incident.first_at), "from first to last"))
+    lasted = f", went on for {duration(incident.last_at - incident.first_at)}" * (len(flags) > 1)
     on = f", on {culprit.model}" if culprit.model else ""
     blocks: list[Block] = [
         Figures(figures),
         Paragraph(
             [
-                f"The incident began at {when(incident.first_at)} with {case.events[0].short_id}, and now ",
-                f"{words.STATE_MEANINGS[incident.state]}. Its worst event is {culprit.short_id}{on}: ",
+                f"The incident began at {when(incident.first_at)} with {case.events[0].short_id}{lasted}, and now ",
+                f"{words.STATE_MEANINGS[incident.state]}. The edit to look at is {culprit.short_id}{on}: ",
                 *words.flag_sentence(story.flags[culprit.key][0], story),
                 ".",
             ]
@@ -68,6 +87,8 @@ def what_happened(app: AppDossier) -> list[Block]:
     if request := (culprit.request or "").strip():
         cut = "…" * (len(request) > _LONGEST_REQUEST)
         blocks.append(Paragraph(["The user had asked: ", (f"“{request[:_LONGEST_REQUEST]}{cut}”", "accent")]))
+    if case.renders:
+        blocks.append(Pictures([_picture(label, render, case, redact) for label, render in case.renders]))
     if incident.mark:
         blocks.append(
             Paragraph([f"It is marked {incident.mark}", f": {incident.note}" if incident.note else "."])
@@ -88,7 +109,7 @@ def timeline(app: AppDossier) -> list[Block]:
     meanings = {
         "★": "last good",
         "✗": "destroyed or dropped",
-        "!": "broken or faulty",
+        "!": "broken, or piled-up glue",
         "⊘": "failed",
         "↘": "eroded",
     }
@@ -125,22 +146,17 @@ def cause(app: AppDossier, rule: RuleName, redact: bool) -> list[Block]:
     if (case := app.case) is None:
         return []
     culprit = case.culprit
-    pictures: list[Block] = []
-    if case.renders:
-        pictures.append(Pictures([_picture(label, render, case, redact) for label, render in case.renders]))
     comparison = case.replays.get(culprit.key)
     if comparison is None:
         faults = [Paragraph(words.flag_sentence(flag, app.story)) for flag in app.story.flags[culprit.key]]
-        return [Paragraph([f"{culprit.short_id} is a {culprit.kind}: no model ran."]), *faults, *pictures]
+        return [Paragraph([f"{culprit.short_id} is a {culprit.kind}: no model ran."]), *faults]
     steps = Narrator(comparison, culprit.policy, rule, case.previous_tokens).tell()
     # A step's row holds only counts, ids and the names of fields. Its explanation may quote anything.
     steps = [replace(step, lines=() if redact else _abridged(step.lines)) for step in steps]
-    as_it_ran = replay_answer(comparison, culprit.policy, rule)[-1]
     return [
-        Paragraph([(f"{culprit.short_id}: ", "strong"), as_it_ran]),
+        Paragraph(_as_it_ran(case, rule)),
         *(Paragraph([(caution, "warn")]) for caution in cautions(comparison, culprit.problem)),
         Steps(steps),
-        *pictures,
     ]
 
 
@@ -156,14 +172,8 @@ def policies(app: AppDossier, rule: RuleName) -> list[Block]:
             for sign, said, aside in outcomes
         ]
         rows.append([[app.story.short_id(key)], *cells])
-    blocked = {policy: sum(bool(c.runs[policy].blocked_at) for c in replays.values()) for policy in POLICIES}
-    tally = listed([f"{policy} blocks {count or 'none'}" for policy, count in blocked.items()])
-    refines = sum(event.kind == "refine" for event in app.case.events)
-    which = f"{len(replays)} of the incident's {refines:,} refines" if refines > len(replays) else ""
     return [
-        Paragraph(
-            ["Of ", which or f"the incident's {plural(refines, 'refine')}", ", ", (tally, "strong"), "."]
-        ),
+        Paragraph(_blocked(app.case)),
         Grid(["Refine", *POLICIES], rows),
         Paragraph(
             [
@@ -208,11 +218,29 @@ def restoring(app: AppDossier, snapshot_name: str, rule: RuleName) -> list[Block
     return blocks
 
 
+def _as_it_ran(case: Case, rule: RuleName) -> Line:
+    culprit = case.culprit
+    return [
+        (f"{culprit.short_id}: ", "strong"),
+        replay_answer(case.replays[culprit.key], culprit.policy, rule)[-1],
+    ]
+
+
+def _blocked(case: Case) -> Line:
+    replays, refines = case.replays.values(), sum(event.kind == "refine" for event in case.events)
+    blocked = {policy: sum(bool(each.runs[policy].blocked_at) for each in replays) for policy in POLICIES}
+    tally = listed([f"{policy} blocks {count or 'none'}" for policy, count in blocked.items()])
+    sample = f"{len(replays)} of " * (refines > len(replays))
+    return [f"Of {sample}the incident's {plural(refines, 'refine')}, ", (tally, "strong"), "."]
+
+
 def _sign(event: Entry, story: Story) -> Sign:
     if event.key == story.last_good:
         return words.LAST_GOOD
     if flags := story.flags.get(event.key):
-        return words.FLAG_SIGNS[flags[0].kind]
+        # A save that dropped fields keeps its size, so red is left to the edits that a chart of sizes explains.
+        mark, tone = words.FLAG_SIGNS[flags[0].kind]
+        return Sign(mark, "warn" if event.kind == "save" else tone)
     return words.KIND_SIGNS.get(event.kind, Sign("", "accent"))
 
 

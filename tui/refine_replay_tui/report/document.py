@@ -83,12 +83,13 @@ Block: TypeAlias = Paragraph | Command | Figures | Grid | Bars | Steps | Picture
 
 @dataclass(frozen=True)
 class Document:
-    """`notices` say what the reader must bear in mind throughout."""
+    """`notices` say what the reader must bear in mind throughout. `gist` labels the main findings."""
 
     title: str
     byline: str
     notices: Sequence[str]
     answer: Sequence[Part]
+    gist: Sequence[tuple[str, Line]]
     sections: Sequence[tuple[str, Sequence[Block]]]
 
 

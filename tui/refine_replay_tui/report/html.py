@@ -28,6 +28,7 @@ _MOST_BARS, _WIDEST_BAR, _ROOM_FOR_A_LABEL, _ROOM_FOR_A_SIGN = 200, 44, 110, 9
 
 def as_html(document: Document) -> str:
     notices = "".join(f'<p class="notice">{_text(notice)}</p>' for notice in document.notices)
+    gist = "".join(f"<dt>{_text(label)}</dt><dd>{_line(line)}</dd>" for label, line in document.gist)
     numbered = list(enumerate(document.sections, 1))
     links = "".join(f'<a href="#part-{n}">{_text(heading)}</a>' for n, (heading, _) in numbered)
     sections = "\n".join(
@@ -46,7 +47,7 @@ def as_html(document: Document) -> str:
 </head>
 <body>
 <header><h1>{_text(document.title)}</h1><p class="muted">{_text(document.byline)}</p>{notices}
-<p class="answer">{_line(document.answer)}</p><nav>{links}</nav></header>
+<div class="answer"><p>{_line(document.answer)}</p><dl>{gist}</dl></div><nav>{links}</nav></header>
 <main>
 {sections}
 </main>
@@ -142,7 +143,7 @@ def _chart(chart: Bars) -> str:
                     )
                 )
                 free_for_divider = x + _ROOM_FOR_A_LABEL
-        if free_for_label <= x <= _WIDTH - _ROOM_FOR_A_LABEL:
+        if free_for_label <= x <= _WIDTH - 7.5 * len(bar.place):
             shapes.append(
                 f'<path class="rule" d="M{x:.1f} {floor + 20}v18"/>' + label(x + 4, floor + 34, bar.place)
             )

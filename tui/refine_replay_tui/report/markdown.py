@@ -23,6 +23,7 @@ from refine_replay_tui.visible import visible
 
 _MARKUP = re.compile(r"[\\`*\[\]|~#$@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.", re.IGNORECASE)
 _STARTS_A_BLOCK = re.compile(r"^(\d*)([-+=](?<!\d.)|(?<=\d)[.)](?= |$))")
+_UNSAFE_AS_CODE = re.compile(r"`|<(?!\d)")
 _CHART_WIDTH, _CHART_HEIGHT = 72, 6
 _EIGHTHS = " ▁▂▃▄▅▆▇█"
 
@@ -31,6 +32,10 @@ def as_markdown(document: Document) -> str:
     chunks = [f"# {_line([document.title])}", _line([document.byline])]
     chunks += [f"> {_line([notice])}" for notice in document.notices]
     chunks.append(_line(document.answer))
+    if document.gist:
+        chunks.append(
+            "\n".join(f"- {_line([(f'{label}.', 'strong'), ' ', *line])}" for label, line in document.gist)
+        )
     for heading, blocks in document.sections:
         chunks += [f"## {_line([heading])}", *("\n".join(_block(block)) for block in blocks)]
     return "\n\n".join(chunks) + "\n"
@@ -54,7 +59,13 @@ def _block(block: Block) -> Iterator[str]:
         case Steps(steps):
             for step in steps:
                 indent = "  " * step.nested
-                yield f"{indent}- {_line([step.sign.mark, ' ', (step.title, 'strong'), ': ' * bool(plain(step.note)), step.note])}"
+                row: Line = [
+                    f"{step.sign.mark} ",
+                    (step.title, "strong"),
+                    ": " * bool(plain(step.note)),
+                    step.note,
+                ]
+                yield f"{indent}- {_line(row)}"
                 for line in filter(None, step.lines) if is_telling(step) else ():
                     yield f"{indent}  - {_code(plain(*line)) if is_aligned(line) else _line(line)}"
         case Pictures(pictures):
@@ -67,7 +78,7 @@ def _chart(chart: Bars) -> Iterator[str]:
     top = max(bar.value for bar in bars) or 1
     heights = [max(round(bar.value / top * _CHART_HEIGHT * 8), bar.value > 0) for bar in bars]
     switches = "".join(f" ┊ {bar.divider} from {bar.place}." for bar in bars if bar.divider)
-    yield _line([f"{chart.caption} From {bars[0].place} to {bars[-1].place}.{switches}"])
+    yield _line([f"{chart.caption} From {chart.bars[0].place} to {chart.bars[-1].place}.{switches}"])
     yield "\n```text"
     for level in reversed(range(_CHART_HEIGHT)):
         cells = [_EIGHTHS[max(0, min(8, height - 8 * level))] for height in heights]
@@ -85,7 +96,7 @@ def _row(cells: Sequence[str]) -> str:
 
 def _code(text: str) -> str:
     """Not every viewer keeps a tag inside code harmless."""
-    return _line([text]) if set(text) & set("`<>") else f"`{visible(text).strip()}`"
+    return _line([text]) if _UNSAFE_AS_CODE.search(text) else f"`{visible(text).strip()}`"
 
 
 def _line(parts: Line) -> str:

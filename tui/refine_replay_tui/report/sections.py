@@ -11,6 +11,7 @@ from refine_replay_tui.fleet_view.words import conclusions, rates_answer, select
 from refine_replay_tui.incident_words import fleet_answer, state_of, story_answer, unjudged_words
 from refine_replay_tui.report import app_sections
 from refine_replay_tui.report.document import Bar, Bars, Block, Document, Grid, Paragraph
+from refine_replay_tui.signs import plain
 from refine_replay_tui.story.told import Line
 
 _MOST_PERIODS = 72
@@ -23,7 +24,7 @@ def compose(dossier: Dossier, *, redact: bool, with_fleet: bool) -> Document:
     sections: list[tuple[str, list[Block]]] = []
     if app:
         sections += [
-            ("What happened", app_sections.what_happened(app)),
+            ("What happened", app_sections.what_happened(app, redact)),
             ("Timeline", app_sections.timeline(app)),
             ("The cause, step by step", app_sections.cause(app, dossier.rule, redact)),
             ("What each policy would have done", app_sections.policies(app, dossier.rule)),
@@ -32,6 +33,9 @@ def compose(dossier: Dossier, *, redact: bool, with_fleet: bool) -> Document:
         ]
     if with_fleet:
         sections.append(("The fleet", _fleet(dossier.rates)))
+    gist = app_sections.gist(app, dossier.rule) if app else []
+    if dossier.rates.old_and_new:
+        gist.insert(2, ("Fleet", rates_answer(dossier.rates)))
     return Document(
         title=f"Incident report: {app.story.app}" if app else "Fleet report",
         byline=(
@@ -40,6 +44,7 @@ def compose(dossier: Dossier, *, redact: bool, with_fleet: bool) -> Document:
         ),
         notices=notices,
         answer=story_answer(app.story) if app else _fires(dossier),
+        gist=gist,
         sections=[(heading, blocks) for heading, blocks in sections if blocks],
     )
 
@@ -94,13 +99,21 @@ def _fleet(rates: FleetRates) -> list[Block]:
     return [
         *_in_words(rates),
         Bars(caption, bars, fine_percent(max(bar.value for bar in bars))),
-        *(_grid(table(rates)) for table in (tables.rates_table, tables.losses_table, tables.tokens_table)),
+        _grid(tables.rates_table(rates), "Rate", "95% interval"),
+        _grid(tables.losses_table(rates), "Share", "95% interval"),
+        *([_grid(tables.tokens_table(rates), "Middle half")] if rates.has_tokens else []),
         Paragraph([(f"Counted: refines {selected(rates)}.", "muted")]),
     ]
 
 
-def _grid(table: tables.Table) -> Grid:
-    headings = [table.headings[0], *(f">{heading}" for heading in table.headings[1:])]
-    return Grid(
-        headings, [[cell.parts for cell in row] for row in table.rows], f"{table.title} ({table.note})"
-    )
+def _grid(table: tables.Table, *further: str) -> Grid:
+    """Each part of a cell gets a column of its own: the first under the model's name, then the `further`."""
+    headings = ["", *(f">{heading}" for model in table.headings[1:] for heading in (model, *further))]
+    rows: list[list[Line]] = []
+    for label, *cells in table.rows:
+        words = plain(*label.parts)
+        parts = (part for cell in cells for part in [*cell.parts, *[""] * len(further)][: 1 + len(further)])
+        rows.append(
+            [["· " * (len(words) - len(words.lstrip())) + words.lstrip()], *([part] for part in parts)]
+        )
+    return Grid(headings, rows, f"{table.title} ({table.note})")

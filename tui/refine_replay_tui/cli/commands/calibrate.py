@@ -17,10 +17,10 @@ from refine_replay.history.times import parse_time
 from refine_replay.refine.policies import POLICIES
 from refine_replay.snapshot.measures import Selection
 from refine_replay_tui.cli.options import db_argument, json_option
-from refine_replay_tui.cli.output import Exit, say, say_json
+from refine_replay_tui.cli.output import say, say_json
 from refine_replay_tui.cli.progress import progress_line
 from refine_replay_tui.cli.snapshots import open_snapshot, say_if_synthetic
-from refine_replay_tui.cli.toned import say_parts
+from refine_replay_tui.exits import Exit
 from refine_replay_tui.fleet_view import tables
 from refine_replay_tui.fleet_view.words import conclusions, rates_answer, selected
 from refine_replay_tui.signs import plain
@@ -133,10 +133,10 @@ def _show(
 ) -> None:
     from refine_replay_tui.fleet_view.layout import table_lines
 
-    say_parts(*rates_answer(rates))
+    say(*rates_answer(rates))
     shown = [tables.what_if_table(what_ifs)] if what_ifs else []
     if rates.models:
-        say_parts((f"Counted: refines {selected(rates)}; destroyed by {rates.selection.rule}.", "muted"))
+        say((f"Counted: refines {selected(rates)}; destroyed by {rates.selection.rule}.", "muted"))
         swept = tables.sweep_table(rates, sweep, pairs, fields=fields)
         shown = [
             tables.rates_table(rates),
@@ -148,7 +148,7 @@ def _show(
     for table in shown:
         say()
         for line in table_lines(table):
-            say_parts(*line)
+            say(*line)
     for sentence in conclusions(rates):
         say()
-        say_parts(sentence)
+        say(sentence)

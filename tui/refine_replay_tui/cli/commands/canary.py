@@ -12,10 +12,10 @@ from refine_replay.fleet.tallying import tallying
 from refine_replay.history.times import parse_time
 from refine_replay.wording import ago, duration, listed, plural, when
 from refine_replay_tui.cli.options import db_argument, json_option, rule_option
-from refine_replay_tui.cli.output import Exit, say, say_json, warn
+from refine_replay_tui.cli.output import say, say_json, say_table, warn
 from refine_replay_tui.cli.progress import progress_line
 from refine_replay_tui.cli.snapshots import open_snapshot, say_if_synthetic
-from refine_replay_tui.cli.toned import say_parts, say_table
+from refine_replay_tui.exits import Exit
 from refine_replay_tui.fleet_view.numbers import fine_percent
 from refine_replay_tui.signs import Part
 
@@ -76,9 +76,9 @@ def command(
 
 def _show(result: Canary) -> None:
     watch = result.watch
-    say_parts(*_answer(result))
+    say(*_answer(result))
     for doubt in result.doubts if result.state == "alarm" else result.doubts[1:]:
-        say_parts((f"! {doubt}", "warn"))
+        say((f"! {doubt}", "warn"))
     if watch.newest is None:
         return
     rows: list[list[Part]] = []
@@ -97,11 +97,11 @@ def _show(result: Canary) -> None:
         say(f"Apps behind the {alarm.signal} alarm: {listed(apps, 12)}.")
     if watch.unjudged:
         count = plural(watch.unjudged, "refine")
-        say_parts(
+        say(
             (f"{result.rule} could not judge {count} on {result.candidate}: more may be destroyed.", "unsure")
         )
     newest = datetime.fromisoformat(watch.newest)
-    say_parts((f"The data on {result.candidate} reaches {when(newest)} UTC, {ago(newest)}.", "muted"))
+    say((f"The data on {result.candidate} reaches {when(newest)} UTC, {ago(newest)}.", "muted"))
 
 
 def _answer(result: Canary) -> list[Part]:

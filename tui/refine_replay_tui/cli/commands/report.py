@@ -7,9 +7,10 @@ import click
 
 from refine_replay.checks.verdicts import RuleName
 from refine_replay_tui.cli.options import db_argument, rule_option
-from refine_replay_tui.cli.output import Exit, warn
+from refine_replay_tui.cli.output import warn
 from refine_replay_tui.cli.progress import progress_line
 from refine_replay_tui.cli.snapshots import open_snapshot
+from refine_replay_tui.exits import Exit
 
 
 @click.command("report")
