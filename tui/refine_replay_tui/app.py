@@ -4,13 +4,11 @@ import gc
 import os
 import sys
 import traceback
-from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from rich.text import Text
 from textual import events
-from textual.app import App, SystemCommand
-from textual.content import Content
+from textual.app import App
 from textual.message import Message
 from textual.screen import Screen
 from textual.worker import WorkerFailed
@@ -18,20 +16,29 @@ from textual.worker import WorkerFailed
 from refine_replay.checks.rules import DEFAULT_RULE, RULES
 from refine_replay.checks.verdicts import RuleName
 from refine_replay.errors import InputError
-from refine_replay_tui.cli.output import Exit
-from refine_replay_tui.keys import BindingType, actions_of, bind
+from refine_replay_tui.exits import Exit
+from refine_replay_tui.keys import BindingType, bind
 from refine_replay_tui.screens.base import BaseScreen
 from refine_replay_tui.themes import DARK, LIGHT
 from refine_replay_tui.visible import visible
 
 if TYPE_CHECKING:
+    from textual.command import Provider
+
     from refine_replay.snapshot import Snapshot
+
+
+def _palette() -> "type[Provider]":
+    from refine_replay_tui.screens.palette import Palette
+
+    return Palette
 
 
 class ReplayApp(App[None], inherit_bindings=False):
     """Opens on the last of `screens`; going back leads through the others."""
 
     TITLE = "refine-replay"
+    COMMANDS = {_palette}  # noqa: RUF012
     BINDINGS: ClassVar[list[BindingType]] = [
         bind("r", "switch_rule", "Switch the rule between substance and names-size"),
         bind("F", "fleet", "Fleet: is the new model worse, and where should thresholds lie?", "fleet"),
@@ -95,14 +102,6 @@ class ReplayApp(App[None], inherit_bindings=False):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return action != "fleet" or self.snapshot is not None
-
-    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
-        for action in actions_of(screen):
-            if action.enabled and action.binding.action != "command_palette":
-                # The palette reads both lines as markup.
-                title, keys = Content(action.binding.tooltip), Content("  ".join(action.keys))
-                yield SystemCommand(title.markup, keys.markup, action.run)
-        yield SystemCommand("Choose a theme", "", self.action_change_theme)
 
     def notify(self, message: str, *, title: str = "", **options: Any) -> None:
         """Every notice is plain text, whoever sends it."""

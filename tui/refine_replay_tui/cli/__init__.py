@@ -7,7 +7,8 @@ from importlib import import_module
 import click
 
 from refine_replay.errors import InputError
-from refine_replay_tui.cli.output import Exit, warn
+from refine_replay_tui.cli.output import warn
+from refine_replay_tui.exits import Exit
 
 COMMANDS = (
     "open",

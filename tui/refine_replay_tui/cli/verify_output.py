@@ -11,7 +11,6 @@ from refine_replay.wording import listed, plural
 from refine_replay_tui.cli.output import say
 from refine_replay_tui.signs import sign_of
 
-_COLOURS = {"broken": "red", "ok": "green", "unverified": "yellow"}
 _NOUNS = {
     "blocker": "blocker",
     "unverified": "unverified check",
@@ -26,7 +25,7 @@ def show_verification(verification: Verification) -> None:
         plural(n, _NOUNS[kind], "notes on style" if kind == "style" else None) for kind, n in counts.items()
     ]
     verdict = verification.verdict
-    say(f"{verdict.upper()}: {listed(counted) or 'no findings'}.", colour=_COLOURS[verdict], bold=True)
+    say((f"{verdict.upper()}: {listed(counted) or 'no findings'}.", sign_of(verdict).tone))
     if verification.findings:
         say()
     for found in verification.findings:
@@ -49,7 +48,7 @@ def show_verification(verification: Verification) -> None:
 def show_fixed(fixed: Fixed) -> None:
     rounds = fixed.run.rounds
     say()
-    say(f"Auto-fix: {rounds.words}", bold=True)
+    say((f"Auto-fix: {rounds.words}", "strong"))
     for each in rounds.rounds:
         say(f"  {each.words} ({each.by}{each.note and ': '}{each.note})")
         for word, findings in (("cleared", each.cleared), ("uncovered", each.uncovered)):

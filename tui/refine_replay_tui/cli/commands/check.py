@@ -7,9 +7,9 @@ from refine_replay.checks.rules import judge
 from refine_replay.checks.verdicts import FieldCheck, Judgement, RuleName
 from refine_replay.sources.folders import read_edit
 from refine_replay_tui.cli.options import json_option, rule_option
-from refine_replay_tui.cli.output import Exit, exit_for, say, say_json
-
-_COLOURS = {"destroyed": "red", "broken": "red", "ok": "green", "skipped": "yellow", "unverified": "yellow"}
+from refine_replay_tui.cli.output import say, say_json
+from refine_replay_tui.exits import Exit, exit_for
+from refine_replay_tui.signs import sign_of
 
 
 @click.command("check")
@@ -39,10 +39,10 @@ def _show(judgement: Judgement) -> None:
     from refine_replay.wording import listed
 
     headline = f"{judgement.verdict.upper()} under {judgement.rule}: {_reason(judgement)}."
-    say(headline, colour=_COLOURS[judgement.verdict], bold=True)
+    say((headline, sign_of(judgement.verdict).tone))
     for check in sorted(judgement.checked, key=lambda check: not check.destroyed):
         say()
-        say(f"{'✗' if check.destroyed else '✓'} {check.field}", colour="red" if check.destroyed else None)
+        say((f"✗ {check.field}", "bad") if check.destroyed else f"✓ {check.field}")
         for label, value in _measures(check, judgement.rule):
             say(f"    {label:<6} {value}")
     if judgement.findings or judgement.skipped:

@@ -1,7 +1,7 @@
 import click
 from click.shell_completion import get_completion_class
 
-from refine_replay_tui.cli.output import Exit
+from refine_replay_tui.exits import Exit
 
 
 @click.command("completion")

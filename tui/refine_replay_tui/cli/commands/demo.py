@@ -5,7 +5,8 @@ from pathlib import Path
 import click
 
 from refine_replay.checks.rules import DEFAULT_RULE
-from refine_replay_tui.cli.output import Exit, say, warn
+from refine_replay_tui.cli.output import say, warn
+from refine_replay_tui.exits import Exit
 
 
 @click.command("demo")

@@ -23,13 +23,13 @@ from refine_replay.errors import InputError
 from refine_replay.snapshot import find
 from refine_replay.wording import listed
 from refine_replay_tui.cli.options import db_argument, json_option, rule_option
-from refine_replay_tui.cli.output import Exit, say, say_json, warn
+from refine_replay_tui.cli.output import say, say_json, say_table, warn
 from refine_replay_tui.cli.snapshots import open_snapshot, say_if_synthetic
-from refine_replay_tui.cli.toned import say_parts, say_table
-from refine_replay_tui.signs import plain
+from refine_replay_tui.exits import Exit
+from refine_replay_tui.signs import Tone, plain
 from refine_replay_tui.story.changes import change_cells, diff_answer, evidence_cells
 
-_COLOURS = {"-": "red", "+": "green", "@": "cyan"}
+_TONES: dict[str, Tone] = {"-": "bad", "+": "good", "@": "accent"}
 
 
 @click.command("diff")
@@ -102,10 +102,8 @@ def command(
             blocks = [asdict(block) for block in found if isinstance(block, Block)]
             say_json({**about, **judgement.as_json(), "fields": fields, "blocks": blocks})
             return Exit.FINE
-        say_parts(*answer)
-        say_parts(
-            ("synthetic · " * snapshot.synthetic, "warn"), f"{entry.app} › {before.label} → {after.label}"
-        )
+        say(*answer)
+        say(("synthetic · " * snapshot.synthetic, "warn"), f"{entry.app} › {before.label} → {after.label}")
         _show_summary(changes, found)
         for change in () if summary else changes:
             _show_lines(before, after, change.field, context)
@@ -132,9 +130,9 @@ def _show_summary(changes: Sequence[FieldChange], found: Sequence[Evidence]) -> 
 def _show_lines(before: Version, after: Version, field: str, context: int) -> None:
     diff = diff_field(before.fields, after.fields, field)
     say()
-    say(f"--- {field} ({before.label})", bold=True)
-    say(f"+++ {field} ({after.label})", bold=True)
+    say((f"--- {field} ({before.label})", "strong"))
+    say((f"+++ {field} ({after.label})", "strong"))
     if has_long_lines(diff):
         say("\\ Long lines are cut into several here, to be compared")
     for line in unified_lines(diff, context):
-        say(line.replace("\t", "    "), colour=_COLOURS.get(line[0]))
+        say((line.replace("\t", "    "), _TONES.get(line[0], "plain")))

@@ -8,8 +8,9 @@ import click
 from refine_replay.exporting import history_lines, write_history
 from refine_replay.wording import plural
 from refine_replay_tui.cli.options import db_argument
-from refine_replay_tui.cli.output import Exit, warn
+from refine_replay_tui.cli.output import warn
 from refine_replay_tui.cli.snapshots import open_snapshot
+from refine_replay_tui.exits import Exit
 
 
 @click.command("export")

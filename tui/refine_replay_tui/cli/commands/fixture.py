@@ -14,7 +14,9 @@ from refine_replay.history.records import PolicyName
 from refine_replay.refine.policies import POLICIES
 from refine_replay.wording import plural
 from refine_replay_tui.cli.options import db_argument, json_option
-from refine_replay_tui.cli.output import Exit, say, say_json, warn
+from refine_replay_tui.cli.output import say, say_json, warn
+from refine_replay_tui.exits import Exit
+from refine_replay_tui.signs import Tone
 
 if TYPE_CHECKING:
     from refine_replay.curation.runner import Result
@@ -29,7 +31,12 @@ _own_rule_option = click.option(
     type=click.Choice(RULES),
     help="The rule that the class speaks of. Default: one that bears it out.",
 )
-_MARKS = {"passed": ("✓", "green"), "failed": ("✗", "red"), "malformed": ("!", "red"), "skipped": ("–", None)}
+_MARKS: dict[str, tuple[str, Tone]] = {
+    "passed": ("✓", "good"),
+    "failed": ("✗", "bad"),
+    "malformed": ("!", "bad"),
+    "skipped": ("–", None),
+}
 
 
 @click.group("fixture")
@@ -96,7 +103,7 @@ def add(
         say_json({"path": str(target), **facts, "written": not dry_run, "files": list(draft.files)})
         return Exit.FINE
     redaction = "not redacted" if keep_original else "redacted"
-    say(f"{'Would write' if dry_run else 'Wrote'} {target} ({kind}, {redaction}).", bold=True)
+    say((f"{'Would write' if dry_run else 'Wrote'} {target} ({kind}, {redaction}).", "strong"))
     say(" ".join(draft.notes))
     if dry_run:
         for path, content in draft.files.items():
@@ -174,7 +181,7 @@ def run(
             }
         )
     else:
-        say(summary(results), bold=True)
+        say((summary(results), "strong"))
         if others:
             say(review.moves_in_words(moves, others))
         for move in moves:
@@ -190,9 +197,9 @@ def run(
 
 
 def _print(result: "Result") -> None:
-    mark, colour = _MARKS[result.status]
+    mark, tone = _MARKS[result.status]
     kind = f"  ({result.fixture.kind})" if result.fixture else ""
-    say(f"{mark} {result.status:<9} {result.name}{kind}", colour=colour)
+    say((f"{mark} {result.status:<9} {result.name}{kind}", tone))
     for check in result.checks:
         for line in f"{check.name}: {check.failure}".split("\n") if check.failure else ():
             say(f"    {line}")

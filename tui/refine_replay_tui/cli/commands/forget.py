@@ -8,8 +8,9 @@ from refine_replay.snapshot import forget, sources
 from refine_replay.snapshot.timeline import app_key
 from refine_replay.wording import listed, plural
 from refine_replay_tui.cli.options import db_argument, json_option
-from refine_replay_tui.cli.output import Exit, say, say_json, warn
+from refine_replay_tui.cli.output import say, say_json, warn
 from refine_replay_tui.cli.snapshots import open_snapshot
+from refine_replay_tui.exits import Exit
 from refine_replay_tui.visible import visible
 
 

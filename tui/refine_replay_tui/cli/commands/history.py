@@ -9,9 +9,9 @@ from refine_replay.triage.story import Story, story_of
 from refine_replay.wording import size, when
 from refine_replay_tui import incident_words as words
 from refine_replay_tui.cli.options import db_argument, json_option, rule_option
-from refine_replay_tui.cli.output import Exit, say, say_json
+from refine_replay_tui.cli.output import say, say_json, say_table
 from refine_replay_tui.cli.snapshots import open_reviewed
-from refine_replay_tui.cli.toned import say_parts, say_table
+from refine_replay_tui.exits import Exit
 from refine_replay_tui.signs import Part, plain
 
 
@@ -35,7 +35,7 @@ def command(db: str, app: str, rule: RuleName, as_json: bool) -> Exit:
         summary = {"app": app, "rule": rule, "damaged": story.damage_stands, "last_good": last_good}
         say_json({**summary, "events": [_as_json(event, story) for event in events]})
         return Exit.FINE
-    say_parts(*words.story_answer(story))
+    say(*words.story_answer(story))
     say()
     headings = ("Id", "When", "Kind", ">Size", ">Change", "Verdict", "Then", "Request")
     say_table(headings, [_row(event, story) for event in events])

@@ -16,8 +16,9 @@ from refine_replay.sources.urls import database_url, hide_passwords
 from refine_replay.wording import listed, plural, short_id
 from refine_replay_tui.cli.import_output import warn_of_imperfections
 from refine_replay_tui.cli.options import db_argument, json_option
-from refine_replay_tui.cli.output import Exit, say, say_json, warn
+from refine_replay_tui.cli.output import say, say_json, warn
 from refine_replay_tui.cli.progress import progress_line
+from refine_replay_tui.exits import Exit
 
 _ROWS_PREVIEWED = 5
 
@@ -93,7 +94,7 @@ def _dry_run(sources: tuple[str, ...], options: ImportOptions, as_json: bool) ->
         )
     else:
         for source, (place, event) in rows:
-            say(f"{source}, {place}", bold=True)
+            say((f"{source}, {place}", "strong"))
             for key, value in _described(event) if isinstance(event, Event) else [("bad", str(event))]:
                 say(f"  {key:<9} {value}")
         say(f"A dry run of the first {plural(len(rows), 'record')}: nothing was written.")

@@ -10,9 +10,10 @@ from refine_replay.snapshot.incidents import incident_with
 from refine_replay.triage.review import mark_events, mark_incident, reviewing
 from refine_replay.wording import plural
 from refine_replay_tui.cli.options import db_argument, rule_option
-from refine_replay_tui.cli.output import Exit, say
+from refine_replay_tui.cli.output import say
 from refine_replay_tui.cli.progress import progress_line
 from refine_replay_tui.cli.snapshots import open_snapshot
+from refine_replay_tui.exits import Exit
 
 
 @click.command("mark")

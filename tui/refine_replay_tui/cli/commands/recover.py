@@ -7,9 +7,9 @@ from refine_replay.errors import InputError
 from refine_replay.snapshot import find, version_of
 from refine_replay.triage.recovery import find_opening_recovery, find_recovery, write_recovery
 from refine_replay_tui.cli.options import db_argument, json_option, rule_option
-from refine_replay_tui.cli.output import Exit, say, say_json, warn
+from refine_replay_tui.cli.output import say, say_json, warn
 from refine_replay_tui.cli.snapshots import open_reviewed
-from refine_replay_tui.cli.toned import say_parts
+from refine_replay_tui.exits import Exit
 from refine_replay_tui.incident_words import recovery_answer, recovery_lines
 
 
@@ -62,7 +62,7 @@ def command(
             warn(line)
     else:
         for parts in (recovery_answer(recovery), *recovery_lines(recovery)):
-            say_parts(*parts)
+            say(*parts)
         for line in ["", *(written or ["--out DIR writes it out."])] if recovery.version else ():
             say(line)
     return Exit.FINE if recovery.version else Exit.COULD_NOT_TELL

@@ -9,9 +9,9 @@ from refine_replay.refine.policies import DEFAULT_POLICY, POLICIES
 from refine_replay.refine.runs import Run
 from refine_replay.snapshot import Snapshot, find, previous_tokens, recorded
 from refine_replay_tui.cli.options import db_argument, json_option, rule_option
-from refine_replay_tui.cli.output import Exit, say, say_json, warn
+from refine_replay_tui.cli.output import say, say_json, warn
 from refine_replay_tui.cli.snapshots import open_snapshot, say_if_synthetic
-from refine_replay_tui.cli.toned import say_parts
+from refine_replay_tui.exits import Exit
 from refine_replay_tui.signs import plain
 from refine_replay_tui.story.answers import cautions, replay_answer
 from refine_replay_tui.story.replay import stories, whereabouts
@@ -89,15 +89,15 @@ def _show(
     from refine_replay.runtime.render.renders import Renders
 
     told = stories(comparison, rule, previous)
-    say_parts(*told[policy].answer)
-    say_parts(("synthetic · " * snapshot.synthetic, "warn"), *whereabouts(comparison.event))
+    say(*told[policy].answer)
+    say(("synthetic · " * snapshot.synthetic, "warn"), *whereabouts(comparison.event))
     for warning in warnings:
-        say_parts((f"! {warning}", "warn"))
+        say((f"! {warning}", "warn"))
     say()
     for name, story in told.items():
         sign, words, aside = story.outcome
         label = f"[{name}]" if name == policy else f" {name}"
-        say_parts(f"{label:<10}", (f"{sign.mark} {words}", sign.tone), (aside and f" ({aside})", "muted"))
+        say(f"{label:<10}", (f"{sign.mark} {words}", sign.tone), (aside and f" ({aside})", "muted"))
     steps = list(told[policy].steps)
     if comparison.result:
         with Renders(snapshot) as renders:
@@ -110,4 +110,4 @@ def _show(
         if not step.nested:
             say()
         for line in printed(step):
-            say_parts(*line)
+            say(*line)

@@ -12,10 +12,10 @@ from refine_replay.triage.judging import judging
 from refine_replay.triage.summaries import harm_done
 from refine_replay.wording import listed, plural, short_id
 from refine_replay_tui.cli.options import db_argument, json_option, rule_option
-from refine_replay_tui.cli.output import Exit, exit_for, say, warn
+from refine_replay_tui.cli.output import say, warn
 from refine_replay_tui.cli.progress import progress_line
 from refine_replay_tui.cli.snapshots import open_snapshot, say_if_synthetic
-from refine_replay_tui.cli.toned import say_parts
+from refine_replay_tui.exits import Exit, exit_for
 from refine_replay_tui.signs import sign_of
 
 _VERDICTS: tuple[Verdict, ...] = ("destroyed", "broken", "unverified", "skipped", "ok")
@@ -59,7 +59,7 @@ def command(
         warn("No published refine fits, so nothing was judged.")
     elif not as_json:
         found = listed([f"{counts[verdict]:,} {verdict}" for verdict in _VERDICTS if counts[verdict]])
-        say(f"{plural(counts.total(), 'published refine')} under {rule}: {found}.", bold=True)
+        say((f"{plural(counts.total(), 'published refine')} under {rule}: {found}.", "strong"))
     return exit_for(counts)
 
 
@@ -82,7 +82,7 @@ def _print_lines(refines: Iterable[Scanned], list_all: bool) -> Counter[Verdict]
         if list_all or refine.verdict in (*DAMAGE, "unverified"):
             mark, tone = sign_of(refine.verdict)
             facts = "  ".join(filter(None, (refine.at[:16].replace("T", " "), refine.model, refine.label)))
-            say_parts(
+            say(
                 (f"{mark} {refine.verdict:10} ", tone),
                 f"{refine.app}/{short_id(refine.id)}",
                 (f"  {facts}  ", "muted"),

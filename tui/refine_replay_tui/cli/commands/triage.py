@@ -10,9 +10,9 @@ from refine_replay.snapshot.incidents import incident
 from refine_replay.triage.recovery import version_before
 from refine_replay.wording import ago, size, when
 from refine_replay_tui.cli.options import db_argument, json_option, rule_option
-from refine_replay_tui.cli.output import Exit, say, say_json
+from refine_replay_tui.cli.output import say, say_json, say_table
 from refine_replay_tui.cli.snapshots import open_reviewed
-from refine_replay_tui.cli.toned import say_parts, say_table
+from refine_replay_tui.exits import Exit
 from refine_replay_tui.incident_words import fleet_answer, state_of, unjudged_words
 from refine_replay_tui.signs import Part
 
@@ -43,7 +43,7 @@ def command(db: str, search: tuple[str, ...], rule: RuleName, as_json: bool) -> 
             say_json([_as_json(snapshot, found) for found in incidents])
         else:
             worst = incidents[0] if incidents and not wanted else None
-            say_parts(*fleet_answer(queue.totals(snapshot, rule), worst), unjudged_words(counts))
+            say(*fleet_answer(queue.totals(snapshot, rule), worst), unjudged_words(counts))
             if newest := reach(snapshot):
                 say(f"The data reaches {when(newest)} UTC, {ago(newest)}.")
             if incidents:

@@ -13,7 +13,8 @@ import click
 from refine_replay.errors import InputError
 from refine_replay.history.fields import SENTINEL, Fields
 from refine_replay_tui.cli.options import json_option
-from refine_replay_tui.cli.output import Exit, exit_for, say_json, warn
+from refine_replay_tui.cli.output import say_json, warn
+from refine_replay_tui.exits import Exit, exit_for
 
 if TYPE_CHECKING:
     from refine_replay.snapshot import Snapshot
