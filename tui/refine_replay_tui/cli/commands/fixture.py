@@ -35,7 +35,7 @@ _MARKS: dict[str, tuple[str, Tone]] = {
     "passed": ("✓", "good"),
     "failed": ("✗", "bad"),
     "malformed": ("!", "bad"),
-    "skipped": ("–", None),
+    "skipped": ("–", "muted"),
 }
 
 
