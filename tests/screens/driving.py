@@ -2,6 +2,7 @@
 
 import subprocess
 import time
+from collections import deque
 from contextlib import asynccontextmanager
 from pathlib import Path
 
@@ -22,13 +23,19 @@ async def running(*screens, snapshot=None, size=(80, 24), **options):
 
 async def settle(pilot):
     """Wait until no job is left, those that other jobs start included. A crash is raised at once."""
-    app, deadline, calm = pilot.app, time.monotonic() + PATIENCE, 0
-    while calm < 3:
+    busy = deque([True], maxlen=3)
+    await until(pilot, lambda: busy.append(_is_busy(pilot.app)) or not any(busy))
+
+
+async def until(pilot, condition):
+    deadline = time.monotonic() + PATIENCE
+    while True:
         await pilot.pause(0.005)
-        if app._exception:
-            raise app._exception
-        assert time.monotonic() < deadline, "the screen's jobs never ended"
-        calm = 0 if _is_busy(app) else calm + 1
+        if pilot.app._exception:
+            raise pilot.app._exception
+        if condition():
+            return
+        assert time.monotonic() < deadline, f"still waiting, with this on the screen:\n{shown(pilot)}"
 
 
 def _is_busy(app):

@@ -1,4 +1,5 @@
 import threading
+from contextlib import nullcontext
 from types import SimpleNamespace
 from typing import ClassVar
 
@@ -10,11 +11,12 @@ from refine_replay_tui.app import ReplayApp
 from refine_replay_tui.keys import actions_of, bind
 from refine_replay_tui.screens.base import BaseScreen
 from refine_replay_tui.screens.excerpts import Excerpt
+from refine_replay_tui.screens.palette import Palette
 from refine_replay_tui.screens.prompt import Choice, Prompt
 from refine_replay_tui.signs import signed
 from refine_replay_tui.widgets.rows import Column, RowList
 from refine_replay_tui.widgets.text import text
-from tests.screens.driving import HOSTILE, HOSTILE_SHOWN, press, running, settle, shown
+from tests.screens.driving import HOSTILE, HOSTILE_SHOWN, press, running, settle, shown, until
 
 
 def refuse():
@@ -115,15 +117,15 @@ async def test_help_and_palette_list_every_action():
     async with running(screen := Sample(), size=(80, 60)) as pilot:
         tooltips = {action.binding.tooltip for action in actions_of(screen)}
         assert {"Next row", "Count one more", "Go back", "Quit"} <= tooltips
-        offered = {command.title for command in pilot.app.get_system_commands(screen)}
+        offered = {hit.text async for hit in Palette(screen).discover()}
         assert tooltips - offered == {"Search all actions"}
         await press(pilot, "?")
         assert [tooltip for tooltip in tooltips if tooltip not in shown(pilot)] == []
         await press(pilot, "escape", ":")
         await pilot.press(*"count one")
-        await pilot.app.workers.wait_for_complete()
-        await pilot.pause(0.3)
+        await until(pilot, lambda: "Count one more" in shown(pilot) and "Crash" not in shown(pilot))
         await press(pilot, "enter")
+        await until(pilot, lambda: screen.counted)
         assert screen.counted == 1
 
 
@@ -214,3 +216,31 @@ async def test_prompts_and_choices_show_users_text_as_text():
         assert HOSTILE_SHOWN in shown(pilot)
         await press(pilot, "j", "enter")
     assert answers == [HOSTILE, None, 1]
+
+
+async def test_a_crash_in_a_job_ends_the_app_at_once():
+    with pytest.raises(Exception, match="ZeroDivisionError"):
+        async with running(screen := Sample()) as pilot:
+            screen.work("load", lambda: 1 / 0, print)
+            await settle(pilot)
+    assert pilot.app.return_code == 70
+
+
+async def test_the_editor_gets_a_copy_and_a_missing_one_is_said(tmp_path, monkeypatch):
+    monkeypatch.setattr(ReplayApp, "suspend", lambda _: nullcontext())
+    monkeypatch.setenv("VISUAL", f"""sh -c 'cp "$0" {tmp_path}'""")
+    async with running(Sample(), size=(120, 30)) as pilot:
+        await press(pilot, "e")
+        assert (tmp_path / "a_b.js").read_bytes() == "é\r\n".encode()
+        monkeypatch.setenv("VISUAL", str(tmp_path / "absent"))
+        await press(pilot, "e")
+        assert "cannot run the editor" in shown(pilot)
+
+
+async def test_the_footer_and_the_rule_can_be_clicked():
+    async with running(Sample()) as pilot:
+        await pilot.click(offset=(72, 1))
+        await until(pilot, lambda: "rule names-size" in shown(pilot))
+        await pilot.click(offset=(shown(pilot).splitlines()[-1].index("help"), 23))
+        await settle(pilot)
+        assert "Sample: keys" in shown(pilot)

@@ -78,8 +78,9 @@ def _growth(app: Recorder, random: Random) -> Iterator[Event]:
 
 def _first_losses(good: Code) -> list[losses.Loss]:
     smaller = first_version(APP, "booking", "")
-    for name in ("phone text", "guests number", "confirmed state", "cancelled state", "search", "admin"):
+    for name in ("phone text", "guests number", "confirmed state", "cancelled state", "search"):
         smaller = smaller.adding(features("booking")[name])
+    smaller = smaller.adding_script(answer("patch", "booking").removesuffix("initialiseBookingApp();\n"))
     for feature in features("booking").values():
         if feature.js not in smaller.js and len(smaller.adding(feature).js) < 7_950 and not feature.html:
             smaller = smaller.adding(feature)

@@ -158,8 +158,8 @@ class _Fleet:
         choices = self.active
         if lose:
             choices = [app for app in choices if not app.is_lost and len(app.history.now.code.js) > _LARGE]
-        if lose in (_HALVED, _REWRITTEN):  # Only the largest app has that many features to lose.
-            choices = sorted(choices, key=lambda app: len(app.history.now.code.js))[-1:]
+        if lose in (_HALVED, _REWRITTEN):  # Only a large app has that many features to lose.
+            choices = sorted(choices, key=lambda app: min(len(app.history.now.code.js), 12_000))[-1:]
         if choices and (lose or len(self.active) >= _ACTIVE_APPS):
             app = self.random.choice(choices)
         else:

@@ -27,9 +27,9 @@ def retried_patch(code: Code) -> Loss:
 
 
 def short_rewrite(code: Code, js: str = "") -> Loss:
-    """A much smaller app, page and styles included, on the first attempt."""
+    """A much smaller app, page included, on the first attempt."""
     bare = first_version("app", code.noun, f"New {code.noun}")
-    left = bare.with_js(js or answer("small", code.noun))
+    left = Code(code.noun, bare.html, code.css, js or answer("small", code.noun))
     return left, [attempt(code, left)]
 
 

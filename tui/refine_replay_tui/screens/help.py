@@ -18,6 +18,16 @@ from refine_replay_tui.widgets.text import text
 _TEXT_WIDTH = 74
 
 
+def grouped_actions(screen: Screen[Any]) -> dict[str, list[Action]]:
+    """What is particular to the screen comes first."""
+    groups: dict[str, list[Action]] = {"This screen": [], "The pane in focus": [], "Everywhere": []}
+    shared = {binding.tooltip for binding in Binding.make_bindings(BaseScreen.BINDINGS)}
+    for action in actions_of(screen):
+        place = {screen: "This screen", screen.app: "Everywhere"}.get(action.node, "The pane in focus")
+        groups["Everywhere" if action.binding.tooltip in shared else place].append(action)
+    return groups
+
+
 class HelpScreen(Dialog[None]):
     DEFAULT_CSS = "HelpScreen > Reader.box { width: 80; }"
     BINDINGS: ClassVar[list[BindingType]] = [bind("q,question_mark", "cancel", "Close")]
@@ -25,7 +35,7 @@ class HelpScreen(Dialog[None]):
     def __init__(self, about: Screen[Any]) -> None:
         super().__init__()
         self._about = about
-        self._actions = actions_of(about)
+        self._groups = grouped_actions(about)
 
     def compose(self) -> ComposeResult:
         reader = Reader(classes="box")
@@ -35,14 +45,9 @@ class HelpScreen(Dialog[None]):
         yield reader
 
     def _lines(self) -> list[Content]:
-        groups: dict[str, list[Action]] = {"This screen": [], "The pane in focus": [], "Everywhere": []}
-        shared = {binding.tooltip for binding in Binding.make_bindings(BaseScreen.BINDINGS)}
-        for action in self._actions:
-            place = {self._about: "This screen", self.app: "Everywhere"}.get(action.node, "The pane in focus")
-            groups["Everywhere" if action.binding.tooltip in shared else place].append(action)
-        width = max(len(" ".join(action.keys)) for action in self._actions)
+        width = max(len(" ".join(action.keys)) for actions in self._groups.values() for action in actions)
         lines = [text(line) for line in cleandoc(self._about.HELP or "").splitlines()]
-        for place, actions in groups.items():
+        for place, actions in self._groups.items():
             if actions:
                 lines += [text(), text((place, "strong"))]
             for action in actions:

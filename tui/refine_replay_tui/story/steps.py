@@ -221,7 +221,10 @@ class Narrator:
         if merged.missing:
             lines.append([("missing  ", "bad"), listed(merged.missing, 40)])
             return told(BAD, (f"{listed(merged.missing, 1)} missing", "bad"), lines)
-        return told(GOOD, f"{listed(merged.written, 2) or 'nothing'} written", lines)
+        written = ", ".join(merged.written) or "nothing"
+        return told(
+            GOOD, f"{written if len(written) < 11 else plural(len(merged.written), 'field')} written", lines
+        )
 
     def _validate(self, step: steps.ValidateStep) -> Told:
         def told(sign: Sign, note: Part, *lines: Line) -> Told:

@@ -25,7 +25,7 @@ class EvidenceList(RowList):
             classes="panel",
         )
         self.items: Sequence[Evidence] = ()
-        self._summary = ""
+        self.border_title, self._summary = "Blocks", ""
 
     @property
     def selected(self) -> Evidence | None:
