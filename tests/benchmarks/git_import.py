@@ -1,52 +1,51 @@
-"""Import git repositories, and compare with `git log -p --first-parent`.
+"""Import git repositories, beside `git log -p --first-parent`. `make bench` runs it."""
 
-Usage: python tests/benchmarks/git_import.py FOLDER_OF_REPOSITORIES [FOLDER_FOR_SNAPSHOTS]
-Times are the CPU time of whole processes, their children included.
-"""
-
-import os
 import subprocess
-import sys
-import tempfile
-from pathlib import Path
 
-TARGET = 3.0
+from refine_replay.demo import fleet_events
+from refine_replay.history.fields import CORE_FIELDS, SENTINEL
+from tests.benchmarks.processes import PROGRAM, cost_of
 
-
-def cpu_seconds(*command):
-    before = os.times()
-    subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
-    after = os.times()
-    return after.children_user + after.children_system - before.children_user - before.children_system
+_LOG = ("log", "-p", "--first-parent", "--no-ext-diff", "--no-textconv")
 
 
-def main(repositories, snapshots):
-    rows = []
-    print(f"{'repository':<44}{'git log':>9}{'import':>9}{'ratio':>7}{'repeat':>9}")
-    for repository in sorted(repositories.iterdir()):
-        importing = (sys.executable, "-m", "refine_replay_tui", "import", snapshots / f"{repository.name}.db")
-        # Git gives up at the first blob that a partial clone lacks; such a repository has no baseline.
+def synthetic_repository(folder, refines=1200):
+    """A fleet's edits as the commits of one project, with a folder for each app."""
+    path = folder / "synthetic.git"
+    subprocess.run(["git", "init", "--quiet", "--bare", "--initial-branch=main", path], check=True)
+    importer = ["git", "-C", path, "fast-import", "--quiet", "--force"]
+    with subprocess.Popen(importer, stdin=subprocess.PIPE) as git:
+        for event in fleet_events(refines=refines):
+            if event.fields:
+                author = f"committer Synthetic <> {event.at.timestamp():.0f} +0000\n"
+                git.stdin.write(f"commit refs/heads/main\n{author}".encode() + _data(event.request or "Save"))
+                for name in CORE_FIELDS:
+                    if event.fields[name] != SENTINEL:
+                        git.stdin.write(
+                            f"M 644 inline {event.app}/app.{name}\n".encode() + _data(event.fields[name])
+                        )
+    subprocess.run(["git", "-C", path, "repack", "-adfq"], check=True)
+    return path
+
+
+def _data(text):
+    return b"data %d\n%s\n" % (len(text.encode()), text.encode())
+
+
+def measure(repositories, folder, note):
+    """The time of all imports over that of all logs."""
+    logs, imports = [], []
+    for repository in repositories:
         try:
-            baseline = cpu_seconds(
-                "git", "-C", repository, "log", "-p", "--first-parent", "--no-ext-diff", "--no-textconv"
-            )
+            log = cost_of("git", "-C", repository, *_LOG).seconds
         except subprocess.CalledProcessError:
-            baseline = None
-        first, repeat = cpu_seconds(*importing, repository), cpu_seconds(*importing, repository)
-        compared = (
-            f"{baseline:8.2f}s{first:8.2f}s{first / baseline:7.1f}"
-            if baseline
-            else f"{'-':>9}{first:8.2f}s{'-':>7}"
+            note(f"{repository.name}: left out, since git log stops at a blob that the clone lacks")
+            continue
+        snapshot = folder / "repository.db"
+        snapshot.unlink(missing_ok=True)
+        logs.append(log)
+        imports.append(cost_of(PROGRAM, "import", snapshot, repository).seconds)
+        note(
+            f"{repository.name:<42} log {log:5.2f} s, import {imports[-1]:5.2f} s, {imports[-1] / log:5.1f} ×"
         )
-        print(f"{repository.name:<44}{compared}{repeat:8.2f}s", flush=True)
-        rows += [(baseline, first)] if baseline else []
-    ratio = sum(first for _, first in rows) / sum(baseline for baseline, _ in rows)
-    within = sum(first <= TARGET * baseline for baseline, first in rows)
-    print(
-        f"In all {ratio:.1f}x git log (target {TARGET:.0f}x); {within} of {len(rows)} repositories are within it."
-    )
-
-
-if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        main(Path(sys.argv[1]), Path(sys.argv[2] if len(sys.argv) > 2 else scratch))
+    return sum(imports) / sum(logs)
