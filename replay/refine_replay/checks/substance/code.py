@@ -1,8 +1,11 @@
 """A text's code without its comments and layout: the words, and the runs of three that are compared."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence, Set
 from functools import cache, cached_property, lru_cache
+from itertools import accumulate
+from math import fsum
 from typing import TypeAlias
 
 from refine_replay.checks.languages import language_of
@@ -38,10 +41,13 @@ _SYNTAX_BY_EXTENSION = {
 }
 _SYNTAX_BY_LANGUAGE = {"html": "markup", "css": "style", "python": "python", "json": None}
 _MARKUP = re.compile(r"<!--.*?(?:-->|\Z)|(<(script|style)\b[^<>]*+>)(.*?)(?=</\2|\Z)", re.S | re.I)
-_WORDS_ONLY = bytes(c if c > 127 or chr(c).isalnum() or chr(c) in "_$" else 32 for c in range(256))
+_WORDS_AND_LINES = bytes(c if c > 127 or chr(c).isalnum() or chr(c) in "_$\n" else 32 for c in range(256))
 # Formatters add and drop quotes, commas, semicolons and parentheses, so those are no part of a skeleton.
 _NOT_SKELETON = bytes(c for c in range(256) if chr(c) not in "{}[]<>=+-*/%&|!?:.")
 _IMPORT = re.compile(r"""import(?<![\w.$]import)\s[\w\s{},*$]{0,2000}+["'][^"'\n]*+["']""")
+
+# Written code has more distinct runs than this for each word; near copies of one block have fewer.
+_REPETITIVE = 0.55
 
 # One pattern each, since a search that starts with fixed text is many times faster.
 _DECLARATIONS = [
@@ -79,7 +85,7 @@ def code_of(field: str, text: str) -> str:
 
 
 def words_of(code: str) -> list[bytes]:
-    return code.encode("utf-8", "replace").translate(_WORDS_ONLY).split()
+    return code.encode("utf-8", "replace").translate(_WORDS_AND_LINES).split()
 
 
 def triples_of(words: Sequence[bytes]) -> Iterable[Triple]:
@@ -89,6 +95,10 @@ def triples_of(words: Sequence[bytes]) -> Iterable[Triple]:
 def skeleton_of(code: str) -> bytes:
     """The operators and brackets alone, which no renaming changes."""
     return code.encode("utf-8", "replace").translate(None, _NOT_SKELETON)
+
+
+def without_strings(code: str) -> str:
+    return re.sub(_QUOTED, "", code)
 
 
 class Code:
@@ -103,6 +113,32 @@ class Code:
         return set(triples_of(self.words))
 
     @cached_property
+    def counts(self) -> Counter[Triple]:
+        return Counter(triples_of(self.words))
+
+    @property
+    def is_repetitive(self) -> bool:
+        return len(self.triples) < _REPETITIVE * len(self.words)
+
+    @property
+    def amount(self) -> float:
+        """How much code this is, in distinct runs. Near copies are more than what tells them apart."""
+        return max(len(self.triples), _REPETITIVE * len(self.words))
+
+    def share_of(self, some: Set[Triple]) -> float:
+        """Among near copies, what they all say weighs little, so that one survivor does not stand for all."""
+        if not some:
+            return 0.0
+        if not self.is_repetitive:
+            return len(some) / len(self.triples)
+        counts = self.counts
+        return fsum([1 / counts[one] for one in some]) / self._weight
+
+    @cached_property
+    def _weight(self) -> float:
+        return fsum([1 / count for count in self.counts.values()])
+
+    @cached_property
     def declared(self) -> set[str]:
         """The names of functions and classes, and of constants at the top level."""
         return {name for pattern in _DECLARATIONS for name in re.findall(pattern, f"\n{self.text}")}
@@ -110,6 +146,11 @@ class Code:
     @cached_property
     def vocabulary(self) -> set[bytes]:
         return set(self.words)
+
+    def line_of_word(self, index: int) -> int:
+        lines = self.text.encode("utf-8", "replace").translate(_WORDS_AND_LINES).split(b"\n")
+        totals = enumerate(accumulate(map(len, map(bytes.split, lines))), 1)
+        return next((number for number, total in totals if total > index), 1)
 
 
 @cache

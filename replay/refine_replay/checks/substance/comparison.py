@@ -1,5 +1,7 @@
 """An edit, and the places where the parent's code may live on."""
 
+import re
+from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import islice
@@ -11,6 +13,7 @@ from refine_replay.checks.substance.thresholds import SMALL_APP
 _IMPORT_DEPTH = 3
 _MOST_FOLLOWED = 40
 _MOST_NAMESAKES = 5
+_MAY_IMPORT = re.compile(r"""import|require|src|href|from\s*+["']""")
 
 
 class Comparison:
@@ -33,6 +36,15 @@ class Comparison:
         for field, change in self.changes.items():
             triples.update(triples_of(words_of(code_of(field, change.added))))
         return triples
+
+    @cached_property
+    def thinned(self) -> set[Triple]:
+        """What the edit took out more often than it put it in, though a copy may stand elsewhere."""
+        removed, added = Counter[Triple](), Counter[Triple]()
+        for field, change in self.changes.items():
+            removed.update(triples_of(words_of(code_of(field, change.removed))))
+            added.update(triples_of(words_of(code_of(field, change.added))))
+        return {triple for triple, count in removed.items() if count > added.get(triple, 0)}
 
     @cached_property
     def written(self) -> set[Triple]:
@@ -73,6 +85,8 @@ class Comparison:
 
     def _successors(self, output: Project, field: str) -> list[str]:
         users = [field] if field in output else [name for name in self.importers(field) if name in output]
+        if not any(_MAY_IMPORT.search(self.changes[user].added) for user in users):
+            return []
         had = {field, *(target for user in users for target in _imported(self.parent, user))}
         found: dict[str, None] = {}
         for _ in range(_IMPORT_DEPTH):

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Collection
-from dataclasses import replace
 
 from refine_replay.checks.languages import language_of
 from refine_replay.checks.substance.code import Triple, code_of, triples_of, words_of
@@ -12,7 +11,9 @@ from refine_replay.checks.substance.loss import Loss
 
 _ENTRY_STEMS = frozenset({"App", "app", "main", "index", "layout", "server", "__main__", "manage"})
 # A framework or a browser opens these by their path, with no import.
-_ROUTED = re.compile(r"(?:^|/)(?:pages|routes)/|(?:^|/)(?:page|layout|route|\+page)\.\w+$|\.html?$")
+_OPENED = re.compile(r"(?:^|/)(?:page|layout|route|\+page)\.\w+$|\.html?$")
+_PAGES_FOLDER = re.compile(r"(?<![^/])(?:pages|routes)/")
+_APP_ROOTS = ("App.tsx", "App.jsx", "App.js", "App.vue")
 _COMPONENT = re.compile(
     r"\.(?:[jt]sx|vue|svelte|astro|html?)$|(?:^|/)(?:components|pages|views|screens)/.*\.js$"
 )
@@ -32,7 +33,9 @@ def deleted_in_use(comparison: Comparison, still_imported: Collection[str]) -> s
     deleted = {field for field, change in comparison.changes.items() if change.is_deleted}
     if not any(map(_is_entry, comparison.parent.fields)) or 2 * len(deleted) > len(comparison.parent.fields):
         return deleted  # With no entry point, nothing shows that a file is unused.
-    live = {field for field in deleted if "." not in field or _ROUTED.search(field) or _is_entry(field)}
+    live = {
+        field for field in deleted if "." not in field or _is_routed(comparison, field) or _is_entry(field)
+    }
     live.update(deleted.intersection(still_imported))
     by_stem: dict[str, list[str]] = {}
     for field in deleted:
@@ -68,9 +71,20 @@ def without_dead_code(comparison: Comparison, loss: Loss) -> Loss:
         return loss
     dead = _dead_triples(comparison, field, uses, removed)
     gone = loss.gone - dead
-    scale = len(gone) / len(loss.gone)
-    share = min(loss.share, len(gone) / max(1, len(before.triples) - len(loss.gone) + len(gone)))
-    return replace(loss, gone=gone, share=share, characters=round(loss.characters * scale))
+    lost = before.share_of(gone)
+    scale = lost / before.share_of(loss.gone)
+    share = min(loss.share, lost and lost / (lost + 1 - before.share_of(loss.gone)))
+    return Loss(field, gone, share, round(loss.characters * scale), round(loss.words * scale))
+
+
+def _is_routed(comparison: Comparison, field: str) -> bool:
+    """Pages beside an `App` are imported by it like any other component."""
+    if _OPENED.search(field):
+        return True
+    folder = _PAGES_FOLDER.search(field)
+    return bool(
+        folder and all(field[: folder.start()] + root not in comparison.parent for root in _APP_ROOTS)
+    )
 
 
 def _is_entry(field: str) -> bool:
@@ -128,7 +142,7 @@ def _imported_names(comparison: Comparison, field: str) -> set[str]:
     parent, stem = comparison.parent, stem_of(field)
     if comparison.is_small_app or (language_of(field) != "python" and "export" not in parent.text(field)):
         return set()
-    if _ROUTED.search(field):
+    if _is_routed(comparison, field):
         return {"*"}
     return {
         name

@@ -4,9 +4,10 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 from refine_replay.checks.project import Edit
-from refine_replay.checks.substance.code import Triple
+from refine_replay.checks.substance.code import Code
 from refine_replay.checks.substance.comparison import Comparison
-from refine_replay.checks.substance.loss import familiar_words, measure_losses
+from refine_replay.checks.substance.loss import measure_losses
+from refine_replay.checks.substance.remains import remains_under
 from refine_replay.checks.substance.thresholds import ERODED
 from refine_replay.history.fields import Fields, omitted_because
 
@@ -87,6 +88,11 @@ def _lost_between(peak: Stage, end: Stage) -> tuple[float, int]:
     total = max(changed, peak.size - sum(len(changes[field].before) for field in fields) + changed)
     if not lost or lost <= ERODED * total:
         return 0.0, lost
-    had = set[Triple]().union(*(code.triples for code in befores))
-    shrunk = changed * (1 - familiar_words(had, map(comparison.after, changes)) / len(had))
-    return (lost / total if total - shrunk < _REPLENISHED * total else 0.0), lost
+    # The unchanged fields are part of what remains.
+    limit = 1 - (1 - _REPLENISHED) * total / changed
+    has_shrunk = remains_under(
+        limit,
+        Code("", "\n".join(code.text for code in befores)),
+        [comparison.after(field) for field in changes],
+    )
+    return (lost / total if has_shrunk else 0.0), lost

@@ -45,11 +45,12 @@ class _Tracer:
         for home in (field, *comparison.changes, *comparison.unchanged_homes(field)):
             self._index(home)
         parts, shells = _parts_of(field, comparison.changes[field].before), self._output_parts(field)
-        hollows = {hollow.part: hollow.shell for hollow in find_hollows(comparison, field, parts, shells)}
+        [loss] = measure_losses(comparison, [field])
+        hollows = {hollow.part: hollow.shell for hollow in find_hollows(comparison, loss, parts, shells)}
         namesakes: dict[tuple[tuple[str, ...], str], list[Part]] = {}
         for shell in reversed(shells):
             namesakes.setdefault((shell.owner, shell.name), []).append(shell)
-        restated = self._by_skeleton(field)
+        restated = self._by_skeleton(field) if loss.share <= _RESTATED else {}
         for part in parts:
             same = namesakes.get((part.owner, part.name))
             namesake = same.pop() if same else None
@@ -88,8 +89,6 @@ class _Tracer:
         comparison = self.comparison
         triples = comparison.before(field).triples
         if len(triples - comparison.written) <= _RESTATED * len(triples):
-            return {}
-        if measure_losses(comparison, [field])[0].share > _RESTATED:
             return {}
         places: dict[bytes, list[_Place]] = {}
         for home, change in comparison.changes.items():

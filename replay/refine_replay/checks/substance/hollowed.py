@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
 from refine_replay.checks.languages import language_of
+from refine_replay.checks.project import Change
 from refine_replay.checks.substance.code import code_of, triples_of, words_of
 from refine_replay.checks.substance.comparison import Comparison
 from refine_replay.checks.substance.loss import Loss
@@ -20,15 +21,21 @@ CHECK = "hollowed-body"
 _MOST_NAMED = 5
 _SMALLEST_BODY = 6
 _LONGEST_STUB = 40
+_LONGEST_STUB_TEXT = 2000
+_HEAD = 80
 _MOVED = 0.5
 _TOP_LEVEL = re.compile(r"\n(?=(?:export|async|function|class|const|let|var|def)\s)")
 _EMBEDS = re.compile(r"</?(?:script|style)", re.I)
 # All that a stub does: log, throw, or return a constant or a scrap of fixed markup.
-_IDLE = re.compile(
+_IDLE = (
     r"""\b(?:console\.\w++|alert|print|logg(?:er|ing)\.\w++)\([^\n;]*+|\b(?:throw|raise)\b[^\n;]*+"""
     r"""|"[^"\n]*+"|'[^'\n]*+'|`[^`$]*+`|</?[a-z][^<>{}]*+>[^<>{}]*+|\b\w++\s*+:"""
     r"""|\b(?:return|pass|null|undefined|void|None|[Tt]rue|[Ff]alse|\d++|Promise\.resolve|NotImplemented)\b"""
 )
+# How such a body starts. These three are compiled on first use, which most edits never come to.
+_IDLE_BLOCK = r"""\{\s*+(?:[};"']|(?:return|throw|void|console|alert|logger)\b)"""
+_IDLE_ARROW = r"""=>\s*+(?:[\d"'`(\[<]|(?:null|undefined|void|true|false|console|alert|Promise)\b)"""
+_NESTING = re.compile(r"[(){}\[\];\n]")
 
 
 class Hollow(NamedTuple):
@@ -43,9 +50,9 @@ class Hollow(NamedTuple):
 def hollowed_bodies(comparison: Comparison, loss: Loss) -> list[Finding]:
     change = comparison.changes[loss.field]
     language = language_of(loss.field)
-    if language in (None, "json") or change.is_deleted or not loss.gone:
+    if language in (None, "json") or change.is_deleted or len(words_of(change.removed)) < MIN_STUBBED:
         return []
-    if len(words_of(change.removed)) < MIN_STUBBED:
+    if loss.share < HOLLOWED and not _may_have_new_stub(change):
         return []
     from refine_replay.checks.substance.outline import outline
 
@@ -63,7 +70,7 @@ def hollowed_bodies(comparison: Comparison, loss: Loss) -> list[Finding]:
         language,
         _only(old, lambda chunk: chunk in frame or (chunk not in untouched and _mentions(chunk, names))),
     )
-    hollows = _outermost_only(find_hollows(comparison, loss.field, parts, shells))
+    hollows = _outermost_only(find_hollows(comparison, loss, parts, shells))
     stubs = [hollow for hollow in hollows if hollow.is_stub and hollow.part.kind in ("function", "class")]
     if sum(hollow.words for hollow in stubs) < MIN_STUBBED:
         words = sum(hollow.words for hollow in hollows)
@@ -76,7 +83,7 @@ def hollowed_bodies(comparison: Comparison, loss: Loss) -> list[Finding]:
 
 
 def find_hollows(
-    comparison: Comparison, field: str, parts: Iterable["Part"], shells: Iterable["Part"]
+    comparison: Comparison, loss: Loss, parts: Iterable["Part"], shells: Iterable["Part"]
 ) -> list[Hollow]:
     """The `parts` of the parent that have a namesake among `shells` with little or nothing inside."""
     parts = list(parts)
@@ -95,17 +102,54 @@ def find_hollows(
         if len(had) < _SMALLEST_BODY or left >= HOLLOW * len(had) or (is_stub and _is_stub(part)):
             continue
         triples = set(triples_of(had))
-        # A stub calls nothing, so an older copy of its code elsewhere does not do its work.
-        gone = triples - comparison.added if is_stub else comparison.missing(field, triples)
+        # A stub calls nothing, so an older copy of its code elsewhere does not do its work. Nor does a near
+        # copy, where what told them apart is lost.
+        if is_stub or (loss.share >= HOLLOWED and comparison.before(loss.field).is_repetitive):
+            gone = triples & comparison.thinned
+        else:
+            gone = comparison.missing(loss.field, triples)
         if len(gone) > _MOVED * len(triples):
             hollows.append(Hollow(part, shell, len(had) - left, is_stub))
     return hollows
 
 
+def _may_have_new_stub(change: Change) -> bool:
+    """A look at the text, which spares most edits the parser."""
+    language = language_of(change.field)
+    if language == "css":
+        return False
+    if language == "python":
+        return True
+    before, after = code_of(change.field, change.before), code_of(change.field, change.after)
+    for opening in (*re.finditer(_IDLE_BLOCK, after), *re.finditer(_IDLE_ARROW, after)):
+        start, end = opening.start(), _end_of_body(after, opening.start())
+        if end and _is_idle(after[start:end]):
+            head = max(start - _HEAD, 0)
+            if after[after.rfind("\n", head, start) + 1 or head : end] not in before:
+                return True
+    return False
+
+
+def _end_of_body(code: str, start: int) -> int | None:
+    """Where the block or the arrow's expression that starts here ends; None if it is too long for a stub."""
+    depth = 0
+    for mark in _NESTING.finditer(code, start, start + _LONGEST_STUB_TEXT):
+        depth += (mark[0] in "({[") - (mark[0] in ")}]")
+        if depth < 0 or (depth == 0 and mark[0] in ("}" if code[start] == "{" else ";")):
+            return mark.end()
+        if depth == 0 and mark[0] == "\n" and code[start + 2 : mark.start()].strip():
+            return mark.end()
+    return len(code) if len(code) < start + _LONGEST_STUB_TEXT else None
+
+
 def _is_stub(part: "Part") -> bool:
     if part.kind in ("rule", "element"):
         return not words_of(part.body)
-    return len(words_of(part.body)) <= _LONGEST_STUB and not words_of(_IDLE.sub(" ", part.body))
+    return _is_idle(part.body)
+
+
+def _is_idle(body: str) -> bool:
+    return len(words_of(body)) <= _LONGEST_STUB and not words_of(re.sub(_IDLE, " ", body))
 
 
 def _only(chunks: list[str], is_wanted: Callable[[str], bool]) -> str:

@@ -1,11 +1,11 @@
 """How much of each changed field is found nowhere in the output. Every signal of loss starts from this."""
 
+import re
 from collections.abc import Collection, Iterable, Set
 from dataclasses import dataclass
 
 from refine_replay.checks.project import Change
 from refine_replay.checks.substance.code import (
-    Code,
     Triple,
     code_of,
     comment_syntax,
@@ -22,17 +22,20 @@ _NOTABLE = 0.25
 # Code that is only put in another order loses the runs of words across its seams.
 _SEAMS = 0.05
 _FEW_LINES = 8
+# Lost code shares phrases with what survives, so a stretch of it has short gaps.
+_STRETCH = re.compile(rb"\x01++(?:\x00{1,24}+\x01++)*+")
 _COMMENT_MARKS = {"script": ("/*", "*/"), "style": ("/*", "*/"), "markup": ("<!--", "-->", "/*", "*/")}
 
 
 @dataclass(frozen=True, slots=True)
 class Loss:
-    """The words that one field lost: `gone`, which is `share` of its code, or `characters`."""
+    """The runs that one field lost: `gone`, which is `share` of its code, or `characters`, or `words`."""
 
     field: str
     gone: Set[Triple] = frozenset()
     share: float = 0.0
     characters: int = 0
+    words: int = 0
 
     @property
     def kept(self) -> float:
@@ -66,42 +69,24 @@ def _measure(comparison: Comparison, field: str) -> Loss:
         gone = comparison.missing(field, gone)
     if not gone:
         return Loss(field)
-    share = len(gone) / len(before.triples)
+    share = before.share_of(gone)
     if share < _SEAMS and _keeps_every_word(comparison, gone):
         return Loss(field, gone)
     if comment_syntax(field) and share > _SLIGHT:
         restated_loss = 1 - _restated_share(comparison, field, share)
         share = restated_loss if restated_loss < share - _SLIGHT else share
-    return Loss(field, gone if share else frozenset(), share, round(share * len(before.text)))
-
-
-def familiar_words(had: set[Triple], afters: Iterable[Code]) -> int:
-    """How much code `afters` hold, padding aside.
-
-    In what is new, numbers and all words that the parent did not know count as one word. A rewrite speaks of
-    what the old code spoke of, and keeps its length; repeats, filler and random text collapse to almost nothing.
-    """
-    has = set[Triple]().union(*(after.triples for after in afters))
-    new = has - had
-    known = {word: word for word in set[bytes]().union(*had) if not word.isdigit()}.get
-    return len(has) - len(new) + len({(known(one), known(two), known(three)) for one, two, three in new})
+    if not share:
+        return Loss(field)
+    return Loss(field, gone, share, round(share * len(before.text)), round(share * before.amount))
 
 
 def first_lost_line(comparison: Comparison, loss: Loss) -> int:
     """The parent's line on which the longest stretch of lost code starts."""
-    best = (0, 1)
-    length = start = 0
-    for number, line in enumerate(comparison.before(loss.field).text.split("\n"), 1):
-        words = words_of(line)
-        if len(words) < 3:
-            continue
-        if (words[0], words[1], words[2]) in loss.gone or (words[-3], words[-2], words[-1]) in loss.gone:
-            start = start if length else number
-            length += len(words)
-            best = max(best, (length, start), key=lambda run: run[0])
-        elif line in comparison.changes[loss.field].after:
-            length = 0
-    return best[1]
+    before = comparison.before(loss.field)
+    is_gone = bytes(map(loss.gone.__contains__, triples_of(before.words)))
+    longest = max(_STRETCH.finditer(is_gone), key=lambda stretch: stretch[0].count(1), default=None)
+    # The first two words of the first lost run may well be the last two that survive.
+    return before.line_of_word(longest.start() + 2) if longest else 1
 
 
 def _keeps_every_word(comparison: Comparison, gone: set[Triple]) -> bool:
@@ -110,16 +95,16 @@ def _keeps_every_word(comparison: Comparison, gone: set[Triple]) -> bool:
 
 
 def _restated_share(comparison: Comparison, field: str, share: float) -> float:
-    from refine_replay.checks.substance.restated import is_folded, renamed_share
+    from refine_replay.checks.substance.restated import is_folded, is_reworded, renamed_share
 
-    homes = [name for name, change in comparison.changes.items() if name == field or change.is_new]
-    if comparison.is_small_app:
-        homes = list(comparison.changes)
-    before, afters = comparison.before(field), [comparison.after(home) for home in homes]
-    own = [comparison.after(home) for home in homes if home == field or comparison.changes[home].is_new]
-    if 1 - share < KEPT_IF_CUT and is_folded(before, own):
+    before = comparison.before(field)
+    if is_reworded(before, comparison.after(field)):
         return 1.0
-    return renamed_share(before, afters)
+    own = [name for name, change in comparison.changes.items() if name == field or change.is_new]
+    if 1 - share < KEPT_IF_CUT and is_folded(before, [comparison.after(home) for home in own]):
+        return 1.0
+    homes = comparison.changes if comparison.is_small_app else own
+    return renamed_share(before, [comparison.after(home) for home in homes])
 
 
 def _slight_loss(comparison: Comparison, change: Change) -> Loss:
@@ -135,7 +120,7 @@ def _slight_loss(comparison: Comparison, change: Change) -> Loss:
     if len(lines) > _FEW_LINES and removed.strip() in change.after:  # A duplicate.
         return Loss(field)
     characters = len(removed) * len(gone) // len(triples)
-    return Loss(field, gone, characters / len(change.before), characters)
+    return Loss(field, gone, characters / len(change.before), characters, len(gone))
 
 
 def _may_comment_out(change: Change) -> bool:

@@ -7,7 +7,8 @@ from refine_replay.checks.substance import thresholds
 from refine_replay.checks.substance.code import comment_syntax
 from refine_replay.checks.substance.comparison import Comparison
 from refine_replay.checks.substance.dead import is_page_or_component
-from refine_replay.checks.substance.loss import Loss, familiar_words, first_lost_line
+from refine_replay.checks.substance.loss import Loss, first_lost_line
+from refine_replay.checks.substance.remains import remains_under
 from refine_replay.checks.verdicts import Finding
 from refine_replay.history.fields import CORE_FIELDS
 
@@ -19,31 +20,46 @@ _MANY_NAMES = 6
 
 def lost_substance(comparison: Comparison, losses: Collection[Loss], cut: Collection[str]) -> list[Finding]:
     """`cut` are the fields that now stop or start mid-way."""
-    heavy = [loss for loss in losses if len(loss.gone) >= thresholds.MIN_LOST_WHOLE]
-    lost = [loss for loss in heavy if loss.field in cut and loss.kept < thresholds.KEPT_IF_CUT]
-    heavy = [loss for loss in heavy if loss.kept < thresholds.KEPT and loss not in lost]
-    deleted = [loss for loss in heavy if comparison.changes[loss.field].is_deleted]
-    lost += _lost_files(comparison, deleted) if deleted else []
-    gutted = []
-    for loss in heavy:
-        if comparison.changes[loss.field].is_deleted or _is_succeeded(comparison, loss):
+    lost, gutted, deleted = [], [], []
+    for loss in losses:
+        if loss.words < thresholds.MIN_LOST_WHOLE:
             continue
-        remains = _remains(comparison, loss.field, [loss.field])
-        is_code = comment_syntax(loss.field) is not None
-        if not is_code:  # Prose and data are rewritten freely, so only their length tells.
-            remains = len(comparison.after(loss.field).triples) / len(comparison.before(loss.field).triples)
-        change = comparison.changes[loss.field]
-        if min(remains, len(change.after) / len(change.before)) < thresholds.REMAINS:
-            is_whole = remains < _EMPTIED and is_page_or_component(loss.field)
-            (lost if is_code and (is_whole or comparison.is_small_app) else gutted).append(loss)
-        elif is_code and _is_overwritten(comparison, loss):
+        if loss.field in cut and loss.kept < thresholds.KEPT_IF_CUT:
+            lost.append(loss)
+        elif loss.kept >= thresholds.KEPT or _is_rebuilt(comparison, loss):
+            continue
+        elif comparison.changes[loss.field].is_deleted:
+            deleted.append(loss)
+        elif _has_shrunk(comparison, loss.field):
+            (lost if _is_whole(comparison, loss.field) else gutted).append(loss)
+        elif _is_overwritten(comparison, loss):
             lost.append(loss)
     if (
-        sum(len(loss.gone) for loss in gutted) >= thresholds.MIN_LOST
+        sum(loss.words for loss in gutted) >= thresholds.MIN_LOST
         or sum(loss.characters for loss in gutted) >= thresholds.MIN_LOST_CHARACTERS
     ):
         lost += gutted
+    lost += _lost_files(comparison, deleted) if deleted else ()
     return [_finding(comparison, loss) for loss in lost]
+
+
+def _has_shrunk(comparison: Comparison, field: str) -> bool:
+    change, before, after = comparison.changes[field], comparison.before(field), comparison.after(field)
+    if len(change.after) < thresholds.REMAINS * len(change.before):
+        return True
+    if comment_syntax(field) is None:  # Prose and data are rewritten freely, so only their length tells.
+        return len(after.triples) < thresholds.REMAINS * len(before.triples)
+    return remains_under(thresholds.REMAINS, before, [after])
+
+
+def _is_whole(comparison: Comparison, field: str) -> bool:
+    """Whether the loss counts however small it is: most of a small app's field, or all of a component."""
+    if comment_syntax(field) is None:
+        return False
+    before, after = comparison.before(field), comparison.after(field)
+    return comparison.is_small_app or (
+        is_page_or_component(field) and remains_under(_EMPTIED, before, [after])
+    )
 
 
 def _lost_files(comparison: Comparison, deleted: list[Loss]) -> Iterator[Loss]:
@@ -51,46 +67,49 @@ def _lost_files(comparison: Comparison, deleted: list[Loss]) -> Iterator[Loss]:
     deleted = [loss for loss in deleted if comment_syntax(loss.field)]
     parent, output = comparison.parent, comparison.output
     if comparison.is_small_app:
-        is_most = 2 * sum(loss.characters for loss in deleted) > sum(
-            len(parent.text(f)) for f in parent.fields
-        )
+        size = sum(len(parent.text(field)) for field in parent.fields)
+        is_most = 2 * sum(loss.characters for loss in deleted) > size
     else:
         is_most = 2 * len(output.fields) < len(parent.fields)
-    languages_left = set(map(language_of, output.fields))
+    languages_left = {None, *map(language_of, output.fields)}
     for loss in deleted:
-        is_essential = loss.field in CORE_FIELDS or language_of(loss.field) not in {None, *languages_left}
-        if (is_most or is_essential or is_page_or_component(loss.field)) and not _is_succeeded(
-            comparison, loss
-        ):
+        is_essential = loss.field in CORE_FIELDS or language_of(loss.field) not in languages_left
+        if is_most or is_essential or is_page_or_component(loss.field):
             yield loss
 
 
 def _is_overwritten(comparison: Comparison, loss: Loss) -> bool:
     """Other code stands in its place. A rework keeps some of the old code, its names and its words."""
-    if len(loss.gone) < thresholds.MIN_LOST / 2:
+    if loss.words < thresholds.MIN_UNRELATED or comment_syntax(loss.field) is None:
         return False
     before, afters = comparison.before(loss.field), [comparison.after(field) for field in comparison.changes]
     only_there = set[bytes]().union(*loss.gone).difference(*(before.triples - loss.gone))
     unspoken = only_there.difference(*(after.vocabulary for after in afters))
     if len(unspoken) > (1 - thresholds.UNRELATED) * len(only_there):
         return True
-    if len(loss.gone) < thresholds.MIN_OVERWRITTEN and not comparison.is_small_app:
+    if loss.words < thresholds.MIN_OVERWRITTEN and not comparison.is_small_app:
         return False
     unnamed = before.declared.difference(*(after.declared for after in afters))
     has_lost_names = len(unnamed) >= max(_MANY_NAMES, (1 - thresholds.KEPT) * len(before.declared))
     return loss.kept < thresholds.OVERWRITTEN or has_lost_names
 
 
-def _is_succeeded(comparison: Comparison, loss: Loss) -> bool:
-    """Whether the field was rebuilt in files that it newly uses: reworked on the way, but moved."""
-    if loss.kept < thresholds.TRACE or not (successors := comparison.successors(loss.field)):
+def _is_rebuilt(comparison: Comparison, loss: Loss) -> bool:
+    """Whether the field went to other files, and was reworked on the way.
+
+    Only files that the edit wrote can show that: any older one shares some boilerplate with any other.
+    """
+    field = loss.field
+    if len(comparison.changes) == 1:
         return False
-    return _remains(comparison, loss.field, [loss.field, *successors]) >= thresholds.SUCCEEDED
-
-
-def _remains(comparison: Comparison, field: str, homes: list[str]) -> float:
     before = comparison.before(field)
-    return familiar_words(before.triples, map(comparison.after, homes)) / len(before.triples)
+    left = before.triples - comparison.after(field).triples
+    if len(left & comparison.written) < thresholds.TRACE * len(left):
+        return False
+    if not (successors := comparison.successors(field)):
+        return False
+    homes = [comparison.after(home) for home in (field, *successors)]
+    return not remains_under(thresholds.REBUILT, before, homes)
 
 
 def _finding(comparison: Comparison, loss: Loss) -> Finding:

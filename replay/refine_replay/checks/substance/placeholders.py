@@ -19,34 +19,40 @@ _LONGEST_REMARK = 200
 _SHORTEST_LANDMARK = 12
 _MOSTLY = 0.5
 
+_SET_OFF = re.compile(r"[\s*_#>-]*+(?:[\[(<…（【]|\.\.\.|//|/\*)|.*(?:\.\.\.|…)\W*$")
 # An ellipsis at either end of a remark means the same in every language.
 _ELLIPSIS = r"^\W*?(?:\.\.\.|…)|(?:\.\.\.|…)\W*$"
 _PHRASES = (
     # English
     r"unchanged|\bomitted|for brevity|\btruncated|as before|same as (?:above|previous|original)",
-    r"(?:remains?|stays?|keeps?|kept|is|are) (?:exactly )?(?:the same|as.is|intact)|no changes?\b",
+    r"(?:remains?|stays?|keeps?|kept) (?:exactly )?(?:the same|as.is|intact)|no changes?\b",
+    r"\b(?:is|are) (?:exactly )?the same\W*$|^\W*(?:etc|and so on)\W*$",
     r"\b(?:rest|remainder) of\b|(?<!would )\b(?:go(?:es)?|continues?) here",
     r"\b(?:existing|previous|original|remaining|other) (?:\w+ ){0,3}?"
     r"(?:code|content|logic|implementation|functions|methods|imports|styles|routes|handlers|markup|here)\b",
     r"\bkeep (?:\w+ ){0,2}?(?:existing|rest|other)",
     # French, Spanish, Portuguese, Italian
     r"\binchang|\breste d[ue]|\bexistante?s?\b|comme avant|sans changement|\bidentiques?\b",
+    r"\b(?:le reste|[eio]l? resto)\b|ne change(?:nt)? pas|no cambian?\b|não muda|come prima|como antes",
     r"\bresto d[eoa]|sin cambios|sem (?:altera|mudan)|inalterad|\bexistentes?\b|\bomitid|\brestante",
     r"(?:permanece|sigue|continua|queda)\w* (?:igua|o mesmo)|invariat|\besistent",
     # German, Dutch, Polish, Turkish, Indonesian, Vietnamese
-    r"unverändert|\brest de[sr]|restliche|bestehende|wie (?:zuvor|bisher|vorher)|bleibt gleich",
+    r"unverändert|\brest de[sr]|restliche|bestehende|wie (?:zuvor|bisher|vorher|gehabt)|bleibt gleich",
     r"ongewijzigd|\brest van|bestaande|bez zmian|\breszta|geri kalan|değişmedi|aynı kal|mevcut kod",
     r"tetap sama|tidak berubah|giữ nguyên|không đổi|còn lại",
+    # Swedish, Danish, Norwegian, Finnish, Czech, Hungarian, Romanian, Greek, Hebrew, Persian, Thai
+    r"oförändra|uændre|uendre|\bresten a[fv]|ennallaan|beze změn|\bzbytek|változatlan|neschimbat|\brestul",
+    r"υπόλοιπ|αμετάβλητ|ללא שינוי|שאר ה|بدون تغییر|بقیه|เหมือนเดิม|ส่วนที่เหลือ",
     # Russian, Ukrainian, Chinese, Japanese, Korean, Arabic, Hindi
     r"без изменени|остальн|существующ|без змін|\bрешта",
-    r"不变|不變|省略|其余|其餘|现有代码|原有|其他代码|同上|変更なし|既存の|残りの|そのまま",
+    r"不变|不變|省略|其余|其餘|现有代码|原有|原来的|保持原|其他部分|其他代码|同上|変更なし|既存の|残りの|そのまま",
     r"생략|기존|나머지|변경 없|동일|باقي|بقية|دون تغيير|बाकी|अपरिवर्तित",
 )
 
 
 def placeholders(comparison: Comparison, loss: Loss) -> list[Finding]:
     change = comparison.changes[loss.field]
-    if len(loss.gone) < MIN_BESIDE_PLACEHOLDER and "import" not in change.removed:
+    if not loss.gone and "import" not in change.removed:
         return []
     if len(words_of(change.removed)) < MIN_BESIDE_PLACEHOLDER:
         return []
@@ -83,7 +89,7 @@ def placeholders(comparison: Comparison, loss: Loss) -> list[Finding]:
 
 def _has_shrunk(comparison: Comparison, loss: Loss) -> bool:
     """A model that abridges a field does not always leave its remark on the very spot."""
-    if loss.share < NEAR_PLACEHOLDER or len(loss.gone) < MIN_LOST_WHOLE:
+    if loss.share < NEAR_PLACEHOLDER or loss.words < MIN_LOST_WHOLE:
         return False
     had, has = comparison.before(loss.field).words, comparison.after(loss.field).words
     return len(has) < (1 - NEAR_PLACEHOLDER) * len(had) and not comparison.successors(loss.field)
@@ -97,17 +103,27 @@ def _new_remarks(field: str, added: str, after: str) -> list[tuple[int, str]]:
     is_prose = syntax is None and language_of(field) != "json"
     fresh = set(added.split("\n"))
     remarks = []
+    is_remark: dict[str, bool] = {}
     for index, (line, code) in enumerate(
         zip(after.split("\n"), code_of(field, after).split("\n"), strict=True)
     ):
-        if line not in fresh:
+        if line not in fresh or (line == code and not is_prose and "..." not in line and "…" not in line):
             continue
         stripped = code.strip()
-        is_bare = is_prose or stripped.startswith(("... ", "…", "[...", "(...")) or stripped == "..."
+        is_bare = is_prose or stripped.startswith(("... ", "…", "[...", "(...")) or stripped in ("...", "")
         remark = (line if is_bare else _comment_in(line, code)).strip()
-        if 0 < len(remark) < _LONGEST_REMARK and _placeholder().search(remark.lower()):
+        if remark not in is_remark:
+            is_remark[remark] = _reads_like_placeholder(remark, is_prose)
+        if is_remark[remark]:
             remarks.append((index, remark))
     return remarks
+
+
+def _reads_like_placeholder(remark: str, is_prose: bool) -> bool:
+    """Prose uses the same phrases in earnest, so there a placeholder is set off by brackets or dots."""
+    if not 0 < len(remark) < _LONGEST_REMARK or (is_prose and not _SET_OFF.match(remark)):
+        return False
+    return bool(_placeholder().search(remark.lower()))
 
 
 def _comment_in(line: str, code: str) -> str:
@@ -137,8 +153,12 @@ def _is_lost(comparison: Comparison, field: str, had: list[bytes], has: list[byt
     if len(had) - len(has) < max(MIN_BESIDE_PLACEHOLDER, 0.3 * len(had)):
         return False
     triples = set(triples_of(had)) - set(triples_of(has))
-    gone = comparison.missing(field, triples - comparison.added)
-    return len(gone) >= max(MIN_BESIDE_PLACEHOLDER, _MOSTLY * len(triples))
+    gone = comparison.missing(field, triples & comparison.thinned)
+    if len(gone) >= max(MIN_BESIDE_PLACEHOLDER, _MOSTLY * len(triples)):
+        return True
+    # Near copies survive in each other, all but what told them apart.
+    is_thinned = comparison.before(field).is_repetitive and not comparison.successors(field)
+    return is_thinned and len(triples & comparison.thinned) > _MOSTLY * len(triples) and bool(gone)
 
 
 @cache

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from refine_replay.checks.substance.code import Code, skeleton_of, words_of
+from refine_replay.checks.substance.code import Code, Triple, skeleton_of, words_of
 
 _WINDOW = 10
 _PROBES = 48
@@ -15,9 +15,13 @@ _SAME_UNMANGLED = 0.75
 _FEWEST_UNMANGLED = 15
 _SPACED = 0.05
 _REPETITIVE = 0.6
+_ONE_COPY = 0.4
+_SAME_LENGTH = 0.8
+_LEAST_NESTING = 20
 _FOLDED = 0.7
 _SAME_PARTS = 0.9
 
+_NOT_NESTING = bytes(c for c in range(256) if chr(c) not in "{}[]<>=")
 _STRING = re.compile(r""""[^"\n]*+"|'[^'\n]*+'""")
 _PROPERTY = re.compile(r"\.(?<!\.\.)[A-Za-z_]\w*+")
 _WORD_PART = re.compile(rb"[A-Z]?[a-z\x80-\xff]++|[A-Z]++|[0-9]++")
@@ -33,12 +37,22 @@ def renamed_share(before: Code, afters: Sequence[Code]) -> float:
         share = _unmangled_share(before, afters)
         if share >= _SAME_UNMANGLED:
             return share
-    share = _skeleton_share(skeleton_of(before.text), b" ".join(skeleton_of(after.text) for after in afters))
+    share = _skeleton_share(skeleton_of(before.text), b"".join(skeleton_of(after.text) for after in afters))
     if share < _SAME_SKELETON:
         return 0.0
     literals = _literal_words(before)
     missing = literals.difference(*(after.vocabulary for after in afters))
     return share if len(missing) <= (1 - _SAME_LITERALS) * len(literals) else 0.0
+
+
+def is_reworded(before: Code, after: Code) -> bool:
+    """Whether only names, values and wording changed, as in a translation or a new colour scheme."""
+    # In bytes too, for the languages that are written without spaces.
+    sizes = ((len(code.words), sum(map(len, code.words))) for code in (before, after))
+    if all(has < _SAME_LENGTH * had for had, has in zip(*sizes, strict=True)):
+        return False
+    old, new = (skeleton_of(code.text).translate(None, _NOT_NESTING) for code in (before, after))
+    return len(old) >= _LEAST_NESTING and old == new
 
 
 def is_folded(before: Code, afters: Sequence[Code]) -> bool:
@@ -48,6 +62,12 @@ def is_folded(before: Code, afters: Sequence[Code]) -> bool:
     if sum(len(after.words) for after in afters) > _FOLDED * len(before.words):
         return False
     if all(after.triples <= before.triples for after in afters):
+        return False
+    counts = sum((after.counts for after in afters), Counter[Triple]())
+    copies = [counts[triple] for triple, count in before.counts.items() if count > 2]
+    if sum(0 < count <= 2 for count in copies) < _ONE_COPY * len(copies):
+        return False
+    if sum(len(after.text) for after in afters) > len(before.text):
         return False
     parts = _word_parts(before.vocabulary)
     missing = parts.difference(*(_word_parts(after.vocabulary) for after in afters))

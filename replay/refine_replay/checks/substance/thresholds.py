@@ -8,21 +8,23 @@ formatted source. Shares are of the parent's field.
 # and it has shrunk to under REMAINS, padding aside.
 KEPT = 0.45
 REMAINS = 0.42
-# Unless files that it newly uses make it up to SUCCEEDED, and at least TRACE of it is found again.
-SUCCEEDED = 0.65
-TRACE = 0.2
+# Unless TRACE of what left it is in other files of the edit, and those that it newly uses make it up to
+# REBUILT of its size.
+TRACE = 0.15
+REBUILT = 0.65
+# What gutted fields must lose between them, in words or in characters. MIN_LOST_WHOLE is enough when a whole
+# page or component goes, or most of a small app's field.
+MIN_LOST = 200
+MIN_LOST_CHARACTERS = 2000
+MIN_LOST_WHOLE = 40
 # A large field is overwritten when under OVERWRITTEN of it lives on, whatever stands in its place.
 OVERWRITTEN = 0.15
 MIN_OVERWRITTEN = 400
 # So is a smaller one, when under this share of the words that only its lost code used are used again.
 UNRELATED = 0.2
+MIN_UNRELATED = 100
 # A field that stops or starts mid-way has lost code when under this share of it lives on.
 KEPT_IF_CUT = 0.67
-# What gutted fields must lose between them: in words or in characters; and in words when a whole page, a whole component or
-# most of a small app goes.
-MIN_LOST = 200
-MIN_LOST_CHARACTERS = 2000
-MIN_LOST_WHOLE = 40
 # An app of this many fields or fewer is searched in full.
 SMALL_APP = 12
 
