@@ -3,7 +3,7 @@
 import pytest
 
 from refine_replay.checks import rules
-from refine_replay.checks.findings import edit_findings, registry, version_findings
+from refine_replay.checks.findings import registry, version_findings
 from tests.checks.findings.scaffolds import EXPRESS, FLASK, LIBRARY, NEXT, PAGE
 from tests.checks.findings.twins import each, edited
 
@@ -51,7 +51,7 @@ def test_a_blocker_that_the_anchor_had_is_shown_and_not_blamed():
 )
 def test_an_edit_that_cannot_concern_a_check_does_not_run_it(edit, monkeypatch):
     monkeypatch.setattr(registry, "import_module", lambda name: pytest.fail(f"{name} was run"))
-    assert edit_findings(edit[0], edited(*edit)) == []
+    assert rules.judge(edit[0], edited(*edit)).findings == ()
 
 
 @APPS

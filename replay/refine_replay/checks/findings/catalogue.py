@@ -1,6 +1,23 @@
 """The static checks, beyond syntax and references, and what each one watches."""
 
 from refine_replay.checks.findings.registry import FileCheck, ProjectCheck, Watch
+from refine_replay.checks.project import Change
+
+_SHORT_HANDLER = 300
+
+
+class _Nearby(Watch):
+    """Its `in_change` words may also stand a few lines away: what is left of an emptied handler is short."""
+
+    def sees(self, change: Change) -> bool:
+        if not self.is_about(change.field):
+            return False
+        around = (
+            change.after[max(hunk.new_start - _SHORT_HANDLER, 0) : hunk.new_end + _SHORT_HANDLER]
+            for hunk in change.hunks
+        )
+        return any(map("".join([change.removed, *around]).__contains__, self.in_change))
+
 
 _PYTHON = r"\.py$"
 _SCRIPT_FILE = r"\.(?:[cm]?js|[jt]sx|ts)$"
@@ -10,6 +27,8 @@ _PYTHON_MANIFEST = r"requirements[\w./-]*\.(?:txt|in)$|(?:^|/)(?:pyproject\.toml
 
 _ADDRESS = ('"/', "'/", "`/")
 _REQUEST = ("fetch(", "axios", ".get(", ".post(", ".put(", ".patch(", ".delete(")
+_BASE_URL = ("URL", "Url", "API", "BASE", "${api", "${base", "${BACKEND")
+_STOPS_SUBMIT = ("preventDefault", "return false")
 _SERVER = ("express", "res.", "APIRouter", "FastAPI", "Flask", "Blueprint", "@app.", "@router.", ".route(")
 
 _PACKAGE_JSON = Watch(r"(?:^|/)package\.json$")
@@ -42,8 +61,12 @@ CHECKS: tuple[FileCheck | ProjectCheck, ...] = (
     ),
     FileCheck(
         "form_submits",
-        Watch(_ANY_SCRIPT, in_file=("onSubmit", "onsubmit", 'submit",', "submit',")),
-        context=(Watch("^js$", in_file=("preventDefault", "return false")),),
+        _Nearby(
+            _ANY_SCRIPT,
+            in_change=("ubmit", *_STOPS_SUBMIT),
+            in_file=("onSubmit", "onsubmit", 'submit",', "submit',"),
+        ),
+        context=(_Nearby("^js$", in_change=_STOPS_SUBMIT),),
     ),
     FileCheck(
         "form_json",
@@ -55,7 +78,7 @@ CHECKS: tuple[FileCheck | ProjectCheck, ...] = (
     ),
     FileCheck(
         "form_requests",
-        Watch(_ANY_SCRIPT, in_change=(*_REQUEST, *_ADDRESS, "${", "http", "method", "new'", 'new"')),
+        Watch(_ANY_SCRIPT, in_change=(*_REQUEST, *_ADDRESS, *_BASE_URL, "http", "method", "new'", 'new"')),
         context=(
             Watch(
                 _SCRIPT_FILE, in_change=('/new"', "/new'", "/new`", "API_URL =", "BASE_URL =", "API_BASE =")

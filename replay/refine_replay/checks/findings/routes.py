@@ -23,9 +23,9 @@ SERVER_PATHS = re.compile(r"/(?:api|auth|oauth2?|functions|uploads|static|\.[\w-
 
 
 def find(project: Project, field: str) -> Iterator[Finding]:
-    folder = app_folder(project, field)
     if NOT_THE_APP.search(field) or not (links := project.fact(read_links, field)):
         return
+    folder = app_folder(project, field)
     if not project.derived(pages_of, folder):
         return
     for link in links:
@@ -40,7 +40,7 @@ def dead_link(field: str, link: Link) -> Finding:
 
 def _leads_somewhere(project: Project, folder: str, link: Link) -> bool:
     pages: list[Page] = project.derived(pages_of, folder)
-    if any(matches(page.pattern or "", link.path) for page in pages if not page.is_fallback):
+    if any(matches(page.pattern or "", link.path) and not page.is_fallback for page in pages):
         return True
     if link.is_routed and not is_next(project, folder):
         return False

@@ -21,7 +21,7 @@ _SERVES_MORE = re.compile(
     r"|\b(?:flask_(?:admin|dance|security|user|appbuilder|restx)|flasgger|sqladmin|django|nicegui|gradio)\b"
 )
 _ANCHOR = re.compile(r"""<a(?=\s)[^<>]{0,300}?\shref=["'](/(?![/{])[^"'<>]*+)""", re.I)
-_TEMPLATE_COMMENT = re.compile(r"\{#(?:[^#]|#(?!\})){0,5000}+#\}")
+_TEMPLATE_COMMENT = re.compile(r"\{#.*?(?:#\}|\Z)", re.S)
 _BUILT_IN = re.compile(r"/(?:docs|redoc|static)(?:/|$)")
 
 

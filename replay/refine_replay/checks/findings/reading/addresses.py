@@ -1,6 +1,8 @@
 """Addresses that are only partly known, and the route patterns that they may match."""
 
 import re
+from functools import lru_cache
+from itertools import takewhile
 from typing import NamedTuple, TypeAlias
 
 from refine_replay.checks.project import Project
@@ -64,6 +66,9 @@ def matches(pattern: str, path: str) -> bool:
 
     A hole in the path stands for one step, or at its end for any number. `*` in the pattern stands for any.
     """
+    start, known = _fixed_start(pattern), _known_start(path)
+    if not (known.startswith(start) or (HOLE in path and start.startswith(known))):
+        return False  # as most do: every address is tried on every route
     given = _steps(path.lower())
     reached = {0}  # how many of the given steps the pattern so far can have used
     for step in _steps(pattern.lower().replace("{/", "/{")):
@@ -80,6 +85,18 @@ def matches(pattern: str, path: str) -> bool:
         if not reached:
             return False
     return len(given) in reached
+
+
+@lru_cache(maxsize=4096)
+def _fixed_start(pattern: str) -> str:
+    """The steps before the first that can vary, each with a closing slash."""
+    steps = _steps(pattern.lower().replace("{/", "/{"))
+    return "".join(f"{step}/" for step in takewhile(re.compile(r"[\w-]+").fullmatch, steps))
+
+
+@lru_cache(maxsize=64)
+def _known_start(path: str) -> str:
+    return "".join(f"{step}/" for step in _steps(path.lower())).partition(HOLE)[0]
 
 
 def _fits(step: str, given: str) -> bool:

@@ -25,9 +25,7 @@ from refine_replay.checks.project import Project
 METHODS = ("get", "post", "put", "patch", "delete")
 
 _CALL = re.compile(r"(?:fetch|axios|\.(?:get|post|put|patch|delete))\s*+[(<]")
-_MAY_REQUEST = re.compile(
-    r"""fetch\s*+\(|axios|\.(?:get|post|put|patch|delete)(?:<[^()\n]{0,80}>)?\(\s*+[`'"]"""
-)
+_ON_A_CLIENT = re.compile(r"""\.(?:get|post|put|patch|delete)(?:<[^()\n]{0,80}>)?\(\s*+[`'"]""")
 _SETS_BASE = re.compile(r"\.defaults\.baseURL|\bfetch\s*+=[^=]")
 
 
@@ -116,7 +114,7 @@ def _base_of(script: Script, creation: Node) -> Address:
 
 
 def _read_requests(field: str, text: str) -> tuple[Request, ...]:
-    if not _MAY_REQUEST.search(text):
+    if not ("fetch(" in text or "axios" in text or _ON_A_CLIENT.search(text)):
         return ()
     script = Script(field, text)
     found = [(call, _request(script, call)) for call in script.found(_CALL, "call_expression")]

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import cached_property
+from itertools import islice
 
 from tree_sitter import Node
 
@@ -25,6 +26,7 @@ _WRAPPERS = (
 _ASSIGNMENT = re.compile(r"(?<![\w$])([\w$]++)\s*+(?:\+|\|\||\?\?)?=(?![=>])")
 _MAX_DEPTH = 60  # of nesting that is looked through, so that generated code costs no more than written code
 _MAX_PIECES = 24
+_MAX_IN_BROKEN = 1_000  # text that does not parse is one flat node, in which each look-up is a scan
 
 
 class Script:
@@ -42,7 +44,7 @@ class Script:
     def found(self, words: re.Pattern[str], *types: str) -> Iterator[Node]:
         """For each match outside comments and strings, the closest node around it that has one of these types."""
         offset = done = 0
-        for match in words.finditer(self.text):
+        for match in islice(words.finditer(self.text), _MAX_IN_BROKEN if self.root.has_error else None):
             offset += len(self.text[done : match.start()].encode("utf-8", "replace"))
             done = match.start()
             leaf = self.root.descendant_for_byte_range(offset, offset + 1)
