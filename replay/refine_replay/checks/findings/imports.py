@@ -1,13 +1,12 @@
 """Imports of a file, module or export that the app does not ship."""
 
 import posixpath
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from refine_replay.checks.languages import language_of
 from refine_replay.checks.project import Project
-from refine_replay.checks.project.modules import Import
+from refine_replay.checks.project.modules import Import, read_module
 from refine_replay.checks.verdicts import Finding, Severity
 
 CHECK = "local-imports"
@@ -106,11 +105,18 @@ def _is_erased(project: Project, unmet: Unmet) -> bool:
         return True
     if language_of(unmet.field) not in ("typescript", "tsx") or not unmet.imported.names:
         return False
+    names = [unmet.name] if unmet.name else unmet.imported.names
+    if not all(name[0].isupper() for name in names):
+        return False
+    roles = {role for name in names for role in project.fact(_roles_of_imports, unmet.field).get(name, ())}
+    return "type" in roles and roles <= {"type", "import", "other"}
+
+
+def _roles_of_imports(field: str, text: str) -> dict[str, set[str]]:
     from refine_replay.checks.substance.dangling.occurrences import occurrences
 
-    names = frozenset([unmet.name] if unmet.name else unmet.imported.names)
-    if not all(re.fullmatch(r"[A-Z][\w$]*", name) for name in names):
-        return False
-    found = occurrences(unmet.field, project.text(unmet.field), names)
-    roles = {one.role for one in found}
-    return "type" in roles and roles <= {"type", "import", "other"}
+    imported = (name for one in read_module(field, text).imports for name in one.names)
+    roles: dict[str, set[str]] = {}
+    for one in occurrences(field, text, frozenset(name for name in imported if name[0].isupper())):
+        roles.setdefault(one.name, set()).add(one.role)
+    return roles

@@ -4,14 +4,13 @@ import re
 
 from refine_replay.checks.languages import language_of
 from refine_replay.checks.project import Change
+from refine_replay.checks.project.brackets import unpaired_brackets
 from refine_replay.checks.substance.dangling.glance import without_literals
 from refine_replay.checks.substance.debris.signs import may_hold_debris
 
-_NOT_DELIMITERS = bytes(set(range(256)).difference(b"(){}[]`'\"\\"))
 _TAG = re.compile(r"/>|</[\w.-]*+|<(?<![\w$]<)(?!(?:br|hr|img|input)\b[^/>]{0,300}+>)(?:[a-zA-Z][\w.-]*+|>)")
 _PAGE_SIGNS = ("<script", "</script", ">\\")
 _PAGE_PAIRS = (("<!--", "-->"), ("<style", "</style"), ("<textarea", "</textarea"), ("<title", "</title"))
-_MAX_DEPTH = 30
 
 
 def may_be_malformed(change: Change) -> bool:
@@ -32,9 +31,14 @@ def may_be_malformed(change: Change) -> bool:
     if language == "typescript" and ("</" in change.added or "/>" in change.added):
         return True
     may_be_jsx = language in ("javascript", "tsx") and change.field != "js"
+    if len(change.added) + len(change.removed) > len(change.after):
+        return True
     if _unpaired(change.added, may_be_jsx) == _unpaired(change.removed, may_be_jsx):
         return False
-    return language == "css" or not all(_is_whole(lines) for lines in (change.added, change.removed))
+    is_large = len(change.added) + len(change.removed) > len(change.after) // 4
+    return (
+        is_large or language == "css" or not all(_is_whole(lines) for lines in (change.added, change.removed))
+    )
 
 
 def _may_start_badly(change: Change) -> bool:
@@ -59,7 +63,7 @@ def _may_alter_page(change: Change) -> bool:
 def _unpaired(lines: str, may_be_jsx: bool) -> tuple[bytes, int, list[str]]:
     """What has no partner in these lines. If both sides of a change agree, the balance is as it was."""
     code = without_literals(lines)
-    return _unpaired_brackets(code), code.count("*/"), _unpaired_tags(code) if may_be_jsx else []
+    return unpaired_brackets(code, b"`'\"\\"), code.count("*/"), _unpaired_tags(code) if may_be_jsx else []
 
 
 def _is_whole(lines: str) -> bool:
@@ -72,16 +76,6 @@ def _is_whole(lines: str) -> bool:
 
 def _ends(text: str, *endings: str) -> bool:
     return text[-200:].rstrip().endswith(endings)
-
-
-def _unpaired_brackets(code: str) -> bytes:
-    left = code.encode("ascii", "ignore").translate(None, _NOT_DELIMITERS)
-    for _ in range(_MAX_DEPTH):
-        shorter = left.replace(b"()", b"").replace(b"{}", b"").replace(b"[]", b"").replace(b"``", b"")
-        if shorter == left:
-            break
-        left = shorter
-    return left
 
 
 def _unpaired_tags(code: str) -> list[str]:

@@ -1,5 +1,7 @@
 """Delimiters that do not balance in JavaScript, TypeScript and JSX."""
 
+import re
+
 from refine_replay.checks.findings.syntax import Flaw, error_lines, last_line
 from refine_replay.checks.languages import Language
 from refine_replay.checks.project import line_at
@@ -15,11 +17,17 @@ def script_flaw(language: Language, text: str) -> Flaw | None:
         is_tag_pair = fault.kind == "mismatched" and fault.token.startswith("</") and fault.opener[0] == "<"
         return _describe(fault, text) if is_tag_pair or error_lines(language, text) else None
     code = lexed.code.rstrip()
-    if code and not code.endswith((";", "}")):
+    if code and not code.endswith((";", "}")) and error_lines(language, _last_statement(text, code)):
         line = last_line(code)
         if any(line in span for span in error_lines(language, text)):
             return Flaw(line, "The last statement is not complete. Finish it, or remove it.", "tail")
     return None
+
+
+def _last_statement(text: str, code: str) -> str:
+    """Roughly, to spare a script without semicolons from being parsed whole."""
+    starts = [found.end() for found in re.compile(r"\n(?=\w)").finditer(code, max(len(code) - 4000, 0))]
+    return text[starts[-1] :] if starts else text
 
 
 def _describe(fault: Fault, text: str) -> Flaw:

@@ -4,6 +4,7 @@ import re
 from typing import Literal, NamedTuple, TypeAlias
 
 from refine_replay.checks.languages import language_of
+from refine_replay.checks.project.brackets import unpaired_brackets
 from refine_replay.checks.project.caching import recent
 
 FaultKind: TypeAlias = Literal["unclosed", "stray", "mismatched", "misplaced-jsx"]
@@ -29,6 +30,7 @@ class Lexed(NamedTuple):
 _PLAIN = r"""[^'"`/<(){}\[\]]"""
 # Innermost pairs are passed over inside the regex, which halves the turns of the loop.
 _CODE_TOKEN = re.compile(rf"(?:{_PLAIN}++|\({_PLAIN}*+\)|\[{_PLAIN}*+\]|\{{{_PLAIN}*+\}})*+(.)", re.S)
+_OUTERMOST_TOKEN = re.compile(r""""(?:[^"\\\n]*+")?|'(?:[^'\\\n]*+')?|`|/|<""")
 _STRINGS = {quote: re.compile(rf"(?:[^{quote}\\\n]++|\\\r?.)*+{quote}", re.S) for quote in "'\""}
 _TEMPLATE_TEXT = re.compile(r"(?:[^`\\$]++|\\.|\$(?!\{))*+", re.S)
 _REGEX = re.compile(r"(?:[^/\\\[\n]++|\\.|\[(?:[^\]\\\n]++|\\.)*+\])++/")
@@ -42,6 +44,7 @@ _TAG_TOKEN = re.compile(r"""[^"'{}<>/()]*+("[^"]*+"|'[^']*+'|/\s*>|//[^\n]*+|/\*
 _TYPE_ARGUMENTS = re.compile(r"<(?:[^<>]++|<[^<>]*+>)*+>")
 _TAG_CLOSING = re.compile(r"/\s*+([\w$.:-]*+)\s*+>")
 _JSX_TEXT = re.compile(r"[^<{}]*+")
+_SPACES = b" " * 10 + b"\n" + b" " * 245
 _OPENER_OF = {")": "(", "]": "[", "}": "{"}
 
 
@@ -56,20 +59,18 @@ def lex(text: str, jsx: bool = True) -> Lexed:
 
 @recent(2_000_000)
 def _lexed(text: str, jsx: bool) -> Lexed:
-    lexer = _Lexer(text, jsx)
-    lexer.run()
-    return Lexed(blank_out(text, lexer.blanks), lexer.fault, tuple(lexer.comments))
+    """Most texts have no fault, and pairing their brackets in bulk is several times quicker."""
+    lexed = _Lexer(text, jsx, skips_brackets=True).run()
+    return _Lexer(text, jsx).run() if lexed.fault or unpaired_brackets(lexed.code) else lexed
 
 
 def blank_out(text: str, spans: list[tuple[int, int]]) -> str:
     """Turn these spans, given in order, into spaces, and keep their line ends."""
-    parts, done = [], 0
+    spaces = text.encode("ascii", "replace").translate(_SPACES).decode() if spans else ""
+    parts: list[str] = []
+    done = 0
     for start, end in spans:
-        parts.append(text[done:start])
-        if text.find("\n", start, end) < 0:
-            parts.append(" " * (end - start))
-        else:
-            parts.append("\n".join([" " * len(line) for line in text[start:end].split("\n")]))
+        parts += text[done:start], spaces[start:end]
         done = end
     parts.append(text[done:])
     return "".join(parts)
@@ -81,7 +82,8 @@ class _Lexer:
     The first fault is kept, and reading goes on, so that the rest of a broken text is still told apart.
     """
 
-    def __init__(self, text: str, jsx: bool) -> None:
+    def __init__(self, text: str, jsx: bool, skips_brackets: bool = False) -> None:
+        self.skips_brackets = skips_brackets
         self.text = text
         self.jsx = jsx
         self.open: list[tuple[str, int]] = []  # brackets, "`", "<name" inside a tag, "<name>" after it
@@ -91,11 +93,13 @@ class _Lexer:
         self.code_before_comment = (-1, -1)  # where the last comment ends, and the code before it
         self.no_regex_until = 0
 
-    def run(self) -> None:
+    def run(self) -> Lexed:
         at = self._comment(0, "\n") if self.text.startswith(("#!", "\ufeff#!")) else 0
         while at < len(self.text):
             inner = self.open[-1][0] if self.open else "{"
-            if inner == "`":
+            if self.skips_brackets and not self.open:
+                at = self._outermost_code(at)
+            elif inner == "`":
                 at = self._template(at)
             elif inner[0] != "<":
                 at = self._code(at)
@@ -103,6 +107,25 @@ class _Lexer:
                 at = self._children(at) if inner[-1] == ">" else self._tag(at)
         if self.open:
             self._report("unclosed", self.open[-1][1], self.open[-1][0])
+        return Lexed(blank_out(self.text, self.blanks), self.fault, tuple(self.comments))
+
+    def _outermost_code(self, at: int) -> int:
+        """Code in no template or element, whose brackets therefore end nothing."""
+        note = self.blanks.append
+        for found in _OUTERMOST_TOKEN.finditer(self.text, at):
+            start, at = found.span()
+            if at - start > 1:
+                note((start + 1, at - 1))
+            elif (token := found[0]) == "/":
+                return self._slash(at)
+            elif token == "`":
+                self.open.append((token, start))
+                return at
+            elif token != "<":
+                return self._string(token, at)
+            elif self.jsx and self._expects_value(start) and (tag := _TAG_OPENING.match(self.text, at)):
+                return self._open_tag(tag)
+        return len(self.text)
 
     def _report(self, kind: FaultKind, offset: int, token: str, opener: str = "") -> None:
         self.fault = self.fault or Fault(kind, offset, token, opener)

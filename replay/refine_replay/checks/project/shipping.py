@@ -8,7 +8,7 @@ from refine_replay.checks.project.modules import UNKNOWN, Target
 from refine_replay.checks.project.view import Project
 
 _BUILT_OR_INSTALLED = re.compile(
-    r"(?:^|/)(?:node_modules|dist|build|out|vendor|attached_assets|\.[\w-]+|_*generated_*|[$+]types)(?:/|$)"
+    r"(?:^|/)(?:node_modules|dist|build|out|vendor|attached_assets|\.(?!(?:env|\w+rc)$)[\w-]+|_*generated_*|[$+]types)(?:/|$)"
     r"|[._](?:gen|generated|min|bundle|pb2|pb2_grpc)(?:\.|$)|(?:^|/)_version\.py$"
 )
 _ASSET = re.compile(

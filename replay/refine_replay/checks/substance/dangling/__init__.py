@@ -105,6 +105,8 @@ def _methods(edit: Edit, change: Change, code: str, old_code: str, texts: list[s
         gone -= glance.methods_in(code)
         if len(called) <= glance.FEW_NAMES:
             called = {name for name in called if not any(glance.has_method(text, name) for text in texts)}
+        if "." not in change.field and len(gone) <= glance.FEW_NAMES:
+            gone = {name for name in gone if any(f".{name}{end}" in text for text in texts for end in "(.")}
     if (gone and any(sign in change.after for sign in ("class ", "= {"))) or called:
         from refine_replay.checks.substance.dangling.members import missing_by_edit
 
@@ -147,8 +149,15 @@ def _ids(edit: Edit, change: Change) -> Iterator[Finding]:
     else:
         ids = set(_ID.findall(change.removed)).difference(_ID.findall(change.added))
     if ids and "." not in change.field:
-        ids = _mentioned(ids, [edit.output.text("js"), edit.output.text("html")])
+        ids = _quoted(ids, f"{edit.output.text('js')} {edit.output.text('html')}")
     if ids:
         from refine_replay.checks.substance.dangling.ids import looked_up_after_removal
 
         yield from looked_up_after_removal(edit, change.field, ids)
+
+
+def _quoted(ids: set[str], text: str) -> set[str]:
+    """Those that stand where a lookup would have them."""
+    if len(ids) <= 3 and not any(element in text for element in ids):
+        return set()
+    return ids.intersection(re.findall(r"""\(\s*+["'`]#?([\w:-]++)""", text))

@@ -41,7 +41,7 @@ _METHOD = re.compile(
 _COMPONENT = re.compile(r"<(?<![\w$]<)([A-Z][\w$]*+)")
 _DECLARED = r"[\s*]++(?:([\w$]++)|[{\[]([^;=]{0,600}+))"
 _BINDING = re.compile(
-    rf"(?:function|class|const|let|var|enum|window\.(?=([\w$]++)\s*+=[^=])|import(?=\s([\w$\s,{{}}*]{{0,4000}}+)))"
+    rf"(?:function|class|const|let|var|enum|window\.(?=([\w$]++)\s*+=[^=])|import\s([\w$\s,{{}}*]{{0,4000}}+))"
     rf"(?:{_DECLARED})?"
 )
 _PARAMETERS_REVERSED = re.compile(
@@ -83,10 +83,15 @@ def own_methods_called_in(code: str, *texts: str) -> set[str]:
     """The methods that are called on `this`, or on what `code` or `texts` may have made."""
     calls = {(name[::-1], on[::-1]) for name, on in _METHOD_CALL_REVERSED.findall(code[::-1])}
     calls = {(name, on) for name, on in calls if name not in COMMON_METHODS and on not in known_globals()}
-    receivers = {on for _, on in calls} - {"this"}
-    if len(receivers) <= FEW_NAMES:
-        receivers = {on for on in receivers if any(_may_make(text, on) for text in texts or [code])}
-    return {name for name, on in calls if on == "this" or on in receivers}
+    made = {"this"}
+    if receivers := {on for _, on in calls if on != "this" and not on[0].isupper()}:
+        is_local = len(receivers) <= FEW_NAMES and all(f"const {on} = " in code for on in receivers)
+        for text in texts if texts and not is_local else [code]:
+            ends = [found.start() for found in _MADE.finditer(text)]
+            made.update(
+                _WORD.findall(" ".join([text[max(end - 40, 0) : end].rpartition(" ")[2] for end in ends]))
+            )
+    return {name for name, on in calls if on in made or on[0].isupper()}
 
 
 def has_method(text: str, name: str) -> bool:
@@ -97,16 +102,6 @@ def has_method(text: str, name: str) -> bool:
         if (found := _METHOD.match(text, text.rfind("\n", max(at - 80, 0), at + 1))) and found[1] == name:
             return True
     return False
-
-
-def _may_make(text: str, name: str) -> bool:
-    at = -1
-    for _ in range(50):
-        if (at := text.find(f"{name} = ", at + 1)) < 0:
-            return name[0].isupper()
-        if _MADE.match(text, at + len(name)):
-            return True
-    return True
 
 
 def bound_in(code: str) -> set[str]:

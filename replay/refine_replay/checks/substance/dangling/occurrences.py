@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from tree_sitter import Node
 
-from refine_replay.checks.languages import language_of
+from refine_replay.checks.languages import Language, language_of
 from refine_replay.checks.parsing import parse
 from refine_replay.checks.project.pages import scripts_only
 from refine_replay.checks.project.script_code import code_only
@@ -16,7 +16,8 @@ Role: TypeAlias = Literal["definition", "import", "binding", "call", "receiver",
 
 PROVIDING: tuple[Role, ...] = ("definition", "import", "binding")
 GLOBAL_OBJECTS = (b"window", b"globalThis", b"self", b"global")
-
+_MAX_DEPTH = 200
+_GLOBAL_OWNER = re.compile(r"\b(?:window|globalThis|self|global|root|w|g)\.\Z")
 _FUNCTIONS = ("arrow_function", "function_expression", "generator_function", "class")
 _DECLARATIONS = (
     "function_declaration",
@@ -69,15 +70,39 @@ def occurrences(field: str, text: str, names: frozenset[str]) -> list[Occurrence
         return []
     pattern = "|".join(map(re.escape, sorted(names))) if len(names) < 20 else r"[\w$]++"
     found, lines, done, offset = [], LineCounter(text), 0, 0
-    root = None
+    root, lost = None, set()
     for word in re.finditer(rf"(?<![\w$])(?:{pattern})(?![\w$])", code):
-        if word[0] in names:
+        if word[0] in names and word[0] not in lost and not _is_only_a_property(code, word, language):
             root = root or parse(language, text).root_node
             offset += len(text[done : word.start()].encode("utf-8", "replace"))
             done = word.start()
-            node = root.descendant_for_byte_range(offset, offset + len(word[0].encode()))
+            node = _leaf_at(root, offset)
             found.append(Occurrence(word[0], _role(node) if node else "binding", lines.at(done)))
+            if node is None:
+                lost.add(word[0])
     return found
+
+
+def _leaf_at(root: Node, offset: int) -> Node | None:
+    """None in a tree so deep, or an error so wide, that each question about it would cost a walk."""
+    cursor = root.walk()
+    for _ in range(_MAX_DEPTH):
+        if (node := cursor.node) is None or (node.is_error and node.child_count > _MAX_DEPTH):
+            break
+        if cursor.goto_first_child_for_byte(offset) is None:
+            return node if node.start_byte == offset else None
+    return None
+
+
+def _is_only_a_property(code: str, word: re.Match[str], language: Language) -> bool:
+    """Told without the tree, which is then often not needed at all."""
+    before = code[max(word.start() - 12, 0) : word.start()]
+    if before.endswith("."):
+        return not before.endswith("...") and not (
+            _GLOBAL_OWNER.search(before)
+            or (before.endswith(").") and code.startswith((" =", "="), word.end()))
+        )
+    return language == "javascript" and code.startswith(":", word.end()) and before.rstrip()[-1:] in "{,"
 
 
 def _role(node: Node) -> Role:
@@ -109,7 +134,7 @@ def _role_of_identifier(node: Node, parent: Node) -> Role:
         if holder and holder.type in ("type_query", "nested_type_identifier"):
             return "type"
         return "receiver" if holder and holder.type in _CALLED_AS else "read"
-    if kind == "unary_expression" and parent.children[0].type == "typeof":
+    if kind == "unary_expression" and (parent.child(0) or node).type == "typeof":
         return "binding"  # the code asks whether it exists
     if kind in _READ_AS and ((part := _READ_AS[kind]) is None or parent.child_by_field_name(part) == node):
         return "call" if _takes_callback(parent) else "read"
@@ -120,7 +145,7 @@ def _role_of_identifier(node: Node, parent: Node) -> Role:
         is_own = (
             statement
             and not statement.child_by_field_name("source")
-            and not (statement.text or b"").startswith(b"export type")
+            and (statement.child(1) or node).type != "type"
         )
         return "read" if is_own and parent.children[0] == node else "other"
     return "other" if kind in _NEITHER else "binding"
@@ -142,11 +167,13 @@ def _role_of_variable(declarator: Node) -> Role:
     value = declarator.child_by_field_name("value")
     if value is None:
         return "binding"
-    if (value.text or b"").startswith(b"require("):
+    function = value.child_by_field_name("function")
+    called = function.text if function and not function.child_count else None
+    if called == b"require":
         return "import"
     holder = declarator.parent and declarator.parent.parent
     is_top_level = holder is not None and holder.type in ("program", "export_statement")
-    is_function = value.type in _FUNCTIONS or (value.text or b"").startswith(b"useCallback(")
+    is_function = value.type in _FUNCTIONS or called == b"useCallback"
     return "definition" if is_top_level or is_function else "binding"
 
 
@@ -156,16 +183,19 @@ def _role_of_property(parent: Node) -> Role:
     if owner is None or holder is None:
         return "other"
     is_assigned = holder.type == "assignment_expression" and holder.child_by_field_name("left") == parent
-    if owner.text in GLOBAL_OBJECTS:
+    name = None if owner.child_count else owner.text
+    if name in GLOBAL_OBJECTS:
         return "definition" if is_assigned else "other" if holder.type == "call_expression" else "binding"
-    is_disguised = owner.type == "parenthesized_expression" or owner.text in (b"root", b"w", b"g")
+    is_disguised = owner.type == "parenthesized_expression" or name in (b"root", b"w", b"g")
     return "binding" if is_assigned and is_disguised else "other"
 
 
 def _is_beside_error(node: Node) -> bool:
     """A method in a class that failed to parse looks like a call."""
     for _ in range(3):
-        if node.is_error or any(child.is_missing for child in node.children[-1:]):
+        if node.is_error or (
+            (last := node.child_count and node.child(node.child_count - 1)) and last.is_missing
+        ):
             return True
         node = node.parent or node
     return False

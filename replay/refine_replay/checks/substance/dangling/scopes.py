@@ -14,9 +14,17 @@ KNOWN_OUTSIDE_SCRIPTS = re.compile(
     r"|/(?:jquery|marked|axios|dayjs|moment|lucide|leaflet|bootstrap|d3|three)(?:[@/]|[-.\dv]*(?:\.bundle|\.min)*\.js)",
     re.I,
 )
-MAKES_GLOBALS = re.compile(
-    r"""\beval\(|\bwith\s*\(|importScripts\(|createElement\(\s*["']script|Object\.\w+\(\s*(?:window|globalThis|self)\b"""
-    r"|(?:window|globalThis|self)\[[^\]\n]{1,80}\]\s*=[^=]|typeof (?:exports|define)\b|/\*\s*globals?\s|getScript\("
+# Each starts with a word of its own, which the regex engine finds many times faster than a choice of words.
+_MAKES_GLOBALS = (
+    r"eval\((?<!\weval\()",
+    r"with(?<![\w.]with) ?\([\w.]++\) ?\{",
+    r"importScripts\(",
+    r"getScript\(",
+    r"/\*\s*+globals?\s",
+    r"""createElement\(\s*+["']script""",
+    r"Object\.\w++\(\s*+(?:window|globalThis|self)\b",
+    r"typeof (?:exports|define)\b",
+    *(rf"{name}\[[^\]\n]{{1,80}}+\]\s*+=[^=]" for name in ("window", "globalThis", "self")),
 )
 HAS_TOOL_GLOBALS = re.compile(
     r"(?:^|[/._-])(?:tests?|specs?|__tests__|__mocks__|cypress|cy|e2e|setupTests)[/._-]"
@@ -39,7 +47,7 @@ def scope_of(project: Project, field: str) -> Scope:
 def _scope(project: Project, field: str) -> Scope:
     if language_of(field) == "html" or (field == "js" and "html" in project):
         return project.derived(_page_scope, "html" if field == "js" else field)
-    is_dynamic = MAKES_GLOBALS.search(project.text(field)) is not None
+    is_dynamic = project.fact(_makes_globals, field)
     if project.fact(_is_module, field):
         return Scope((field,), is_dynamic or _module_is_open(project, field), is_module=True)
     if pages := [scope for scope in project.derived(_page_scopes) if field in scope.fields]:
@@ -68,8 +76,12 @@ def _page_scope(project: Project, page: str) -> Scope:
         elif imported.kind == "tag" and not KNOWN_OUTSIDE_SCRIPTS.search(imported.source):
             # The html field may name the js field as a file.
             is_open = is_open or page != "html" or "/" in imported.source.removeprefix("./")
-    is_open = is_open or any(MAKES_GLOBALS.search(project.text(field)) for field in fields)
+    is_open = is_open or any(project.fact(_makes_globals, field) for field in fields)
     return Scope(tuple(dict.fromkeys(fields)), is_open)
+
+
+def _makes_globals(field: str, text: str) -> bool:
+    return any(re.search(sign, text) for sign in _MAKES_GLOBALS)
 
 
 def _is_module(field: str, text: str) -> bool:
