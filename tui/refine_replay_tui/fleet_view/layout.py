@@ -31,6 +31,10 @@ def aligned(table: Table) -> list[list[list[Part]]]:
 def table_lines(table: Table) -> list[list[Part]]:
     """The title, and the table under it."""
     lines = [[part for cell in row for part in (GAP, *cell)] for row in aligned(table)]
+    for line in lines:
+        while len(line) > 1 and not plain(line[-1]).strip():
+            del line[-1]
+        line[-1] = line[-1].rstrip() if isinstance(line[-1], str) else (line[-1][0].rstrip(), line[-1][1])
     return [[(table.title, "accent"), (f" ({table.note})", "muted")], *lines]
 
 

@@ -151,18 +151,22 @@ def sweep_table(
 
 
 def map_table(sweep: Sweep, yours: Thresholds) -> Table:
-    """The whole plane of thresholds at a glance."""
+    """The whole plane of thresholds at a glance. The cell of `yours` is marked, or the two that it lies between."""
+
+    def is_near(step: float) -> bool:
+        return abs(STEPS.index(step) - STEPS.index(yours.size)) <= 1
 
     def cell(pair: Thresholds) -> Cell:
         restored, continued = _flagged(sweep, pair, "restored"), _flagged(sweep, pair, "continued")
-        tone: Tone = "accent" if pair == yours else "strong" if pair == PRODUCTION else "plain"
+        is_yours = pair.kept == yours.kept and is_near(pair.size)
+        tone: Tone = "accent" if is_yours else "strong" if pair == PRODUCTION else "plain"
         parts: list[Part] = [
-            (f"{'◆' * (pair == yours)}{size(restored)}", tone),
+            (f"{'◆' if is_yours else ' '}{size(restored)}", tone),
             (f"/{size(continued)}", "muted" if tone == "plain" else tone),
         ]
         return Cell(parts, _behind_flags(sweep, pair, ["restored", "continued"]))
 
-    sizes = STEPS[2:-2:2]
+    sizes = STEPS[2:-4:2]
     rows = [
         [Cell([f"{kept:.0%}"]), *(cell(Thresholds(kept, step)) for step in sizes)] for kept in STEPS[1:-3]
     ]

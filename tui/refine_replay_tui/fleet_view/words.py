@@ -70,7 +70,7 @@ def conclusions(rates: FleetRates) -> list[str]:
     for model in [pair[1]] if pair else rates.models:
         said += [_losses(model), _tokens(model)] if model.counts["refines"] else []
     if pair:
-        said.append(_before_the_switch(*pair))
+        said.append(before_the_switch(*pair))
     if unjudged := rates.counts["unjudged"]:
         said.append(
             f"{rates.selection.rule} could not judge {plural(unjudged, 'refine')}, so more may be destroyed."
@@ -128,7 +128,7 @@ def _tokens(model: ModelRates) -> str:
     )
 
 
-def _before_the_switch(old: ModelRates, new: ModelRates) -> str:
+def before_the_switch(old: ModelRates, new: ModelRates) -> str:
     before, after = old.rate("lost"), new.rate("lost")
     if not before.hits:
         could = fine_percent(before.interval[1])

@@ -7,7 +7,7 @@ from refine_replay.fleet.rates import FleetRates, rate_in
 from refine_replay.wording import plural, size, when
 from refine_replay_tui.fleet_view import tables
 from refine_replay_tui.fleet_view.numbers import fine_percent, period_name, period_place
-from refine_replay_tui.fleet_view.words import conclusions, rates_answer, selected
+from refine_replay_tui.fleet_view.words import before_the_switch, conclusions, rates_answer, selected
 from refine_replay_tui.incident_words import fleet_answer, state_of, story_answer, unjudged_words
 from refine_replay_tui.report import app_sections
 from refine_replay_tui.report.document import Bar, Bars, Block, Document, Grid, Paragraph
@@ -34,8 +34,8 @@ def compose(dossier: Dossier, *, redact: bool, with_fleet: bool) -> Document:
     if with_fleet:
         sections.append(("The fleet", _fleet(dossier.rates)))
     gist = app_sections.gist(app, dossier.rule) if app else []
-    if dossier.rates.old_and_new:
-        gist.insert(2, ("Fleet", rates_answer(dossier.rates)))
+    if pair := dossier.rates.old_and_new:
+        gist.insert(2, ("Fleet", [*rates_answer(dossier.rates), " ", before_the_switch(*pair)]))
     return Document(
         title=f"Incident report: {app.story.app}" if app else "Fleet report",
         byline=(
@@ -99,8 +99,8 @@ def _fleet(rates: FleetRates) -> list[Block]:
     return [
         *_in_words(rates),
         Bars(caption, bars, fine_percent(max(bar.value for bar in bars))),
-        _grid(tables.rates_table(rates), "Rate", "95% interval"),
-        _grid(tables.losses_table(rates), "Share", "95% interval"),
+        _grid(tables.rates_table(rates), "Rate", "Interval"),
+        _grid(tables.losses_table(rates), "Share", "Interval"),
         *([_grid(tables.tokens_table(rates), "Middle half")] if rates.has_tokens else []),
         Paragraph([(f"Counted: refines {selected(rates)}.", "muted")]),
     ]

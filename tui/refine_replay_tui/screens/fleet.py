@@ -126,7 +126,7 @@ class FleetScreen(ReviewingScreen):
             return overview(snapshot, selection), stored_what_ifs(snapshot)
 
         def failed(error: Exception) -> None:
-            self._say_only("F tries again after Esc.")
+            self._say_only("Go back with Esc, and press F to try again.")
             self.answer(("Not all is counted", "unsure"), f": {error}")
 
         self.work("overview", job, lambda found: self._loaded(*found), failed)
@@ -200,13 +200,18 @@ class FleetScreen(ReviewingScreen):
         since = f" from {selection.since:%m-%d}" if selection.since else ""
         is_usual = selection == Selection(selection.rule)
         self.locate(
-            *(self._tab(number) for number in range(len(_PAGES)) if not is_roomy),
+            *(
+                self._tab(number, is_named=is_usual or self.size.width >= 100)
+                for number in range(len(_PAGES))
+                if not is_roomy
+            ),
             (f"js>{size(selection.min_size)}{since}", "muted" if is_usual else "warn"),
             if_room=(f" · data ends {ago(newest)}, {when(newest)}" if newest else "", "muted"),
         )
 
-    def _tab(self, number: int) -> Content:
-        tab = text((f" {number + 1} {_PAGES[number]} ", "strong" if number == self._page else "plain"))
+    def _tab(self, number: int, *, is_named: bool) -> Content:
+        name = f"{_PAGES[number]} " * (is_named or number == self._page)
+        tab = text((f" {number + 1} {name}", "strong" if number == self._page else "plain"))
         style = Style(reverse=number == self._page) + Style.from_meta({"page": number})
         return tab.stylize(style) + " " * (number == len(_PAGES) - 1)
 
@@ -301,7 +306,7 @@ class FleetScreen(ReviewingScreen):
 
     def excerpt(self) -> Excerpt | None:
         if isinstance(self.focused, Counts) and (table := self.focused.table):
-            lines = [self.answered, "", *(plain(*line).rstrip() for line in table_lines(table))]
+            lines = [self.answered, "", *(plain(*line) for line in table_lines(table))]
             return Excerpt("\n".join(lines) + "\n", "fleet.txt", "the table")
         said = conclusions(self._overview.rates) if self._overview else []
         return Excerpt("\n".join([self.answered, *said]) + "\n", "fleet.txt", "the answer")

@@ -6,6 +6,7 @@ from typing import ClassVar
 
 from textual import events
 from textual.content import Content
+from textual.geometry import Region
 from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
@@ -58,7 +59,7 @@ class Counts(Widget, can_focus=True, inherit_bindings=False):
         super().__init__(id=id, classes="panel")
         self.table: Table | None = None
         self.row, self.column = row, column
-        self._lead: list[Content] = []
+        self._lead: Sequence[Sequence[Part]] = ()
         self._cells: list[list[list[Part]]] = []
         self._widths: list[int] = []
         self._columns, self._margin, self._gap = range(0), 0, len(GAP)
@@ -66,13 +67,25 @@ class Counts(Widget, can_focus=True, inherit_bindings=False):
 
     def show(self, table: Table, *lead: Sequence[Part]) -> None:
         """The lines of `lead` stand above the table."""
-        self.table, self._cells, self._lead = table, aligned(table), [text(*line) for line in lead]
+        before, frame = [*self._lead, *self._cells], self._frame
+        self.table, self._cells, self._lead = table, aligned(table), lead
         self._widths = [width_of(cell) for cell in self._cells[0]]
         self.row = min(self.row, len(table.rows) - 1)
         count = len(self._widths)
         self.column = max(1, min(self.column + count * (self.column < 0), count - 1))
-        self.styles.height = len(self._lead) + len(self._cells) + 2
-        self._fit(again=True)
+        if frame != self._frame:
+            self.styles.height = len(self._lead) + len(self._cells) + 2
+            self._fit(again=True)
+            return
+        # A moved threshold changes only a few lines, and drawing the rest again would be felt.
+        for y, (old, new) in enumerate(zip(before, [*self._lead, *self._cells], strict=True)):
+            if old != new:
+                self._strips = {key: strip for key, strip in self._strips.items() if key[0] != y}
+                self.refresh(Region(0, y, self.size.width, 1))
+
+    @property
+    def _frame(self) -> object:
+        return self.table and (self.table.title, self.table.note, self._widths, self._top, len(self._cells))
 
     @property
     def behind(self) -> Behind | None:
@@ -163,7 +176,7 @@ class Counts(Widget, can_focus=True, inherit_bindings=False):
 
     def _line(self, y: int, marked: int) -> Content:
         if y < len(self._lead):
-            return self._lead[y].pad_left(self._margin)
+            return text(*self._lead[y]).pad_left(self._margin)
         if y >= len(self._lead) + len(self._cells):
             return Content()
         cells, cursor = self._cells[y - len(self._lead)], self.get_visual_style("counts--cursor")

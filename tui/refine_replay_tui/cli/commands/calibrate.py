@@ -141,7 +141,7 @@ def _show(
         shown = [
             tables.rates_table(rates),
             tables.losses_table(rates),
-            tables.tokens_table(rates),
+            *[tables.tokens_table(rates)] * rates.has_tokens,
             swept,
             *shown,
         ]
