@@ -17,7 +17,7 @@ _PATIENCE = 120
 class Terminal:
     """Runs Python with `arguments`. Byte code is cached under `folder`, as it is in any installation."""
 
-    def __init__(self, folder, *arguments, columns=80, lines=24):
+    def __init__(self, folder, *arguments, python=sys.executable, cwd=None, columns=80, lines=24):
         self._fd, other_end = pty.openpty()
         fcntl.ioctl(other_end, termios.TIOCSWINSZ, struct.pack("HHHH", lines, columns, 0, 0))
         environment = os.environ | {
@@ -29,10 +29,11 @@ class Terminal:
         }
         self._started = time.perf_counter()
         self._process = subprocess.Popen(
-            [sys.executable, *map(str, arguments)],
+            [python, *map(str, arguments)],
             stdin=other_end,
             stdout=other_end,
             stderr=other_end,
+            cwd=cwd,
             env=environment,
             start_new_session=True,
         )

@@ -44,10 +44,10 @@ def examples_in(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", text, re.MULTILINE | re.DOTALL)
 
 
-def pytest_in(project, *arguments):
+def pytest_in(project, *arguments, python=sys.executable):
     """Run pytest as a user would, in a project that knows nothing of this checkout."""
     env = {
         name: value for name, value in os.environ.items() if not name.startswith(("PYTEST_", "PYTHONPATH"))
     }
-    command = [sys.executable, "-I", "-m", "pytest", "-q", *arguments]
+    command = [python, "-I", "-m", "pytest", "-q", *arguments]
     return subprocess.run(command, cwd=project, env=env, capture_output=True, text=True, check=False)

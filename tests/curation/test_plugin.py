@@ -37,5 +37,17 @@ def test_an_empty_folder_is_no_pass_and_loads_no_engine(tmp_path):
     (tmp_path / "conftest.py").write_text(f"import sys\ndef pytest_unconfigure():\n    {report}\n")
     ran = pytest_in(tmp_path, "fixtures")
     assert ran.returncode == 5
-    modules = ["curation", "curation.layout", "curation.plugin", "errors"]
+    modules = ["curation", "curation.collecting", "curation.layout", "curation.plugin", "errors"]
     assert f"loaded {[f'refine_replay.{name}' for name in modules]}" in ran.stdout
+
+
+def test_an_older_pytest_runs_the_hosts_tests_and_says_that_fixtures_are_left_out(tmp_path):
+    copy_of("incident/patch", tmp_path)
+    (tmp_path / "test_host.py").write_text("def test_host():\n    assert 1 + 1 == 2\n")
+    (tmp_path / "older.py").write_text(
+        "import pytest\ndel pytest.Directory, pytest.StashKey, pytest.Parser\n"
+    )
+    (tmp_path / "pytest.ini").write_text("[pytest]\npythonpath = .\n")
+    ran = pytest_in(tmp_path, "-v", "-p", "older", "-p", "no:asyncio", "-p", "no:xdist", "-p", "no:anyio")
+    assert "fixtures are NOT collected; that takes pytest 8" in ran.stdout
+    assert (ran.returncode, " 1 passed" in ran.stdout) == (0, True)

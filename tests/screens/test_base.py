@@ -1,3 +1,6 @@
+import os
+import subprocess
+import sys
 import threading
 from contextlib import nullcontext
 from types import SimpleNamespace
@@ -244,3 +247,18 @@ async def test_the_footer_and_the_rule_can_be_clicked():
         await pilot.click(offset=(shown(pilot).splitlines()[-1].index("help"), 23))
         await settle(pilot)
         assert "Sample: keys" in shown(pilot)
+
+
+def test_the_light_theme_can_be_asked_for_at_the_start():
+    code = """
+import asyncio, sys
+from refine_replay_tui.app import ReplayApp
+async def main():
+    async with ReplayApp(None).run_test() as pilot:
+        await pilot.pause()
+        print("background", pilot.app.screen.styles.background.hex, file=sys.__stdout__)
+asyncio.run(main())
+"""
+    environment = os.environ | {"TEXTUAL_THEME": "replay-light"}  # Textual reads it when it is imported.
+    ran = subprocess.run([sys.executable, "-c", code], env=environment, capture_output=True)
+    assert b"background #FFFFFF" in ran.stdout

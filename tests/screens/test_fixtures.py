@@ -8,7 +8,7 @@ from refine_replay_tui.screens.fixture_form import FixtureForm
 from refine_replay_tui.screens.fixtures import FixturesScreen
 from refine_replay_tui.screens.replay import ReplayScreen
 from refine_replay_tui.widgets.plain_text import PlainText
-from tests.curation.samples import CORPUS, case_of, copy_of, edit_manifest, pytest_in
+from tests.curation.samples import CORPUS, case_of, copy_of, edit_manifest
 from tests.screens.driving import HOSTILE, HOSTILE_SHOWN, press, running, settle, shown
 
 
@@ -22,16 +22,14 @@ def replay_of(name, **changes):
     return ReplayScreen(case.as_event(), case.anchor)
 
 
-async def test_one_key_one_form_and_pytest_give_a_passing_test_in_another_project(tmp_path):
+async def test_one_key_and_one_form_write_a_fixture_that_holds():
     async with running(replay_of("incident/retry-on-a-fragment")) as pilot:
         await press(pilot, "f")
         await pilot.press(*"gone", "enter")
         await settle(pilot)
         assert isinstance(pilot.app.screen, ReplayScreen)
         await press(pilot, "X")
-        assert "destroyed-gone" in shown(pilot)
-    ran = pytest_in(tmp_path)
-    assert (ran.returncode, "5 passed" in ran.stdout) == (0, True)
+        assert "✓ destroyed-gone" in shown(pilot)
 
 
 async def test_the_preview_is_exactly_what_is_written(tmp_path):

@@ -59,8 +59,10 @@ class ReplayApp(App[None], inherit_bindings=False):
         self._opening = screens
         self.register_theme(DARK)
         self.register_theme(LIGHT)
-        asked = os.environ.get("TEXTUAL_THEME", "")
-        self.theme = asked if asked in self.available_themes else DARK.name
+        # Textual took the asked name before ours were registered, and only a change makes it look again.
+        self.theme = DARK.name
+        if (asked := os.environ.get("TEXTUAL_THEME")) in self.available_themes:
+            self.theme = asked
 
     def on_mount(self) -> None:
         for screen in self._opening:

@@ -8,7 +8,7 @@ from textual.dom import DOMNode
 from textual.keys import format_key
 from textual.screen import Screen
 
-__all__ = ["Action", "BindingType", "actions_of", "bind"]
+__all__ = ["Action", "BindingType", "actions_of", "bind", "key_name"]
 
 _KEY_NAMES = {"escape": "esc", "enter": "enter", "pageup": "pgup", "pagedown": "pgdn"}
 
@@ -29,11 +29,15 @@ class Action:
         await self.node.app.run_action(self.binding.action, self.node)
 
 
+def key_name(key: str) -> str:
+    return _KEY_NAMES.get(key) or format_key(key)
+
+
 def actions_of(screen: Screen[Any]) -> list[Action]:
     """What can be done now, from the focused widget's actions to the app's, each with all its keys."""
     actions: dict[tuple[DOMNode, str], Action] = {}
     for node, binding, enabled, _ in screen.active_bindings.values():
         if binding.id and binding.tooltip:
             action = actions.setdefault((node, binding.id), Action(node, binding, [], enabled))
-            action.keys.append(_KEY_NAMES.get(binding.key) or format_key(binding.key))
+            action.keys.append(key_name(binding.key))
     return list(actions.values())

@@ -50,10 +50,10 @@ def _cell(check: Check | None, thresholds: Thresholds) -> Shown:
     margins = [margin(judgement, thresholds) for judgement in check.judgements.values()]
     distance = min((found.distance for found in margins if found), key=abs, default=None)
     word = _worded(check.said)
-    said: Part = (f"✗{word:<11}", "bad") if check.failure else f"{word:<12}"
+    said: Part = (f"✗{word}", "bad") if check.failure else word
     if distance is None:
         return text(said)
-    return text(said, (f"{distance * 100:+4.0f}", "warn" if abs(distance) < 0.05 else "muted"))
+    return text(said, (f" {distance * 100:+.0f}", "warn" if abs(distance) < 0.05 else "muted"))
 
 
 def _worded(said: str | None) -> str:

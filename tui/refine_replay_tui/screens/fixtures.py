@@ -81,7 +81,7 @@ class FixturesScreen(BaseScreen):
     def action_run(self) -> None:
         corpus = last_corpus[self.app] = self.corpus
         self.answer(("… Running the fixtures.", "unsure"))
-        self.locate(str(corpus))
+        self.locate(("in ", "muted"), str(corpus))
 
         def run() -> tuple[list[Result], list[str]]:
             results = sorted(run_corpus(corpus, Subject()), key=lambda result: result.status == "passed")

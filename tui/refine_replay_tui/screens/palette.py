@@ -28,4 +28,4 @@ class Palette(Provider):
 
 
 def _line(action: Action) -> Content:
-    return text((f"{action.keys[0]:>6}", "accent"), " ", action.binding.tooltip)
+    return text((f"{action.keys[0]:>9}", "accent"), " ", action.binding.tooltip)
