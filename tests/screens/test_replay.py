@@ -81,11 +81,11 @@ async def test_guarded_shows_the_feedback_that_it_withholds_and_strict_parts_the
     screen = ReplayScreen.of(incident, find(incident, "mixed-failures/v2"), "guarded")
     async with running(screen, size=WIDE) as pilot:
         page = await step_to(pilot, "Feedback", 2)
-        assert "1 sent, 1 withheld" in page
+        assert "1 withheld" in page
         assert "alert()" in page.partition("Withheld")[2]
         assert "◆ strict parts here: it sends other feedback" in page
         await press(pilot, "p")
-        assert "failed (assumed)" in shown(pilot)
+        assert "≈ failed" in shown(pilot)
         await press(pilot, "g", "n", "n")
         assert screen.told[screen.steps.cursor].parting == ("guarded",)
 
@@ -238,6 +238,17 @@ async def test_auto_fix_rounds_show_what_was_cleared_uncovered_and_why_it_stoppe
         )
         assert ("first.js" in cleared, "second.js" in uncovered) == (True, True)
         assert "stalled" in await step_to(pilot, "Loop stops")
+        assert [told.title for told in screen.told[-4:]] == ["Loop stops", "Outcome", "Findings", "Render"]
+
+
+async def test_a_block_of_code_that_only_moved_is_disputed():
+    moved = refine({"a.js": APP}, fields={"a.js": "", "b.js": APP})
+    async with running(screen := ReplayScreen(*moved, policy="guarded")) as pilot:
+        assert screen.answered.startswith("BLOCKED by guarded on attempt 1, though substance would pass it.")
+        assert "! [guarded] disputed" in shown(pilot)
+        assert "renderAdmin → b.js" in shown(pilot)
+        await press(pilot, "b")
+        assert "→ b.js:61" in shown(pilot)
 
 
 async def test_f_opens_the_fixture_form_and_y_copies_every_step():

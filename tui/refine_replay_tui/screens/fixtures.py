@@ -54,7 +54,7 @@ class FixturesScreen(BaseScreen):
         self._warnings: list[str] = []
         self._moves: dict[str, review.Move] = {}
         self._rows = RowList(*fixture_rows.COLUMNS, id="fixtures", classes="panel")
-        self._details = Reader(id="details", classes="panel")
+        self._details = Reader(id="details", classes="panel", how_to_scroll="tab, ↓ for more")
         self._notes = Reader(id="notes")
 
     @property

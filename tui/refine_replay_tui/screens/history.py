@@ -64,7 +64,7 @@ class HistoryScreen(ReviewingScreen):
         self._renders = HistoryRenders(self, self._redraw)
         self.chart = Chart(classes="panel")
         self.table = RowList(*view.columns_for(8), empty="Loading…")
-        self.details = Reader(id="details", classes="panel")
+        self.details = Reader(id="details", classes="panel", how_to_scroll="tab, ↓ for more")
 
     def body(self) -> ComposeResult:
         self.chart.border_title, self.chart.border_subtitle = "Size", view.LEGEND

@@ -53,7 +53,7 @@ class QueueScreen(ReviewingScreen):
         self.wanted = self._opened_with = wanted or Filter()
         self.keys: Sequence[int] = ()
         self.table = RowList(*self.COLUMNS, empty="Loading…")
-        self.details = Reader(id="details", classes="panel")
+        self.details = Reader(id="details", classes="panel", how_to_scroll="tab, ↓ for more")
         self._listed_for: Filter | None = None
 
     def load(self) -> None:

@@ -57,7 +57,7 @@ class RecoveryScreen(ReviewingScreen):
         self._waiting: list[queue.DamagedApp] = []
         self._recovery: Recovery | None = None
         self._just_before = False
-        self.reasons = Reader(classes="panel")
+        self.reasons = Reader(classes="panel", how_to_scroll="tab, ↓ for more")
         self.table = RowList(
             Column("App", 20, grow=1),
             Column("Lost", 5, right=True),

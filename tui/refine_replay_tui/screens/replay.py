@@ -57,8 +57,9 @@ class ReplayScreen(BaseScreen):
     TITLE = "Replay"
     HELP = f"""
     legacy is the pipeline before the fix; guarded adds the names-size rule, and strict the substance rule.
-    No model is called, so an answer that was never recorded stays unknown.
-    {PARTING} another policy parts here   ≈ assumed: a stand-in   ? unknown   ┊ threshold
+    No model is called: an answer to another prompt is assumed, and one that was never recorded is unknown.
+    A block is disputed if substance would pass the same attempt.
+    {PARTING} another policy parts here   ≈ assumed   ? unknown   ┊ threshold
     """
     CSS_PATH = "replay.tcss"
     AUTO_FOCUS = "#steps"
@@ -97,7 +98,7 @@ class ReplayScreen(BaseScreen):
         self._is_diff_awaited = False
         self.told: list[Told] = []
         self.steps = RowList(Column(width=12), Column(grow=1), Column(width=1), id="steps", classes="panel")
-        self.detail = Reader(id="detail", classes="panel")
+        self.detail = Reader(id="detail", classes="panel", how_to_scroll="J K scroll")
         self.evidence = EvidenceList()
         self.view = DiffView()
 

@@ -6,7 +6,7 @@ from refine_replay.history.records import PolicyName
 from refine_replay.refine.policies import POLICIES
 from refine_replay.refine.runs import Run
 from refine_replay.wording import plural
-from refine_replay_tui.signs import BAD, GOOD, Part, Sign, sign_of
+from refine_replay_tui.signs import BAD, GOOD, WARN, Part, Sign, sign_of
 from refine_replay_tui.story.changes import harm, why_unjudged
 
 
@@ -37,13 +37,25 @@ def outcome_of(comparison: Comparison, policy: PolicyName, rule: RuleName) -> tu
     judgement = comparison.judged(run.end.fields, rule)
     if judgement and judgement.blocks:
         return BAD, words if run.blocked_at else f"published, {judgement.verdict}", aside
+    if run.blocked_at and _is_disputed(comparison, run, rule):
+        return WARN, words, "disputed" if aside != "as it ran" else aside
     return GOOD if run.blocked_at else sign_of("failed" if is_incomplete else run.outcome), words, aside
+
+
+def _is_disputed(comparison: Comparison, run: Run, rule: RuleName) -> bool:
+    """`names-size` blocks what `substance`, the rule in use, passes: that block is no cause for cheer."""
+    blocked = run.attempts[run.blocked_at - 1].fields if run.blocked_at else None
+    judgement = comparison.judged(blocked, rule)
+    return rule == "substance" and judgement is not None and judgement.verdict == "ok"
 
 
 def _blocked_or_not(comparison: Comparison, policy: PolicyName, rule: RuleName) -> list[Part]:
     run = comparison.runs[policy]
     if run.blocked_at:
-        return [("BLOCKED", "good"), (f" by {policy} on attempt {run.blocked_at}", "strong"), "."]
+        by: Part = (f" by {policy} on attempt {run.blocked_at}", "strong")
+        if _is_disputed(comparison, run, rule):
+            return [("BLOCKED", "warn"), by, f", though {rule} would pass it."]
+        return [("BLOCKED", "good"), by, "."]
     stopping = [name for name, other in comparison.runs.items() if other.blocked_at]
     would = f", but {' and '.join(stopping)} would block it." if stopping else "."
     judgements = [tried.judgement for tried in run.attempts if tried.judgement]
@@ -54,7 +66,8 @@ def _blocked_or_not(comparison: Comparison, policy: PolicyName, rule: RuleName) 
     if judgements and judgements[-1].verdict != "ok":
         why = f"{judgements[-1].verdict}: {why_unjudged(judgements[-1])}"
         return [("NOT BLOCKED", "unsure"), f" by {policy}, which could not judge it ({why}){would}"]
-    return [("NOT BLOCKED", "bad" if stopping else "strong"), f" by {policy}{would}"]
+    is_missed = any(not _is_disputed(comparison, comparison.runs[name], rule) for name in stopping)
+    return [("NOT BLOCKED", "bad" if is_missed else "strong"), f" by {policy}{would}"]
 
 
 def _as_it_ran(comparison: Comparison, rule: RuleName) -> str:

@@ -13,14 +13,16 @@ def judgement_lines(judgement: Judgement, names_size: Judgement | None, width: i
     """Names and size have their thresholds wherever `names_size`, on the same edit, judged the field."""
     by_names = {check.field: check for check in names_size.checked} if names_size else {}
     lines: list[Line] = []
-    for check in sorted(judgement.checked, key=lambda c: (not c.destroyed, c.size_after - c.size_before)):
-        lines += _field_lines(check, by_names.get(check.field), width)
+    passed: list[Line] = []
+    for check in sorted(judgement.checked, key=lambda check: check.size_after - check.size_before):
+        (lines if check.destroyed else passed).extend(_field_lines(check, by_names.get(check.field), width))
     for found in judgement.findings:
         if found.severity in ("blocker", "unverified") and not found.inherited:
             where = f"{found.field}:{found.line} " if found.line else ""
             lines.append(
                 [(f"{sign_of(found.severity).mark} {where}", sign_of(found.severity).tone), found.message]
             )
+    lines += passed
     for reason in dict.fromkeys(reason for _, reason in judgement.skipped):
         fields = listed([field for field, why in judgement.skipped if why == reason])
         lines.append([(f"– {fields} not judged: {reason}", "muted")])

@@ -11,7 +11,7 @@ from refine_replay.comparing.policies import Comparison
 from refine_replay.history.fields import Fields, changed_fields, text_of
 from refine_replay.history.records import Attempt, PolicyName
 from refine_replay.refine import steps
-from refine_replay.refine.policies import MAX_RETRIES, POLICIES
+from refine_replay.refine.policies import POLICIES
 from refine_replay.refine.runs import Run, Tried
 from refine_replay.repair.record import KEY as AUTO_FIX_KEY
 from refine_replay.wording import listed, plural, short_id, size, when
@@ -19,7 +19,7 @@ from refine_replay_tui.signs import BAD, GOOD, NEUTRAL, UNSURE, WARN, Part, Sign
 from refine_replay_tui.story.changes import file_name
 from refine_replay_tui.story.gauges import judgement_lines
 from refine_replay_tui.story.told import PARTING, Line, Told, quoted
-from refine_replay_tui.story.validation import round_told, stop_told
+from refine_replay_tui.story.validation import given_up_told, round_told, stop_told
 
 # The refine before this one: its id, and its input and output tokens.
 Previous: TypeAlias = tuple[str, int | None, int | None]
@@ -71,6 +71,8 @@ class Narrator:
                 and step.number == len(self.comparison.event.attempts)
             ):
                 story.append(stop_told(rounds, step.number))
+                if rounds.left and self.run.outcome == "unknown":
+                    return [*story, given_up_told(step.number)]
         return story
 
     def _told(self, step: steps.Step) -> Told:
@@ -303,8 +305,12 @@ class Narrator:
         lines: list[Line] = [[f"{self.policy} sends {which}:"], *quoted(step.messages, "accent")]
         note: Part = f"{len(step.messages)} sent"
         if step.withheld:
-            lines += [[], [("! Withheld, so nothing tells the model of it:", "warn")], *quoted(step.withheld)]
-            note = (f"{note}, {len(step.withheld)} withheld", "warn")
+            lines[:0] = [
+                [("! Withheld, so nothing tells the model of it:", "warn")],
+                *quoted(step.withheld),
+                [],
+            ]
+            note = (f"{len(step.withheld)} withheld", "warn")
         heading = f"Feedback to attempt {step.number + 1}"
         return Told(WARN if step.withheld else NEUTRAL, "Feedback", note, heading, lines, step.number, True)
 
@@ -317,7 +323,7 @@ class Narrator:
                 lines.append([f"{self.rule} says of it: ", signed(judgement.verdict)])
                 sign = BAD if judgement.blocks else sign
         elif step.outcome == "failed":
-            why = f"all {MAX_RETRIES} retries were rejected too" if last else "that is all the record says"
+            why = "every retry was rejected too" if last else "that is all the record says"
             lines = [[f"The refine fails: {why}. Users keep the last version."]]
             lines += [[], ["The customer reads:"], *quoted([step.message], "accent")] if step.message else []
         else:
@@ -327,7 +333,7 @@ class Narrator:
                 [],
                 [signed("assumed"), f": it rests on attempt {self.run.assumed_from}, which only stands in."],
             ]
-        note: Part = (step.outcome + " (assumed)" * self.run.assumed, sign.tone)
+        note: Part = (f"≈ {step.outcome}" if self.run.assumed else step.outcome, sign.tone)
         return Told(sign, "Outcome", note, f"Outcome under {self.policy}", lines, last or None)
 
 

@@ -124,3 +124,8 @@ def stop_told(rounds: Rounds, attempt: int) -> Told:
     return Told(
         sign, "Loop stops", note, "What stopped the auto-fix loop", lines, attempt, findings=rounds.left
     )
+
+
+def given_up_told(attempt: int) -> Told:
+    why = "The auto-fix loop gave up with blockers left. Whether a retry would have mended them is unknown."
+    return Told(sign_of("failed"), "Outcome", ("incomplete", "warn"), "Outcome", [[why]], attempt)

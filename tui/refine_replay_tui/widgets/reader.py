@@ -50,8 +50,10 @@ class Scroller(ScrollView, can_focus=True, inherit_bindings=False):
 class Reader(Scroller):
     """It wraps only a little past what is in view, so that a huge message holds up no key press."""
 
-    def __init__(self, *, id: str | None = None, classes: str = "") -> None:
+    def __init__(self, *, id: str | None = None, classes: str = "", how_to_scroll: str = "") -> None:
+        """`how_to_scroll` stands on the border whenever there is more than fits."""
         super().__init__(id=id, classes=classes)
+        self._how_to_scroll = how_to_scroll
         self._paragraphs: Sequence[Paragraph] = ()
         self._wrapped: list[Content] = []
         self._rest: Iterator[Content] = iter(())
@@ -62,7 +64,12 @@ class Reader(Scroller):
         self._paragraphs = list(paragraphs)
         self.scroll_y = self.scroll_target_y = 0
         self._wrap(self._width)
+        self._offer_scrolling()
         self.refresh()
+
+    def _offer_scrolling(self) -> None:
+        if self._how_to_scroll:
+            self.border_subtitle = self._how_to_scroll if len(self._wrapped) > self.size.height else None
 
     def action_last(self) -> None:
         self._wrap_up_to(len(self._wrapped) + _MOST_WRAPPED_AT_ONCE)
@@ -78,6 +85,7 @@ class Reader(Scroller):
 
     def on_resize(self) -> None:
         self._fit(self.size.width)
+        self._offer_scrolling()
 
     def _fit(self, width: int) -> None:
         # The last column is kept for the scroll bar, so that its coming and going wraps nothing anew.
