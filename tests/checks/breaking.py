@@ -7,14 +7,23 @@ from refine_replay.checks.project import Edit, edits
 
 
 def new_blockers(parent, output):
-    """The same answer must come from a glance at the changed lines as from reading the fields in full."""
-    answers = []
-    for small in (0, 1_000_000):
-        with patch.object(edits, "SMALL_FIELD", small):
-            found = findings_of(Edit(parent, output))
-        answers.append([one for one in found if one.severity == "blocker" and not one.inherited])
-    assert answers[0] == answers[1]
-    return answers[0]
+    """A glance at the changed lines must find what a full reading does, and line ends must not matter."""
+    found = _blockers(parent, output, small_field=0)
+    assert _blockers(parent, output, small_field=1_000_000) == found
+    assert _blockers(_with_crlf(parent), _with_crlf(output), small_field=0) == found
+    return found
+
+
+def _blockers(parent, output, small_field):
+    with patch.object(edits, "SMALL_FIELD", small_field):
+        found = findings_of(Edit(parent, output))
+    return [one for one in found if one.severity == "blocker" and not one.inherited]
+
+
+def _with_crlf(fields):
+    return {
+        name: text.replace("\n", "\r\n") if isinstance(text, str) else text for name, text in fields.items()
+    }
 
 
 def checks_of(parent, output):

@@ -122,6 +122,8 @@ def test_the_finding_stands_at_the_use_and_names_what_is_gone():
         with_script("const tools = { returnSeed() {} };\nreturnSeed();"),
         with_script('document.body.innerHTML += `<a onclick="returnSeed(${LIMIT})">Return</a>`;'),
         with_markup('<a onclick="returnSeed()">Return</a>'),
+        with_markup('<a onClick="returnSeed()">Return</a>'),
+        with_markup('<a href="javascript:returnSeed()">Return</a>'),
         with_markup("<a\n\tonclick='return returnSeed(this)'>Return</a>"),
     ],
 )
@@ -157,6 +159,23 @@ def test_a_new_call_to_what_is_defined_nowhere_breaks(laid_out, output):
 )
 def test_a_new_call_to_what_is_or_may_be_defined_passes(laid_out, output):
     assert new_blockers(laid_out(PAGE_APP), laid_out(output)) == []
+
+
+@pytest.mark.parametrize(("call", "expected"), [("window.greet();", IN_USE), ("window.greet?.();", [])])
+def test_a_call_through_window(call, expected):
+    output = with_script(call)
+    assert checks_of(with_script("function greet() {}", output), output) == expected
+
+
+@pytest.mark.parametrize(("other", "expected"), [("look.css", UNDEFINED), ("page.php", [])])
+def test_a_script_that_no_page_loads_is_judged_only_if_nothing_else_can(other, expected):
+    parent = {"app.js": PAGE_APP["js"], other: ""}
+    assert checks_of(parent, replaced(parent, "app.js", "  drawLoans();", "  draw();")) == expected
+
+
+@layouts
+def test_an_emptied_script_leaves_its_handlers_dangling(laid_out):
+    assert checks_of(laid_out(PAGE_APP), laid_out({**PAGE_APP, "js": ""})) == IN_USE
 
 
 def test_a_platform_function_that_the_anchor_called_is_not_blamed():

@@ -31,6 +31,8 @@ DEBRIS = {
     "search and replace": lambda text: f"<<<<<<< SEARCH\n=======\n{text}>>>>>>> REPLACE\n",
     "a hunk header": lambda text: in_the_middle(text, "@@ -3,7 +3,8 @@\n"),
     "a diff header": lambda text: f"--- a/file\n+++ b/file\n{text}",
+    "a fence's label": lambda text: f"javascript\n{text}",
+    "a list of changes": lambda text: f"{text}\n**Changes made:**\n- Added the new button\n",
     "a builder's tag": lambda text: f"<lov-code>\n{text}",
     "prose before": lambda text: f"Here is the updated code:\n\n{text}",
     "prose with an apostrophe": lambda text: f"Sure! I've added the button you asked for.\n{text}",
@@ -70,6 +72,12 @@ def test_a_field_encoded_as_a_json_string_is_debris(field):
 )
 def test_debris_among_the_lines(field, old, new):
     assert checks_of(APPS[field], replaced(APPS[field], field, old, new)) == ["debris"]
+
+
+@pytest.mark.parametrize(("field", "tag"), [("js", "script"), ("css", "style"), ("src/App.tsx", "file")])
+def test_a_tag_around_a_field_is_debris(field, tag):
+    parent = APPS[field]
+    assert checks_of(parent, {**parent, field: f"<{tag}>\n{parent[field]}</{tag}>\n"}) == ["debris"]
 
 
 QUOTED = (
@@ -181,3 +189,12 @@ def test_debris_that_the_anchor_had_is_shown_and_not_blamed():
 @pytest.mark.parametrize("kind", DEBRIS)
 def test_clearing_debris_passes(kind):
     assert new_blockers({**PAGE_APP, "js": DEBRIS[kind](PAGE_APP["js"])}, PAGE_APP) == []
+
+
+@pytest.mark.parametrize("field", ["js", "css", "index.html", "src/App.tsx"])
+def test_a_cut_inside_brackets_is_found_wherever_it_falls(field):
+    parent, text = APPS[field], APPS[field][field]
+    cuts = [at for at in range(0, len(text), 7) if text.count("{", 0, at) > text.count("}", 0, at)]
+    assert len(cuts) > 10
+    for at in cuts:
+        assert new_blockers(parent, {**parent, field: text[:at]}), text[:at]

@@ -43,9 +43,9 @@ def may_be_malformed(change: Change) -> bool:
 
 def _may_start_badly(change: Change) -> bool:
     start = change.after[:400].lstrip()[:60]
-    return (
-        change.before.lstrip().find(start) > 0 or re.match(r"[a-z]+ [a-z]+ [a-z]+ [a-z]", start) is not None
-    )
+    is_odd = re.match(r"[a-z]++(?:\s*?\n| [a-z]+ [a-z]+ [a-z])", start) is not None
+    is_tag = start.startswith("<") and language_of(change.field) != "html"
+    return is_odd or is_tag or change.before.lstrip().find(start) > 0
 
 
 def _may_alter_page(change: Change) -> bool:

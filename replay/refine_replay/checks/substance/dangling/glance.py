@@ -22,7 +22,10 @@ valueOf values
 """
 COMMON_METHODS = frozenset(_COMMON_METHODS.split())
 
-HANDLER = re.compile(r"""on(?<=\son)[a-z]{3,20}\s*+=\s*+(?:\\?"([^"\n]{0,400}+)"|\\?'([^'\n]{0,400}+)')""")
+HANDLER = re.compile(
+    r"""(?:on(?<=\son)[a-zA-Z]{3,20}+\s*+=\s*+|href=(?=\\?["']javascript:))"""
+    r"""(?:\\?"([^"\n]{0,400}+)"|\\?'([^'\n]{0,400}+)')"""
+)
 _LITERAL = re.compile(
     r"//[^\n]*+|/\*(?:[^*]++|\*(?!/))*+(?:\*/)?"
     r"""|"(?<!\\")(?:[^"\\\n]++|\\.)*+"|'(?<!\\')(?:[^'\\\n]++|\\.)*+'"""

@@ -185,9 +185,13 @@ def _role_of_property(parent: Node) -> Role:
     is_assigned = holder.type == "assignment_expression" and holder.child_by_field_name("left") == parent
     name = None if owner.child_count else owner.text
     if name in GLOBAL_OBJECTS:
-        return "definition" if is_assigned else "other" if holder.type == "call_expression" else "binding"
+        return "definition" if is_assigned else "read" if _is_plain_call(holder) else "binding"
     is_disguised = owner.type == "parenthesized_expression" or name in (b"root", b"w", b"g")
     return "binding" if is_assigned and is_disguised else "other"
+
+
+def _is_plain_call(node: Node) -> bool:
+    return node.type == "call_expression" and node.child_count == 2  # `f?.()` has three
 
 
 def _is_beside_error(node: Node) -> bool:

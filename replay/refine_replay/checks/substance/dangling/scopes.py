@@ -55,7 +55,8 @@ def _scope(project: Project, field: str) -> Scope:
         return Scope(tuple(sorted(fields)), any(scope.is_open for scope in pages))
     # No page loads it, so who runs it, and beside what, is not known.
     scripts = [name for name in project.in_language("javascript") if not project.fact(_is_module, name)]
-    return Scope(tuple(scripts), is_dynamic or (len(project.fields) > 1 and field != "js"))
+    is_alone = field == "js" or all(name.endswith((".js", ".jsx", ".css", ".md")) for name in project.fields)
+    return Scope(tuple(scripts), is_dynamic or not is_alone)
 
 
 def _page_scopes(project: Project) -> list[Scope]:
@@ -71,7 +72,7 @@ def _page_scope(project: Project, page: str) -> Scope:
     is_open = is_server_template(text) or (is_fragment and "<script" not in text)
     for imported in project.module(page).imports if "<script" in text.lower() else ():
         target = project.resolve(page, imported)
-        if target.kind == "local" and project.text(target.field):
+        if target.kind == "local" and isinstance(project.fields[target.field], str):
             fields.append(target.field)
         elif imported.kind == "tag" and not KNOWN_OUTSIDE_SCRIPTS.search(imported.source):
             # The html field may name the js field as a file.

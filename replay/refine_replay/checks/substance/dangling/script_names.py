@@ -108,7 +108,7 @@ def handlers_in(project: Project, field: str) -> Iterator[tuple[str, int]]:
     if language_of(field) == "html":
         tags = re.finditer(rf"<[a-zA-Z]{ATTRIBUTES}>", markup_only(text))
         handlers = [
-            found for tag in tags if "on" in tag[0] for found in glance.HANDLER.finditer(text, *tag.span())
+            found for tag in tags if "(" in tag[0] for found in glance.HANDLER.finditer(text, *tag.span())
         ]
         script = scripts_only(text)
     else:

@@ -55,7 +55,11 @@ def _starts_mid_way(change: Change, is_flawed: bool, flaw_end: str | None) -> bo
         return True
     if language == "html":
         return _page_starts_mid_way(before, after, gone)
-    if language and language in SCRIPT_LANGUAGES and _is_unfinished(change.field, gone):
+    if (
+        language
+        and language in SCRIPT_LANGUAGES
+        and (gone[-1:].isalnum() or _is_unfinished(change.field, gone))
+    ):
         return bool(error_lines(language, change.after)) and not error_lines(language, change.before)
     return False
 

@@ -10,22 +10,25 @@ from refine_replay.checks.project.script_code import blank_out, lex
 from refine_replay.checks.project.view import LineCounter
 from refine_replay.checks.substance.debris.signs import (
     ELISION,
+    FENCE_LABEL,
     KEYWORDS,
     MARKERS,
     PATCH_LINE,
     SENTENCE,
+    WRAPPING_TAG,
     may_hold_debris,
 )
 from refine_replay.checks.verdicts import Finding
 
 PROSE = "prose"
+WRAPPED = "a tag around the whole field"
 ESCAPED_NEWLINES = "escaped newlines"
 MODEL_SPEECH = (
     r"(?:sure|certainly|of course|okay|absolutely)[,!.] (?:here|i\b|below)"
     r"|(?:here(?:['’]s| is| are)|below is|voici|aquí|aqui|hier ist|以下|这是)[^\n]{0,80}"
     r"(?:html|code|código|file|markup|version|updated|代码)"
     r"|i(?:['’]ve| have)? (?:added|updated|changed|made|kept|fixed|replaced|removed|moved)\b"
-    r"|let me know if|this (?:update|change|code|version) (?:adds|keeps|makes|fixes|will)"
+    r"|\*\*\w|let me know if|this (?:update|change|code|version) (?:adds|keeps|makes|fixes|will)"
 )
 
 _PYTHON_LITERAL = (
@@ -41,7 +44,13 @@ def first_malformation(field: str, text: str) -> Finding | None:
     if debris := min(_debris(language_of(field), text, flaw), default=None):
         line = line_at(text, debris[0])
         # After a flaw, what is code and what is text is only a guess.
-        if not flaw or flaw.line >= line or flaw.end == "tail" or debris[1] in MARKERS:
+        if (
+            not flaw
+            or flaw.line >= line
+            or flaw.end == "tail"
+            or debris[1] in MARKERS
+            or not text[: debris[0]].strip()
+        ):
             return Finding("debris", "blocker", field, line, _advice(debris[1]))
     return flaw and Finding("syntax", flaw.severity, field, flaw.line, flaw.message)
 
@@ -57,6 +66,11 @@ def _debris(language: Language | None, text: str, flaw: Flaw | None) -> Iterator
         is_string = re.fullmatch(r'"(?:[^"\\]++|\\.)*+"', line)
         if is_string or line.startswith(("//", "# ", "#!")):
             yield 0, ESCAPED_NEWLINES  # it parses, as one long string or comment
+    no_selector = r"(?!\s*+[{,])" if language == "css" else ""
+    if language and (label := re.match(rf"\s*+({FENCE_LABEL}){no_selector}", text)):
+        yield label.start(1), "the label of a Markdown fence"
+    if language not in (None, "html") and (tag := re.match(rf"\s*+({WRAPPING_TAG})", text)):
+        yield tag.start(1), WRAPPED
     if language == "html":
         yield from _in_page(text)
     elif language == "css":

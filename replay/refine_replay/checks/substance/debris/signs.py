@@ -14,6 +14,9 @@ MARKERS = {
     "a tag of the builder's answer": r"</?(?:lov-(?:code|write|line-replace)|bolt(?:Action|Artifact)|dyad-write)\b",
     "the sentinel for an unchanged field": SENTINEL,
 }
+# What may be left at the very start of a field when the rest of the answer was stripped.
+FENCE_LABEL = r"(?:javascript|typescript|[jt]sx?|css|html|python|json)[ \t]*+\r?\n"
+WRAPPING_TAG = r"(?i:<(?:script|style|!doctype|html|think(?:ing)?|answer|file|code)[\s>])"
 PATCH_LINE = r"[+-][ \t]*+(?:(?:const|let|var|function|import|export|return|def) |if \()"
 ELISION = r"(?:\.\.\.|…)(?:[ \t]*+\r?$| \w+ \w)"
 SENTENCE = (
