@@ -4,13 +4,14 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence, Set
 from functools import cache, cached_property, lru_cache
-from itertools import accumulate
+from itertools import accumulate, compress
 from math import fsum
 from typing import TypeAlias
 
 from refine_replay.checks.languages import language_of
 
-Triple: TypeAlias = tuple[bytes, bytes, bytes]
+# The hash of three words in a row. It is never stored, and 64 bits make a clash too rare to matter.
+Triple: TypeAlias = int
 
 _QUOTED = r""""(?:[^"\\\n]++|\\.)*+"|'(?:[^'\\\n]++|\\.)*+'"""
 _TEMPLATE = r"`(?:[^`\\]++|\\.)*+`"
@@ -88,8 +89,8 @@ def words_of(code: str) -> list[bytes]:
     return code.encode("utf-8", "replace").translate(_WORDS_AND_LINES).split()
 
 
-def triples_of(words: Sequence[bytes]) -> Iterable[Triple]:
-    return zip(words, words[1:], words[2:], strict=False)
+def triples_of(words: Sequence[bytes | None]) -> Iterable[Triple]:
+    return map(hash, zip(words, words[1:], words[2:], strict=False))
 
 
 def skeleton_of(code: str) -> bytes:
@@ -109,12 +110,17 @@ class Code:
         self.words = words_of(self.text)
 
     @cached_property
+    def in_order(self) -> list[Triple]:
+        """The triple that starts at each word."""
+        return list(triples_of(self.words))
+
+    @cached_property
     def triples(self) -> set[Triple]:
-        return set(triples_of(self.words))
+        return set(self.in_order)
 
     @cached_property
     def counts(self) -> Counter[Triple]:
-        return Counter(triples_of(self.words))
+        return Counter(self.in_order)
 
     @property
     def is_repetitive(self) -> bool:
@@ -146,6 +152,10 @@ class Code:
     @cached_property
     def vocabulary(self) -> set[bytes]:
         return set(self.words)
+
+    def words_in(self, some: Set[Triple]) -> set[bytes]:
+        chosen = list(map(some.__contains__, self.in_order))
+        return set[bytes]().union(*(compress(self.words[place:], chosen) for place in range(3)))
 
     def line_of_word(self, index: int) -> int:
         lines = self.text.encode("utf-8", "replace").translate(_WORDS_AND_LINES).split(b"\n")

@@ -37,14 +37,10 @@ class Comparison:
             triples.update(triples_of(words_of(code_of(field, change.added))))
         return triples
 
-    @cached_property
-    def thinned(self) -> set[Triple]:
-        """What the edit took out more often than it put it in, though a copy may stand elsewhere."""
-        removed, added = Counter[Triple](), Counter[Triple]()
-        for field, change in self.changes.items():
-            removed.update(triples_of(words_of(code_of(field, change.removed))))
-            added.update(triples_of(words_of(code_of(field, change.added))))
-        return {triple for triple, count in removed.items() if count > added.get(triple, 0)}
+    def thinned(self, triples: set[Triple]) -> set[Triple]:
+        """Those that the edit took out more often than it put them in, though a copy may stand elsewhere."""
+        removed, added = self._removed_and_added
+        return {triple for triple in triples if removed.get(triple, 0) > added.get(triple, 0)}
 
     @cached_property
     def written(self) -> set[Triple]:
@@ -75,6 +71,14 @@ class Comparison:
         """The changed fields that imported or named this one before the edit."""
         stem = stem_of(field)
         return [name for name, change in self.changes.items() if name != field and stem in change.removed]
+
+    @cached_property
+    def _removed_and_added(self) -> tuple[Counter[Triple], Counter[Triple]]:
+        removed, added = Counter[Triple](), Counter[Triple]()
+        for field, change in self.changes.items():
+            removed.update(triples_of(words_of(code_of(field, change.removed))))
+            added.update(triples_of(words_of(code_of(field, change.added))))
+        return removed, added
 
     @cached_property
     def _by_stem(self) -> dict[str, list[str]]:

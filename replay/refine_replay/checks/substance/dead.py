@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Collection
 
 from refine_replay.checks.languages import language_of
-from refine_replay.checks.substance.code import Triple, code_of, triples_of, words_of
+from refine_replay.checks.substance.code import Code, Triple, code_of, triples_of, words_of
 from refine_replay.checks.substance.comparison import Comparison, stem_of
 from refine_replay.checks.substance.loss import Loss
 
@@ -61,8 +61,10 @@ def without_dead_code(comparison: Comparison, loss: Loss) -> Loss:
         return loss
     remaining = set(_SELECTED.findall(after.text)) if is_style else after.declared
     removed = (set(_SELECTED.findall(before.text)) if is_style else before.declared) - remaining
+    if not remaining or (not is_style and _are_all_used(removed, before)):
+        return loss
     uses = _uses(comparison, field, is_style)
-    if not remaining or all(uses[name] > 1 for name in removed):
+    if all(uses[name] > 1 for name in removed):
         return loss
     imported = set() if is_style else _imported_names(comparison, field)
     uses.update([*imported, *_DEFAULT_EXPORT.findall(before.text)])
@@ -90,6 +92,11 @@ def _is_routed(comparison: Comparison, field: str) -> bool:
 def _is_entry(field: str) -> bool:
     name = field.rpartition("/")[2]
     return name.partition(".")[0] in _ENTRY_STEMS and field.count("/") <= 2
+
+
+def _are_all_used(names: set[str], code: Code) -> bool:
+    counts = Counter(code.words)
+    return all(counts[name.encode()] > 1 for name in names)
 
 
 def _uses(comparison: Comparison, field: str, is_style: bool) -> Counter[str]:

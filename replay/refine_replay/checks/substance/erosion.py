@@ -90,9 +90,6 @@ def _lost_between(peak: Stage, end: Stage) -> tuple[float, int]:
         return 0.0, lost
     # The unchanged fields are part of what remains.
     limit = 1 - (1 - _REPLENISHED) * total / changed
-    has_shrunk = remains_under(
-        limit,
-        Code("", "\n".join(code.text for code in befores)),
-        [comparison.after(field) for field in changes],
-    )
+    whole = Code("", "\n".join(code.text for code in befores))
+    has_shrunk = remains_under(limit, whole, [comparison.after(field) for field in changes])
     return (lost / total if has_shrunk else 0.0), lost

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
 from refine_replay.checks.languages import language_of
@@ -10,6 +10,7 @@ from refine_replay.checks.project import Change
 from refine_replay.checks.substance.code import code_of, triples_of, words_of
 from refine_replay.checks.substance.comparison import Comparison
 from refine_replay.checks.substance.loss import Loss
+from refine_replay.checks.substance.stubs import is_idle, likely_stubs
 from refine_replay.checks.substance.thresholds import HOLLOW, HOLLOWED, MIN_LOST_WHOLE, MIN_STUBBED
 from refine_replay.checks.verdicts import Finding
 
@@ -20,22 +21,11 @@ CHECK = "hollowed-body"
 
 _MOST_NAMED = 5
 _SMALLEST_BODY = 6
-_LONGEST_STUB = 40
-_LONGEST_STUB_TEXT = 2000
-_HEAD = 80
+_FEWEST_SHELLS = 3
 _MOVED = 0.5
 _TOP_LEVEL = re.compile(r"\n(?=(?:export|async|function|class|const|let|var|def)\s)")
 _EMBEDS = re.compile(r"</?(?:script|style)", re.I)
-# All that a stub does: log, throw, or return a constant or a scrap of fixed markup.
-_IDLE = (
-    r"""\b(?:console\.\w++|alert|print|logg(?:er|ing)\.\w++)\([^\n;]*+|\b(?:throw|raise)\b[^\n;]*+"""
-    r"""|"[^"\n]*+"|'[^'\n]*+'|`[^`$]*+`|</?[a-z][^<>{}]*+>[^<>{}]*+|\b\w++\s*+:"""
-    r"""|\b(?:return|pass|null|undefined|void|None|[Tt]rue|[Ff]alse|\d++|Promise\.resolve|NotImplemented)\b"""
-)
-# How such a body starts. These three are compiled on first use, which most edits never come to.
-_IDLE_BLOCK = r"""\{\s*+(?:[};"']|(?:return|throw|void|console|alert|logger)\b)"""
-_IDLE_ARROW = r"""=>\s*+(?:[\d"'`(\[<]|(?:null|undefined|void|true|false|console|alert|Promise)\b)"""
-_NESTING = re.compile(r"[(){}\[\];\n]")
+_CALLABLE = ("function", "class")
 
 
 class Hollow(NamedTuple):
@@ -47,39 +37,53 @@ class Hollow(NamedTuple):
     is_stub: bool
 
 
-def hollowed_bodies(comparison: Comparison, loss: Loss) -> list[Finding]:
+def hollowed_bodies(comparison: Comparison, loss: Loss, *, is_proven: bool) -> list[Finding]:
+    """Where the loss `is_proven` already, only stubs are worth looking for."""
     change = comparison.changes[loss.field]
-    language = language_of(loss.field)
-    if language in (None, "json") or change.is_deleted or len(words_of(change.removed)) < MIN_STUBBED:
+    if language_of(loss.field) in (None, "json") or change.is_deleted:
         return []
-    if loss.share < HOLLOWED and not _may_have_new_stub(change):
+    removed = len(words_of(change.removed))
+    if removed < MIN_STUBBED or (not loss.gone and len(words_of(change.added)) >= removed):
         return []
-    from refine_replay.checks.substance.outline import outline
-
-    before, after = code_of(loss.field, change.before), code_of(loss.field, change.after)
-    old, new = _TOP_LEVEL.split(before), _TOP_LEVEL.split(after)
-    untouched = set(old) & set(new)
-    frame = {chunk for chunk in (*old, *new) if language == "html" and _EMBEDS.search(chunk)}
-    shells = outline(language, _only(new, lambda chunk: chunk in frame or chunk not in untouched))
-    if loss.share < HOLLOWED:
-        shells = [shell for shell in shells if shell.kind in ("function", "class") and _is_stub(shell)]
-    names = {word for shell in shells if shell.kind != "value" for word in words_of(_outermost(shell))[-1:]}
-    if not names:
-        return []
-    parts = outline(
-        language,
-        _only(old, lambda chunk: chunk in frame or (chunk not in untouched and _mentions(chunk, names))),
-    )
+    only_stubs = loss.share < HOLLOWED or (is_proven and language_of(loss.field) != "css")
+    parts, shells = _outlines(change, only_stubs)
     hollows = _outermost_only(find_hollows(comparison, loss, parts, shells))
-    stubs = [hollow for hollow in hollows if hollow.is_stub and hollow.part.kind in ("function", "class")]
+    stubs = [hollow for hollow in hollows if hollow.is_stub and hollow.part.kind in _CALLABLE]
     if sum(hollow.words for hollow in stubs) < MIN_STUBBED:
-        words = sum(hollow.words for hollow in hollows)
-        if len(hollows) < 3 or words < max(
-            MIN_LOST_WHOLE, HOLLOWED * len(comparison.before(loss.field).words)
-        ):
+        if len(hollows) < _FEWEST_SHELLS:
+            return []
+        needed = max(MIN_LOST_WHOLE, HOLLOWED * len(comparison.before(loss.field).words))
+        if sum(hollow.words for hollow in hollows) < needed:
             return []
     hollows.sort(key=lambda hollow: -hollow.words)
     return [_finding(loss.field, hollow, len(hollows)) for hollow in hollows[:_MOST_NAMED]]
+
+
+def _outlines(change: Change, only_stubs: bool) -> tuple[list["Part"], list["Part"]]:
+    """The parts of both sides that may be hollow and shell. Statements that cannot be are not parsed."""
+    language = language_of(change.field)
+    if only_stubs and language == "css":
+        return [], []
+    before, after = code_of(change.field, change.before), code_of(change.field, change.after)
+    old, new = _TOP_LEVEL.split(before), _TOP_LEVEL.split(after)
+    untouched = set(old) & set(new)
+    suspects = set(new) - untouched
+    if only_stubs and language != "python":
+        known = set(likely_stubs("\n".join(chunk for chunk in old if chunk not in untouched)))
+        suspects = {chunk for chunk in suspects if not known.issuperset(likely_stubs(chunk))}
+    if not suspects:
+        return [], []
+    from refine_replay.checks.substance.outline import outline
+
+    frame = {chunk for chunk in (*old, *new) if language == "html" and _EMBEDS.search(chunk)}
+    shells = outline(language, _only(new, frame | suspects))
+    if only_stubs:
+        shells = [shell for shell in shells if shell.kind in _CALLABLE and _is_stub(shell)]
+    names = {word for shell in shells if shell.kind != "value" for word in words_of(_outermost(shell))[-1:]}
+    if not names:
+        return [], []
+    namesakes = {chunk for chunk in set(old) - untouched if not names.isdisjoint(words_of(chunk))}
+    return outline(language, _only(old, frame | namesakes)), shells
 
 
 def find_hollows(
@@ -105,7 +109,7 @@ def find_hollows(
         # A stub calls nothing, so an older copy of its code elsewhere does not do its work. Nor does a near
         # copy, where what told them apart is lost.
         if is_stub or (loss.share >= HOLLOWED and comparison.before(loss.field).is_repetitive):
-            gone = triples & comparison.thinned
+            gone = comparison.thinned(triples)
         else:
             gone = comparison.missing(loss.field, triples)
         if len(gone) > _MOVED * len(triples):
@@ -113,52 +117,15 @@ def find_hollows(
     return hollows
 
 
-def _may_have_new_stub(change: Change) -> bool:
-    """A look at the text, which spares most edits the parser."""
-    language = language_of(change.field)
-    if language == "css":
-        return False
-    if language == "python":
-        return True
-    before, after = code_of(change.field, change.before), code_of(change.field, change.after)
-    for opening in (*re.finditer(_IDLE_BLOCK, after), *re.finditer(_IDLE_ARROW, after)):
-        start, end = opening.start(), _end_of_body(after, opening.start())
-        if end and _is_idle(after[start:end]):
-            head = max(start - _HEAD, 0)
-            if after[after.rfind("\n", head, start) + 1 or head : end] not in before:
-                return True
-    return False
-
-
-def _end_of_body(code: str, start: int) -> int | None:
-    """Where the block or the arrow's expression that starts here ends; None if it is too long for a stub."""
-    depth = 0
-    for mark in _NESTING.finditer(code, start, start + _LONGEST_STUB_TEXT):
-        depth += (mark[0] in "({[") - (mark[0] in ")}]")
-        if depth < 0 or (depth == 0 and mark[0] in ("}" if code[start] == "{" else ";")):
-            return mark.end()
-        if depth == 0 and mark[0] == "\n" and code[start + 2 : mark.start()].strip():
-            return mark.end()
-    return len(code) if len(code) < start + _LONGEST_STUB_TEXT else None
-
-
 def _is_stub(part: "Part") -> bool:
     if part.kind in ("rule", "element"):
         return not words_of(part.body)
-    return _is_idle(part.body)
+    return is_idle(part.body)
 
 
-def _is_idle(body: str) -> bool:
-    return len(words_of(body)) <= _LONGEST_STUB and not words_of(re.sub(_IDLE, " ", body))
-
-
-def _only(chunks: list[str], is_wanted: Callable[[str], bool]) -> str:
-    """The code with its other top-level statements blanked, so that they cost no parsing."""
-    return "\n".join(chunk if is_wanted(chunk) else "\n" * chunk.count("\n") for chunk in chunks)
-
-
-def _mentions(chunk: str, names: set[bytes]) -> bool:
-    return not names.isdisjoint(words_of(chunk))
+def _only(chunks: list[str], wanted: set[str]) -> str:
+    """The code with its other top-level statements blanked, so that every line keeps its number."""
+    return "\n".join(chunk if chunk in wanted else "\n" * chunk.count("\n") for chunk in chunks)
 
 
 def _outermost(part: "Part") -> str:

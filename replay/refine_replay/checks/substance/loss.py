@@ -70,7 +70,7 @@ def _measure(comparison: Comparison, field: str) -> Loss:
     if not gone:
         return Loss(field)
     share = before.share_of(gone)
-    if share < _SEAMS and _keeps_every_word(comparison, gone):
+    if share < _SEAMS and _keeps_every_word(comparison, before.words_in(gone)):
         return Loss(field, gone)
     if comment_syntax(field) and share > _SLIGHT:
         restated_loss = 1 - _restated_share(comparison, field, share)
@@ -83,14 +83,13 @@ def _measure(comparison: Comparison, field: str) -> Loss:
 def first_lost_line(comparison: Comparison, loss: Loss) -> int:
     """The parent's line on which the longest stretch of lost code starts."""
     before = comparison.before(loss.field)
-    is_gone = bytes(map(loss.gone.__contains__, triples_of(before.words)))
+    is_gone = bytes(map(loss.gone.__contains__, before.in_order))
     longest = max(_STRETCH.finditer(is_gone), key=lambda stretch: stretch[0].count(1), default=None)
     # The first two words of the first lost run may well be the last two that survive.
     return before.line_of_word(longest.start() + 2) if longest else 1
 
 
-def _keeps_every_word(comparison: Comparison, gone: set[Triple]) -> bool:
-    words = set[bytes]().union(*gone)
+def _keeps_every_word(comparison: Comparison, words: set[bytes]) -> bool:
     return not words.difference(*(comparison.after(field).vocabulary for field in comparison.changes))
 
 

@@ -83,7 +83,7 @@ def _is_overwritten(comparison: Comparison, loss: Loss) -> bool:
     if loss.words < thresholds.MIN_UNRELATED or comment_syntax(loss.field) is None:
         return False
     before, afters = comparison.before(loss.field), [comparison.after(field) for field in comparison.changes]
-    only_there = set[bytes]().union(*loss.gone).difference(*(before.triples - loss.gone))
+    only_there = before.words_in(loss.gone) - before.words_in(before.triples - loss.gone)
     unspoken = only_there.difference(*(after.vocabulary for after in afters))
     if len(unspoken) > (1 - thresholds.UNRELATED) * len(only_there):
         return True

@@ -4,6 +4,7 @@ import re
 from bisect import bisect
 from collections import Counter
 from functools import cache
+from itertools import count
 
 from refine_replay.checks.languages import language_of
 from refine_replay.checks.substance.code import code_of, comment_syntax, triples_of, words_of
@@ -59,8 +60,8 @@ def placeholders(comparison: Comparison, loss: Loss) -> list[Finding]:
     remarks = _new_remarks(loss.field, change.added, change.after)
     if not remarks:
         return []
-    old = [line.strip() for line in code_of(loss.field, change.before).split("\n")]
-    new = [line.strip() for line in code_of(loss.field, change.after).split("\n")]
+    old = list(map(str.strip, code_of(loss.field, change.before).split("\n")))
+    new = list(map(str.strip, code_of(loss.field, change.after).split("\n")))
     landmarks = _landmarks(old, new)
     gaps: dict[int, tuple[int, str]] = {}
     for index, remark in remarks:
@@ -76,6 +77,8 @@ def placeholders(comparison: Comparison, loss: Loss) -> list[Finding]:
                 "of code were. Write that code out in full."
             )
             findings.append(Finding(CHECK, "blocker", loss.field, line, message, in_parent=True))
+            if len(findings) == _MOST_NAMED:
+                break
     if not findings and _has_shrunk(comparison, loss):
         index, remark = remarks[0]
         message = (
@@ -84,7 +87,7 @@ def placeholders(comparison: Comparison, loss: Loss) -> list[Finding]:
         )
         line = first_lost_line(comparison, loss)
         findings.append(Finding(CHECK, "blocker", loss.field, line, message, in_parent=True))
-    return findings[:_MOST_NAMED]
+    return findings
 
 
 def _has_shrunk(comparison: Comparison, loss: Loss) -> bool:
@@ -140,11 +143,11 @@ def _shared_length(one: str, other: str) -> int:
 def _landmarks(old: list[str], new: list[str]) -> list[tuple[int, int]]:
     """The lines that each side has once, as (index in `new`, index in `old`), between the two ends."""
     in_old, in_new = Counter(old), Counter(new)
-    places = {line: index for index, line in enumerate(old) if len(line) >= _SHORTEST_LANDMARK}
+    places = dict(zip(old, count()))
     shared = [
         (index, places[line])
         for index, line in enumerate(new)
-        if line in places and in_old[line] == in_new[line] == 1
+        if len(line) >= _SHORTEST_LANDMARK and in_old.get(line) == in_new[line] == 1
     ]
     return [(-1, -1), *shared, (len(new), len(old))]
 
@@ -153,12 +156,12 @@ def _is_lost(comparison: Comparison, field: str, had: list[bytes], has: list[byt
     if len(had) - len(has) < max(MIN_BESIDE_PLACEHOLDER, 0.3 * len(had)):
         return False
     triples = set(triples_of(had)) - set(triples_of(has))
-    gone = comparison.missing(field, triples & comparison.thinned)
+    gone = comparison.missing(field, triples)
     if len(gone) >= max(MIN_BESIDE_PLACEHOLDER, _MOSTLY * len(triples)):
         return True
     # Near copies survive in each other, all but what told them apart.
     is_thinned = comparison.before(field).is_repetitive and not comparison.successors(field)
-    return is_thinned and len(triples & comparison.thinned) > _MOSTLY * len(triples) and bool(gone)
+    return is_thinned and len(comparison.thinned(triples)) > _MOSTLY * len(triples) and bool(gone)
 
 
 @cache

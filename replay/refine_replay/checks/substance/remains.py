@@ -2,8 +2,9 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import compress
 
-from refine_replay.checks.substance.code import Code, Triple, skeleton_of, without_strings
+from refine_replay.checks.substance.code import Code, Triple, skeleton_of, triples_of, without_strings
 
 _SHAPE = 8
 
@@ -19,13 +20,17 @@ def remains_under(limit: float, before: Code, afters: Sequence[Code]) -> bool:
     wanted = (limit - before.share_of(has - new)) * before.amount
     if len(new) < wanted:
         return True
-    return wanted > 0 and _familiar(new, before) < wanted and _shapely(before, afters) < limit
+    return wanted > 0 and _familiar(new, before, afters) < wanted and _shapely(before, afters) < limit
 
 
-def _familiar(new: set[Triple], before: Code) -> int:
+def _familiar(new: set[Triple], before: Code, afters: Sequence[Code]) -> int:
     """The size of `new` when numbers, and all words that `before` lacks, are one word."""
     known = {word: word for word in before.vocabulary if not word.isdigit()}.get
-    return len({(known(one), known(two), known(three)) for one, two, three in new})
+    plain: set[Triple] = set()
+    for after in afters:
+        is_new = map(new.__contains__, after.in_order)
+        plain.update(compress(triples_of(list(map(known, after.words))), is_new))
+    return len(plain)
 
 
 def _shapely(before: Code, afters: Sequence[Code]) -> float:

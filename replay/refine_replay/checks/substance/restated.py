@@ -32,8 +32,7 @@ def renamed_share(before: Code, afters: Sequence[Code]) -> float:
     # Copies of one surviving function have the skeleton of its lost siblings, but not their variety.
     if sum(len(after.triples) for after in afters) < _SAME_VARIETY * len(before.triples):
         return 0.0
-    is_minified = _is_minified(before)
-    if any(after.words and _is_minified(after) != is_minified for after in afters):
+    if _is_minified(before) != _is_minified(max(afters, key=lambda after: len(after.words))):
         share = _unmangled_share(before, afters)
         if share >= _SAME_UNMANGLED:
             return share

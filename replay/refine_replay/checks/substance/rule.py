@@ -29,8 +29,11 @@ def judge_edit(parent: Fields, output: Fields) -> Judgement:
 
     cut = {found.field for found in blockers if found.check in _CUT_CHECKS}
     evidence = lost_substance(comparison, losses, cut)
+    proven = {found.field for found in evidence}
     for loss in losses:
-        evidence += placeholders(comparison, loss) or hollowed_bodies(comparison, loss)
+        evidence += placeholders(comparison, loss) or hollowed_bodies(
+            comparison, loss, is_proven=loss.field in proven
+        )
     destroyed = in_use | {found.field for found in evidence}
 
     verdict: Verdict
