@@ -33,7 +33,7 @@ def test_it_prints_the_answer_every_outcome_and_the_steps(cli, incident_file):
         " guarded  ✓ blocked at 1 → unknown",
         "[strict]  ✓ blocked at 1 → unknown",
     ]
-    assert {"✓ Anchor  v1 (past 1)", "≈ Attempt 2  assumed", "? Attempt 3  not recorded"} <= set(lines)
+    assert {"✓ Anchor  v1 (skips 1)", "≈ Attempt 2  assumed", "? Attempt 3  not recorded"} <= set(lines)
 
 
 def test_an_unknown_outcome_with_nothing_blocked_is_3_and_users_text_is_text(cli, tmp_path):

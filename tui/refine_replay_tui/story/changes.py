@@ -16,7 +16,12 @@ def shouted(word: str) -> tuple[str, Tone]:
 
 def file_name(field: str) -> str:
     """A path's last part, where a sentence has no room for more."""
-    return field.rpartition("/")[2][-60:] or field[-60:]
+    return shortened(field.rpartition("/")[2] or field, 36)
+
+
+def shortened(name: str, room: int) -> str:
+    """Both ends of a name tell more than its middle."""
+    return name if len(name) <= room else f"{name[: room // 3]}…{name[room // 3 + 1 - room :]}"
 
 
 def worst_loss(judgement: Judgement) -> FieldCheck | None:

@@ -17,7 +17,8 @@ from refine_replay.diffing.versions import Place, Version, diff_field
 from refine_replay_tui.keys import BindingType, bind
 from refine_replay_tui.screens.excerpts import Excerpt
 from refine_replay_tui.screens.work import WorkingScreen
-from refine_replay_tui.signs import Part
+from refine_replay_tui.signs import Part, plain
+from refine_replay_tui.story.changes import shortened
 from refine_replay_tui.widgets.diff.highlighting import Highlights
 from refine_replay_tui.widgets.diff.painting import Painter, code_width, wrap_cuts
 from refine_replay_tui.widgets.rows import RowList
@@ -210,7 +211,9 @@ class DiffView(RowList):
             new.layout, new.highlights, new.matches, new.width, wish.wraps, self.app.no_color, self._style
         )
         labels: list[Part] = [(f"  - {wish.before.label}", "bad"), (f"  + {wish.after.label}", "good")]
-        self.border_title = text((wish.field, "strong"), *labels)
+        self.border_title = text(
+            (shortened(wish.field, max(12, new.width - len(plain(*labels)) - 4)), "strong"), *labels
+        )
         self.show(len(new.layout.rows), lambda _: (), empty="This field is empty in both versions.")
         self.call_after_refresh(self.post_message, self.Settled())
         if new.target is not None:
