@@ -1,6 +1,6 @@
 """How many flagged edits keep their verdicts when they are made into redacted fixtures.
 
-    python tests/benchmarks/redaction.py FOLDER_OF_SNAPSHOTS [--edits 100] [--seed 1]
+    python -m tests.benchmarks.redaction FOLDER_OF_SNAPSHOTS [--edits 100] [--seed 1]
 
 Draws refines at random until that many are flagged by either rule, at most five from one app. An edit holds
 if, after ONE redaction, both rules and all three policies say what they said of the whole original.

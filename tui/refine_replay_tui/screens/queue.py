@@ -68,6 +68,7 @@ class QueueScreen(ReviewingScreen):
         raise NotImplementedError
 
     def body(self) -> ComposeResult:
+        self.answer(("… loading", "unsure"))
         yield self.table
         yield self.details
 
@@ -110,6 +111,7 @@ class QueueScreen(ReviewingScreen):
 
     def narrow(self, wanted: Filter) -> None:
         self.wanted = wanted
+        self.locate((f"… looking for {wanted}" if wanted else "… loading", "unsure"))
         self.load()
 
     def action_back(self) -> None:

@@ -211,9 +211,8 @@ class DiffView(RowList):
             new.layout, new.highlights, new.matches, new.width, wish.wraps, self.app.no_color, self._style
         )
         labels: list[Part] = [(f"  - {wish.before.label}", "bad"), (f"  + {wish.after.label}", "good")]
-        self.border_title = text(
-            (shortened(wish.field, max(12, new.width - len(plain(*labels)) - 4)), "strong"), *labels
-        )
+        room = max(12, new.width - len(plain(*labels)) - 4)
+        self.border_title = text((shortened(wish.field, room), "strong"), *labels)
         self.show(len(new.layout.rows), lambda _: (), empty="This field is empty in both versions.")
         self.call_after_refresh(self.post_message, self.Settled())
         if new.target is not None:
