@@ -1,11 +1,10 @@
 """How long a key takes on the Fleet screen, at the field report's size and at a million synthetic refines.
 
-Run: python -m tests.benchmarks.fleet_latency [FOLDER]
-The snapshots are kept in FOLDER for the next run. The large one is the small one, copied inside SQLite.
+Run: python -m tests.benchmarks.fleet_latency
+The large one is the small one, copied inside SQLite.
 """
 
 import statistics
-import sys
 import tempfile
 from pathlib import Path
 
@@ -26,11 +25,10 @@ KEYS = {
 
 def build(path, copies):
     with Snapshot(path, create=True) as snapshot:
-        if snapshot.created:
-            add(snapshot, field_report.records())
+        add(snapshot, field_report.records())
         reviewing("substance").run(snapshot)
         tallying("substance").run(snapshot)
-    if snapshot.created and copies > 1:
+    if copies > 1:
         _copy_apps(path, copies)
 
 
@@ -57,4 +55,4 @@ def main(folder):
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        main(Path(sys.argv[1] if sys.argv[1:] else scratch))
+        main(Path(scratch))

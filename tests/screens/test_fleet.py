@@ -80,6 +80,10 @@ async def test_enter_opens_the_refines_behind_a_count_and_then_a_replay(reported
         await press(pilot, "enter")
         assert isinstance(pilot.app.screen, ReplayScreen)
         assert pilot.app.screen.answered.startswith("BLOCKED by guarded")
+        await press(pilot, "escape", "d")
+        assert pilot.app.screen.TITLE == "Diff"
+        await press(pilot, "escape", "H")
+        assert pilot.app.screen.TITLE == "History"
         await press(pilot, "escape", "escape")
         assert row(pilot, "30%, 40% yours")[1] == "27"
 

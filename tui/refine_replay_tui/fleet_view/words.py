@@ -66,11 +66,8 @@ def rates_answer(rates: FleetRates) -> list[Part]:
 
 def conclusions(rates: FleetRates) -> list[str]:
     pair = rates.old_and_new
-    said = []
-    for model in [pair[1]] if pair else rates.models:
-        said += [_losses(model), _tokens(model)] if model.counts["refines"] else []
-    if pair:
-        said.append(before_the_switch(*pair))
+    models = [model for model in ([pair[1]] if pair else rates.models) if model.counts["refines"]]
+    said = [*map(_losses, models), before_the_switch(*pair) if pair else "", *map(_tokens, models)]
     if unjudged := rates.counts["unjudged"]:
         said.append(
             f"{rates.selection.rule} could not judge {plural(unjudged, 'refine')}, so more may be destroyed."
@@ -122,10 +119,9 @@ def _losses(model: ModelRates) -> str:
 def _tokens(model: ModelRates) -> str:
     if not (model.tokens and model.tokens_of_losses and model.tokens_of_losses.high < model.tokens.low):
         return ""
-    return (
-        f"Those refines wrote a median of {model.tokens_of_losses.median:,} output tokens, "
-        f"against {model.tokens.median:,} for all of its refines."
-    )
+    whose = "The" if model.name == NO_MODEL else f"{model.name}'s"
+    losses, overall = model.tokens_of_losses.median, model.tokens.median
+    return f"{whose} losses took a median of {losses:,} output tokens, against {overall:,} overall."
 
 
 def before_the_switch(old: ModelRates, new: ModelRates) -> str:

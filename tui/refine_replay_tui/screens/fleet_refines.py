@@ -47,7 +47,7 @@ class RefinesScreen(BaseScreen):
     """
     BINDINGS: ClassVar[list[BindingType]] = [
         bind("d", "diff", "Show what the refine changed", "diff"),
-        bind("h", "history", "Show the refine in its app's history", "history"),
+        bind("H", "history", "Show the refine in its app's history", "history"),
     ]
 
     def __init__(self, behind: Behind) -> None:
