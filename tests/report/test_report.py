@@ -125,9 +125,10 @@ def test_the_command_to_run_is_quoted_for_a_shell(report):
 
 @pytest.mark.parametrize("name", every_kind_of_incident(""))
 def test_redacting_leaves_out_all_that_users_and_models_wrote(cli, all_kinds, name):
-    if name not in ("healthy",):
+    if name != "healthy":
         assert cli("mark", all_kinds, f"{name}/v2", "confirmed", "--note", "A private note").status == 0
-    assert "private" in cli("report", all_kinds, name).out.lower()
+    whole = Page(cli("report", all_kinds, name).out, "markdown").text
+    assert "private" in whole.lower() and "**" not in whole
     for format in FORMATS:
         ran = cli("report", all_kinds, name, "--redact", "--format", format)
         assert (ran.status, "What happened" in ran.out) == (0, True)

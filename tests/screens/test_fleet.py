@@ -48,7 +48,7 @@ async def test_it_answers_first_and_shows_rates_and_the_switch(reported):
         await press(pilot, "down", "down")
         assert "Destroyed, by " in shown(pilot)
         await press(pilot, "2")
-        assert "78 of them (70%)" in shown(pilot) and "old lost code too" in shown(pilot)
+        assert "(70%) went through a retry" in shown(pilot) and "old lost code too" in shown(pilot)
         assert row(pilot, "short rewrite")[-2:] == ["26", "23%"]
         assert row(pilot, "of the losses")[-2] == "300"
 

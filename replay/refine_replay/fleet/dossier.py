@@ -148,6 +148,10 @@ def without_words(app: AppDossier) -> AppDossier:
     def summary(found: Flag | Incident) -> str:
         if found.kind == "dropped":
             return "a save dropped fields"
+        if found.kind == "eroded":
+            return f"a run of edits lost {plural(found.lost, 'character')}"
+        if isinstance(found, Incident) and found.state == "stuck":
+            return f"{plural(found.events, 'refine')} failed"
         fate = "kept from loss" if found.kind == "refused" else "lost"
         return f"{plural(found.lost, 'character')} {fate}" if found.lost else "details are left out"
 

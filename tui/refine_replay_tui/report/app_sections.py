@@ -71,14 +71,14 @@ def what_happened(app: AppDossier, redact: bool) -> list[Block]:
         figures.insert(0, (f"{most:,}", f"characters {'lost' if is_loss else 'kept from loss'} at the worst"))
     if by_hand := sum(event.kind in ("restore", "save") for event in during):
         figures.append((f"{by_hand:,}", "restores and saves meanwhile"))
-    lasted = f", went on for {duration(incident.last_at - incident.first_at)}" * (len(flags) > 1)
+    lasted = f", and went on for {duration(incident.last_at - incident.first_at)}" * (len(flags) > 1)
     on = f", on {culprit.model}" if culprit.model else ""
     blocks: list[Block] = [
         Figures(figures),
         Paragraph(
             [
-                f"The incident began at {when(incident.first_at)} with {case.events[0].short_id}{lasted}, and now ",
-                f"{words.STATE_MEANINGS[incident.state]}. The edit to look at is {culprit.short_id}{on}: ",
+                f"The incident began at {when(incident.first_at)} with {case.events[0].short_id}{lasted}. ",
+                f"{words.STATE_MEANINGS[incident.state].capitalize()}. The edit to look at is {culprit.short_id}{on}: ",
                 *words.flag_sentence(story.flags[culprit.key][0], story),
                 ".",
             ]
@@ -220,6 +220,11 @@ def restoring(app: AppDossier, snapshot_name: str, rule: RuleName) -> list[Block
 
 def _as_it_ran(case: Case, rule: RuleName) -> Line:
     culprit = case.culprit
+    if case.incident.kind == "eroded":
+        edits = plural(len(case.events), "edit")
+        return [
+            f"Each of {edits} lost too little to be stopped, and the losses added up. One is {culprit.short_id}."
+        ]
     return [
         (f"{culprit.short_id}: ", "strong"),
         replay_answer(case.replays[culprit.key], culprit.policy, rule)[-1],

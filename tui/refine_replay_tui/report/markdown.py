@@ -106,7 +106,7 @@ def _line(parts: Line) -> str:
 
 def _part(part: Part) -> str:
     escaped = _MARKUP.sub(r"\\\g<0>", html.escape(visible(plain(part)), quote=False))
-    words = escaped.strip()
+    words = escaped.strip().removeprefix(", ")  # Bold cannot open between a letter and a comma.
     if isinstance(part, str) or part[1] not in ("strong", "bad") or not words:
         return escaped
     return escaped.replace(words, f"**{words}**", 1)

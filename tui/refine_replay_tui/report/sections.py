@@ -34,7 +34,7 @@ def compose(dossier: Dossier, *, redact: bool, with_fleet: bool) -> Document:
     if with_fleet:
         sections.append(("The fleet", _fleet(dossier.rates)))
     gist = app_sections.gist(app, dossier.rule) if app else []
-    if pair := dossier.rates.old_and_new:
+    if (pair := dossier.rates.old_and_new) and (with_fleet or gist):
         gist.insert(2, ("Fleet", [*rates_answer(dossier.rates), " ", before_the_switch(*pair)]))
     return Document(
         title=f"Incident report: {app.story.app}" if app else "Fleet report",
