@@ -1,6 +1,6 @@
 """Count the findings on the heads of git repositories, and print a seeded sample of blockers to be read.
 
-python tests/benchmarks/findings_sample.py CORPUS [--seed N] [--size N] [--check NAME] [--severity S]
+python -m tests.benchmarks.findings_sample CORPUS [--seed N] [--size N] [--check NAME] [--severity S]
 """
 
 import argparse

@@ -1,6 +1,6 @@
 """How much faster a batch of render verdicts is than waiting out the window, and whether the two agree.
 
-Usage: python tests/benchmarks/render_speed.py. The apps are synthetic. The real-time half takes some minutes.
+Usage: python -m tests.benchmarks.render_speed. The apps are synthetic. The real-time half takes some minutes.
 """
 
 import sys

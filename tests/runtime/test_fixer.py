@@ -37,6 +37,15 @@ def test_the_request_arrives_as_json_and_arguments_as_typed():
     assert arguments == ["$HOME", "a; b"]
 
 
+def test_a_script_is_found_from_where_the_command_was_typed(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "fix.sh").write_text('printf "start()" > "$1"')
+    (tmp_path / "js").write_text("not the app's")
+    fix = CommandFixer("sh fix.sh js")(FixRequest(1, FIELDS, (BLOCKER,)))
+    assert (fix.fields["js"], fix.by) == ("start()", "fix.sh")
+    assert (tmp_path / "js").read_text() == "not the app's"
+
+
 def test_touching_nothing_attempts_no_edit_and_rewriting_the_same_does():
     assert ask("print('I give up')").fields is None
     assert ask("Path('js').write_bytes(Path('js').read_bytes())").fields == FIELDS

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shlex
 import shutil
 import tempfile
@@ -22,6 +23,7 @@ PROTOCOL = 1
 DEFAULT_SECONDS = 600.0
 # Every file of the copy gets this time, so that a write shows even if it changes nothing.
 _UNTOUCHED = 1_000_000_000
+_INTERPRETER = re.compile(r"python[\d.]*|(?:ba|z)?sh|node|bun|ruby|perl")
 _REPORT_KEYS = {"input_tokens": int, "output_tokens": int, "truncated": bool, "attempted": bool, "note": str}
 
 
@@ -35,8 +37,11 @@ class CommandFixer:
             raise InputError(f"cannot read the fixer's command: {str(error).lower()}") from None
         if not (found := shutil.which(os.path.expanduser(program))):
             raise InputError(f"the fixer {program!r} is not a program that can be run")
-        self._arguments = [os.path.abspath(found), *arguments]
         self._name = os.path.basename(program)
+        if _INTERPRETER.fullmatch(self._name) and arguments and os.path.isfile(arguments[0]):
+            # The script is meant from where the command was typed, and not from the copy.
+            self._name, arguments[0] = os.path.basename(arguments[0]), os.path.abspath(arguments[0])
+        self._arguments = [os.path.abspath(found), *arguments]
         self._original = original
         self._seconds = seconds
 

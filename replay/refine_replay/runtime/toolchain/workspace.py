@@ -103,7 +103,9 @@ class Workspace:
 
 
 def error_line(failed: Finished) -> str:
-    lines = [line.strip() for line in failed.output.replace(":\n", ": ").splitlines()]
+    lines = [
+        line.strip() for line in failed.output.replace(":\n", ": ").replace(f" {APP}/", " ").splitlines()
+    ]
     named = [line for line in lines if re.match(r"[\w.]{0,80}(Error|Exception)\b[^:\n]{0,40}: ", line)]
     worded = [line for line in lines if re.search(r"(?i)\berror\b", line) and not line.startswith("at ")]
     return (named[-1:] + worded + [failed.last_words(2) or f"exit status {failed.status}"])[0][:400]
