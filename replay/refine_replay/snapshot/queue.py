@@ -107,6 +107,7 @@ def disagreement_keys(snapshot: Snapshot, wanted: Filter) -> Sequence[int]:
         "JOIN events e ON e.key = s.event"
     )
     conditions = [
+        "s.event IN (SELECT event FROM verdicts WHERE verdict IN ('destroyed', 'broken'))",  # It has an index.
         "s.rule = 'substance'",
         "(s.verdict IN ('destroyed', 'broken')) != (n.verdict = 'destroyed')",
     ]

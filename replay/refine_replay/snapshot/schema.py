@@ -78,6 +78,7 @@ CREATE TABLE verdicts (
     revision INTEGER NOT NULL, verdict TEXT NOT NULL, lost INTEGER NOT NULL, judgement TEXT NOT NULL,
     UNIQUE (event, rule)
 );
+CREATE INDEX damaging_verdicts ON verdicts (event) WHERE verdict IN ('destroyed', 'broken');
 CREATE TABLE name_checks (
     event INTEGER NOT NULL REFERENCES events, field TEXT NOT NULL, names_kept INTEGER NOT NULL,
     names_total INTEGER NOT NULL, size_before INTEGER NOT NULL, size_after INTEGER NOT NULL,
