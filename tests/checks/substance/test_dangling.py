@@ -226,6 +226,12 @@ def test_names_in_a_component(old, new, expected):
     assert checks_of(REACT_APP, replaced(REACT_APP, "src/App.tsx", old, new)) == expected
 
 
+def test_a_computed_local_is_code_too():
+    total = "  const total = useMemo(() => {\n    return countSeeds(seeds);\n  }, [seeds]);\n"
+    output = replaced(REACT_APP, "src/App.tsx", "{countSeeds(seeds)}", "{total}")
+    assert checks_of(replaced(output, "src/App.tsx", TOGGLE, total + TOGGLE), output) == IN_USE
+
+
 def test_a_global_that_the_project_declares_is_defined():
     output = replaced(REACT_APP, "src/App.tsx", "setOpen(!isOpen)", "track(isOpen)")
     assert checks_of(REACT_APP, output) == UNDEFINED

@@ -49,7 +49,10 @@ def error_lines(language: Language, text: str) -> list[range]:
     """The lines that tree-sitter rejects. It rejects some good code too, so this only confirms."""
     from refine_replay.checks.parsing import parse
 
-    spans, pending = [], [parse(language, text).root_node]
+    root = parse(language, text).root_node
+    if root.end_byte < len(text.rstrip()):  # the parser gave up, which only errors make it do
+        return [range(1, last_line(text) + 1)]
+    spans, pending = [], [root]
     while pending:
         node = pending.pop()
         inner = [] if node.is_error else [child for child in node.children if child.has_error]

@@ -1,8 +1,8 @@
 """Regexes that pick out the names worth a closer look. They clear a name; they never convict one."""
 
+import os
 import re
 from functools import cache
-from pathlib import Path
 
 from refine_replay.checks.project.caching import recent
 
@@ -142,5 +142,6 @@ def declares(text: str, name: str) -> bool:
 
 @cache
 def known_globals() -> frozenset[str]:
-    lines = Path(__file__).with_name("globals.txt").read_text(encoding="utf-8").splitlines()
-    return frozenset(" ".join(line for line in lines if not line.startswith("#")).split())
+    # Not pathlib, which `check` would import for this alone.
+    with open(os.path.join(os.path.dirname(__file__), "globals.txt"), encoding="utf-8") as lines:
+        return frozenset(" ".join(line for line in lines if not line.startswith("#")).split())

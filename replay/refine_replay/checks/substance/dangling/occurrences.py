@@ -11,7 +11,8 @@ from refine_replay.checks.project.pages import scripts_only
 from refine_replay.checks.project.script_code import code_only
 from refine_replay.checks.project.view import LineCounter
 
-# `definition` is a function, a class or a top-level variable; `binding` is any other way to provide a name.
+# `definition` is a function, a class, or a variable that is top-level or takes several lines.
+# `binding` is any other way to provide a name.
 Role: TypeAlias = Literal["definition", "import", "binding", "call", "receiver", "read", "type", "other"]
 
 PROVIDING: tuple[Role, ...] = ("definition", "import", "binding")
@@ -174,7 +175,11 @@ def _role_of_variable(declarator: Node) -> Role:
     holder = declarator.parent and declarator.parent.parent
     is_top_level = holder is not None and holder.type in ("program", "export_statement")
     is_function = value.type in _FUNCTIONS or called == b"useCallback"
-    return "definition" if is_top_level or is_function else "binding"
+    return (
+        "definition"
+        if is_top_level or is_function or value.end_point[0] > value.start_point[0]
+        else "binding"
+    )
 
 
 def _role_of_property(parent: Node) -> Role:
