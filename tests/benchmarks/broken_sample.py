@@ -47,11 +47,10 @@ def main():
             if edit.parent is None or edit.output is None or edit.is_partial:
                 continue
             judgement = judge(edit.parent, edit.output, "substance")
-            if options.in_use:
-                evidence = [found for found in judgement.new_blockers if found.check == REMOVED_IN_USE]
-            else:
-                evidence = judgement.new_blockers if judgement.verdict == "broken" else []
-            if not evidence:
+            evidence = [
+                one for one in judgement.new_blockers if one.check == REMOVED_IN_USE or not options.in_use
+            ]
+            if judgement.verdict != ("destroyed" if options.in_use else "broken") or not evidence:
                 continue
             drawn += 1
             checks.update({found.check for found in evidence})

@@ -107,11 +107,14 @@ COMMON_JS = {
     ("parent", "output"),
     [
         (REACT_APP, without(REACT_APP, "src/parts/Shelf.tsx")),
-        (REACT_APP, replaced(REACT_APP, "src/seeds.ts", "countSeeds", "totalSeeds")),
+        (REACT_APP, {**REACT_APP, "src/seeds.ts": REACT_APP["src/seeds.ts"].partition("export const")[0]}),
         (REACT_APP, {**REACT_APP, "src/parts/Shelf.tsx": ""}),
         (PYTHON_APP, without(PYTHON_APP, "library/seeds.py")),
-        (PYTHON_APP, replaced(PYTHON_APP, "library/seeds.py", "count_seeds", "total")),
-        (PYTHON_APP, replaced(PYTHON_APP, "library/loans.py", "open_loans", "total")),
+        (PYTHON_APP, {**PYTHON_APP, "library/seeds.py": "PACKET = 20\n"}),
+        (
+            PYTHON_APP,
+            {**PYTHON_APP, "library/loans.py": PYTHON_APP["library/loans.py"].partition("\n\n\n")[2]},
+        ),
         (COMMON_JS, {**COMMON_JS, "garden.js": "function plant() {}\nmodule.exports = { plant };\n"}),
     ],
 )

@@ -5,6 +5,7 @@ from tests.checks.breaking import PAGE_APP, PYTHON_APP, REACT_APP, checks_of, ne
 
 IN_USE, UNDEFINED = ["removed-in-use"], ["undefined-name"]
 DESCRIBE = "function describe(loan) {\n  return `${loan.name}, lent on ${loan.day}`;\n}\n"
+LEND = PAGE_APP["js"][PAGE_APP["js"].index("function lendSeed") :].partition("\n\n")[0]
 LOANS = '<ul id="loans"></ul>'
 
 
@@ -32,8 +33,7 @@ REMOVALS = {
     "a function": ("js", DESCRIBE, ""),
     "a function, by comment": ("js", DESCRIBE, f"/*\n{DESCRIBE}*/\n"),
     "a function, by line comments": ("js", DESCRIBE, "".join(f"// {one}\n" for one in DESCRIBE.splitlines())),
-    "a function's name": ("js", "function describe(", "function describeLoan("),
-    "an inline handler's function": ("js", "function lendSeed(", "function lend("),
+    "an inline handler's function": ("js", LEND, ""),
     "a constant": ("js", "const LIMIT = 5;\n", ""),
     "an element": ("html", LOANS, ""),
     "an element, by comment": ("html", LOANS, f"<!-- {LOANS} -->"),
@@ -47,6 +47,17 @@ def test_removing_what_is_still_used_destroys(laid_out, removal):
     parent, output = laid_out(PAGE_APP), laid_out(replaced(PAGE_APP, *REMOVALS[removal]))
     assert checks_of(parent, output) == IN_USE
     assert judge_substance(parent, output).verdict == "destroyed"
+
+
+@layouts
+@pytest.mark.parametrize("name", ["describe", "lendSeed"])
+def test_a_new_name_that_its_callers_do_not_know_breaks(laid_out, name):
+    parent, output = (
+        laid_out(PAGE_APP),
+        laid_out(replaced(PAGE_APP, "js", f"function {name}", "function other")),
+    )
+    assert checks_of(parent, output) == IN_USE
+    assert judge_substance(parent, output).verdict == "broken"
 
 
 HARMLESS = {
