@@ -5,19 +5,19 @@ from typing import ClassVar
 
 from textual.app import ComposeResult
 
-from refine_replay.checks.rules import RULES
 from refine_replay.errors import InputError
 from refine_replay.history.entries import Entry
 from refine_replay.snapshot import entry
 from refine_replay.snapshot.verdicts import judgement_of
-from refine_replay.triage.summaries import harm_done
 from refine_replay.wording import plural, when
 from refine_replay_tui.fleet_view.tables import Behind
 from refine_replay_tui.incident_words import aftermath, first_line, size_change
 from refine_replay_tui.keys import BindingType, bind
+from refine_replay_tui.screens.app_actions import ask_for_fixture
 from refine_replay_tui.screens.base import BaseScreen
 from refine_replay_tui.screens.diff import DiffScreen
-from refine_replay_tui.screens.excerpts import Excerpt
+from refine_replay_tui.screens.disagreements import verdict_lines
+from refine_replay_tui.screens.excerpts import Excerpt, id_of
 from refine_replay_tui.screens.replay import ReplayScreen
 from refine_replay_tui.signs import Part, signed
 from refine_replay_tui.widgets.reader import Reader
@@ -47,6 +47,7 @@ class RefinesScreen(BaseScreen):
     """
     BINDINGS: ClassVar[list[BindingType]] = [
         bind("d", "diff", "Show what the refine changed", "diff"),
+        bind("f", "fixture", "Pin the refine as a regression fixture", "fixture"),
         bind("H", "history", "Show the refine in its app's history", "history"),
     ]
 
@@ -98,25 +99,21 @@ class RefinesScreen(BaseScreen):
 
     def on_row_list_highlighted(self) -> None:
         event = self.selected
-        lines: list[list[Part]] = [
-            [(f"{rule:11}", "muted"), signed(judgement.verdict), f"  {harm_done(judgement)}"]
-            for rule in RULES
-            if (judgement := judgement_of(self.snapshot, event.key, rule))
-        ]
-        if event.request:
-            lines.insert(0, [(f"{'Asked':11}", "muted"), first_line(event.request)])
         facts = [f"{event.app}/{event.short_id}", when(event.at), event.model, f"under {event.policy}"]
         self.details.border_title = text(" · ".join(filter(None, facts)))
-        self.details.show(lines)
+        self.details.show(verdict_lines(self.snapshot, event))
 
     def excerpt(self) -> Excerpt:
-        return Excerpt(f"{self.selected.app}/{self.selected.id}", "id.txt", "the refine's id")
+        return id_of(self.selected)
 
     def on_row_list_chosen(self) -> None:
         self.app.push_screen(ReplayScreen.of(self.snapshot, self.selected, self._behind.policy))
 
     def action_diff(self) -> None:
         self.app.push_screen(DiffScreen.of(self.snapshot, self.selected))
+
+    def action_fixture(self) -> None:
+        ask_for_fixture(self, self.selected)
 
     def action_history(self) -> None:
         from refine_replay_tui.screens.history import HistoryScreen
