@@ -33,6 +33,7 @@ ROUTES = "COPY routes/ routes/"
     with_a_flag=swapped(NODE, "Dockerfile", ROUTES, "copy --chown=node:node src src", "src"),
     as_a_list=swapped(NODE, "Dockerfile", ROUTES, 'COPY ["routes", "my views", "./"]', "my views"),
     continued=swapped(NODE, "Dockerfile", ROUTES, "COPY routes \\\n  # the pages\n  views ./", "views"),
+    hidden_file=swapped(NODE, "Dockerfile", ROUTES, "COPY .env ./", ".env"),
     renamed=Twins(
         COMPOSED,
         without(COMPOSED, "backend/requirements.txt")

@@ -137,6 +137,12 @@ def test_a_link_that_no_route_declares(twins):
         '<Route path="/help/*" element={<ErrorBoundary><Books /></ErrorBoundary>} />'
     ),
     section_that_moved=with_route('<Route path="/help/*" element={<Navigate to="/" />} />'),
+    rendered_beside_the_routes=edited(
+        edited(VITE, BOOKS, "/books/new", "/print/all"),
+        APP,
+        "  return (",
+        '  if (location.pathname.startsWith("/print")) return <Books />;\n  return (',
+    ),
     no_router={"html": '<a href="/help">Help</a>'},
     template_variable=edited(FLASK, "templates/index.html", "/about", "/{{ page }}/edit"),
     template_comment=edited(

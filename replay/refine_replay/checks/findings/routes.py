@@ -19,6 +19,10 @@ from refine_replay.checks.verdicts import Finding
 
 CHECK = "routes"
 NO_HOME = "No route declares /, so the app opens on no page. Add a page or a redirect for /."
+_TESTS_THE_ADDRESS = re.compile(
+    r"""if \((?:window\.)?(?:location(?:\.pathname)?|pathname)"""
+    r"""(?:\.startsWith\(["'](/\w[\w/-]*+)| ===? ["'](/\w[\w/-]*+))"""
+)
 SERVER_PATHS = re.compile(r"/(?:api|auth|oauth2?|functions|uploads|static|\.[\w-]+)(?:/|$)")
 
 
@@ -42,6 +46,9 @@ def _leads_somewhere(project: Project, folder: str, link: Link) -> bool:
     pages: list[Page] = project.derived(pages_of, folder)
     if any(matches(page.pattern or "", link.path) and not page.is_fallback for page in pages):
         return True
+    tested = (start for field in {page.field for page in pages} for start in project.fact(_tested_for, field))
+    if any(f"{link.path}/".startswith(start) for start in tested):
+        return True
     if link.is_routed and not is_next(project, folder):
         return False
     return (
@@ -50,6 +57,11 @@ def _leads_somewhere(project: Project, folder: str, link: Link) -> bool:
         or any(project.fact(_sets_basename, field) for field in scripts_of(project, folder))
         or any(matches(endpoint.pattern, link.path) for endpoint in project.derived(endpoints_of))
     )
+
+
+def _tested_for(field: str, text: str) -> tuple[str, ...]:
+    """How the addresses start that code beside the routes looks out for, and may render by itself."""
+    return tuple(found[1] or f"{found[2]}/" for found in _TESTS_THE_ADDRESS.finditer(text))
 
 
 def _sets_basename(field: str, text: str) -> bool:
