@@ -1,5 +1,6 @@
 """Does this version work? The static findings and, on request, the toolchain and the render verdict."""
 
+import re
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -9,6 +10,7 @@ from typing import Any
 from refine_replay import limits
 from refine_replay.checks.findings import version_findings
 from refine_replay.checks.languages import language_of
+from refine_replay.checks.substance.dangling.names import CHECK as UNDEFINED_NAME
 from refine_replay.checks.verdicts import Finding, Severity
 from refine_replay.history.fields import Fields, omitted_because
 from refine_replay.runtime.render import Render, Renders
@@ -59,9 +61,10 @@ class Verifier:
     renders: Renders | None = None
     toolchain: Limits | None = None
     severities: Mapping[str, Severity] = field(default_factory=dict)
+    platform_api: str = ""
 
     def verify(self, fields: Fields) -> Verification:
-        findings = version_findings(fields)
+        findings = [found for found in version_findings(fields) if not self._is_supplied(found)]
         if not (findings or any(language_of(name) and isinstance(fields[name], str) for name in fields)):
             findings = [Finding("verify", "unverified", "", 0, _NO_CODE)]
         render = tools = None
@@ -73,6 +76,13 @@ class Verifier:
             findings += render.findings
         findings.sort(key=lambda found: _WORST_FIRST.index(found.severity))
         return Verification(tuple(findings), render, tools)
+
+    def _is_supplied(self, found: Finding) -> bool:
+        """Whether it misses a name that the platform provides, going by the stand-in for its API."""
+        if found.check != UNDEFINED_NAME or language_of(found.field) == "python":
+            return False
+        missed = re.match(r"`([\w$]+)`", found.message)
+        return missed is not None and missed[1] in re.findall(r"[\w$]+", self.platform_api)
 
     def _with_bundles(self, fields: Fields) -> Fields:
         """A version leaves out minified and vendored scripts, but its folder has them, and the page needs them."""

@@ -55,6 +55,17 @@ def test_json_for_a_file_and_for_an_object_of_fields(cli, folder, tmp_path):
         )
 
 
+def test_a_name_that_the_platform_supplies_is_not_undefined(cli, tmp_path, monkeypatch):
+    (tmp_path / "app.json").write_text(json.dumps({"html": "<p>Hi</p>", "js": "saveRecord();\nsave();"}))
+    (tmp_path / "api.js").write_text("window.saveRecord = () => {};")
+    assert [found["line"] for found in cli("verify", tmp_path / "app.json", "--json").json["findings"]] == [
+        1,
+        2,
+    ]
+    monkeypatch.setenv("REFINE_REPLAY_PLATFORM_API", str(tmp_path / "api.js"))
+    assert [found["line"] for found in cli("verify", tmp_path / "app.json", "--json").json["findings"]] == [2]
+
+
 def test_a_target_with_no_code_is_unverified(cli, folder):
     assert cli("verify", folder({"notes.txt": "Hello"})).status == 3
 

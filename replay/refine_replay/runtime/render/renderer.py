@@ -32,7 +32,7 @@ class Renderer:
         self._settings = settings or load_settings()
         self._window = window
         self._real_time = real_time
-        self.platform_api = _read_platform_api(self._settings)
+        self.platform_api = read_platform_api(self._settings)
         self._lock = threading.Lock()
         self._running: tuple[Chromium, asyncio.AbstractEventLoop, threading.Thread] | None = None
         self._is_closed = False
@@ -93,7 +93,7 @@ class Renderer:
         )
 
 
-def _read_platform_api(settings: Settings) -> str:
+def read_platform_api(settings: Settings) -> str:
     if not settings.platform_api:
         return ""
     try:

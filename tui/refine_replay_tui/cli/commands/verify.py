@@ -12,6 +12,7 @@ import click
 
 from refine_replay.errors import InputError
 from refine_replay.history.fields import SENTINEL, Fields
+from refine_replay.settings import load_settings
 from refine_replay_tui.cli.options import json_option
 from refine_replay_tui.cli.output import say_json, warn
 from refine_replay_tui.exits import Exit, exit_for
@@ -84,6 +85,7 @@ def command(target: str, event_id: str | None, as_json: bool, **options: Any) ->
     from refine_replay.runtime.fixer import CommandFixer
     from refine_replay.runtime.fixing import fix_into
     from refine_replay.runtime.render import Renders
+    from refine_replay.runtime.render.renderer import read_platform_api
     from refine_replay.runtime.sandbox import Limits
     from refine_replay.runtime.sarif import sarif_log
     from refine_replay.runtime.verification import Verifier
@@ -99,6 +101,7 @@ def command(target: str, event_id: str | None, as_json: bool, **options: Any) ->
             opened.enter_context(Renders(snapshot or _own_snapshot(opened))) if options["render"] else None,
             Limits(options["tool_seconds"], options["tool_megabytes"]) if options["toolchain"] else None,
             severities,
+            read_platform_api(load_settings()),
         )
         fixed = None
         if options["fix"]:
@@ -175,7 +178,6 @@ def _recorded(db: str, event_id: str, opened: ExitStack) -> _Target:
 
 def _own_snapshot(opened: ExitStack) -> "Snapshot":
     """Where the verdicts on files and folders are kept."""
-    from refine_replay.settings import load_settings
     from refine_replay.snapshot import Snapshot
 
     folder = load_settings().data_folder
