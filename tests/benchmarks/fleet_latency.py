@@ -11,7 +11,7 @@ from pathlib import Path
 from refine_replay.fleet.tallying import tallying
 from refine_replay.snapshot import Snapshot
 from refine_replay.triage.review import reviewing
-from tests.benchmarks.million import _copy_apps
+from tests.benchmarks.million import copy_apps
 from tests.benchmarks.terminal import Terminal
 from tests.fleet import field_report
 from tests.histories import add
@@ -29,7 +29,7 @@ def build(path, copies):
         reviewing("substance").run(snapshot)
         tallying("substance").run(snapshot)
     if copies > 1:
-        _copy_apps(path, copies)
+        copy_apps(path, copies)
 
 
 def measure(folder, path, columns, lines):

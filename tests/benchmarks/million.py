@@ -41,7 +41,7 @@ def _events(name, refines, rng):
         )
 
 
-def _copy_apps(path, copies):
+def copy_apps(path, copies):
     with closing(sqlite3.connect(path)) as db, db:
         db.execute("PRAGMA cache_size = -200000")
         spans = {table: db.execute(f"SELECT max(key) FROM {table}").fetchone()[0] for table in _COPIED}
@@ -73,5 +73,5 @@ def build(path, refines=1_000_000):
                     batch.add(event)
         for rule in RULES:
             reviewing(rule).run(snapshot)
-    _copy_apps(partial, refines // SEED_REFINES)
+    copy_apps(partial, refines // SEED_REFINES)
     partial.replace(path)

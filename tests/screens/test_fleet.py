@@ -1,10 +1,7 @@
 import re
-from importlib import import_module
-from pkgutil import walk_packages
 
 import pytest
 
-from refine_replay import checks
 from refine_replay.fleet.tallying import tallying
 from refine_replay.snapshot import Snapshot
 from refine_replay.triage.review import reviewing
@@ -17,13 +14,6 @@ from tests.histories import FRAGMENT, add, app, history, restore, script, snapsh
 from tests.screens.driving import HOSTILE, HOSTILE_SHOWN, press, running, settle, shown
 
 RULE = "names-size"
-
-
-@pytest.fixture(scope="module", autouse=True)
-def checks_imported():
-    """pytest parses the engine's modules as they are imported, and Python 3.11 fails if two threads do so at once."""
-    for found in walk_packages(checks.__path__, f"{checks.__name__}."):
-        import_module(found.name)
 
 
 @pytest.fixture(scope="module")

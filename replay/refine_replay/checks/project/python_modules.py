@@ -1,6 +1,7 @@
 """The imports and top-level names of a Python file."""
 
 import ast
+import threading
 import warnings
 from collections import Counter
 from collections.abc import Iterator
@@ -10,6 +11,7 @@ from refine_replay.checks.project.modules import Import, ImportKind, Module
 
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 _MADE_AT_RUN_TIME = ("globals()", "locals()", "exec(", "sys.modules")
+_ONE_AT_A_TIME = threading.Lock()  # Python 3.11 fails if two threads parse at once.
 
 
 def parse_python(text: str) -> ast.Module | None:
@@ -20,7 +22,10 @@ def parse_python(text: str) -> ast.Module | None:
 @recent(200_000)
 def python_tree_or_error(text: str) -> ast.Module | Exception:
     try:
-        with warnings.catch_warnings(action="ignore"):  # such as a bad escape in the app's strings
+        with (
+            _ONE_AT_A_TIME,
+            warnings.catch_warnings(action="ignore"),
+        ):  # such as a bad escape in the app's strings
             return ast.parse(text.removeprefix("\ufeff"))
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
         return error.with_traceback(None)
