@@ -63,7 +63,9 @@ def empty_caches():
     view._facts.clear()
     for name, module in list(sys.modules.items()):
         for value in vars(module).values() if name.startswith("refine_replay.") else ():
-            if hasattr(value, "cache_info") and value.cache_info().maxsize:
+            if hasattr(value, "cache_clear") and (
+                not hasattr(value, "cache_info") or value.cache_info().maxsize
+            ):
                 value.cache_clear()
 
 

@@ -60,3 +60,10 @@ def test_a_component_that_nothing_imports_may_be_deleted():
 def test_a_page_needs_no_import_to_be_in_use():
     parent = project() | {"app/prices/page.jsx": component("Prices", 77)}
     assert judge_substance(parent, project()).verdict == "destroyed"
+
+
+def test_a_pages_folder_routes_itself_unless_an_app_stands_beside_it():
+    def verdict(field):
+        return judge_substance(project() | {field: component("Prices", 77)}, project()).verdict
+
+    assert (verdict("pages/prices.jsx"), verdict("src/pages/Prices.jsx")) == ("destroyed", "ok")

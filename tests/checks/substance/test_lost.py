@@ -144,3 +144,29 @@ def test_an_unrelated_app_of_the_same_size_overwrites_the_old_one():
     other = "".join(f"document.body.append(`row ${{{n}}}`, window.name{n});\n" for n in range(400))
     assert judge_js(APP, other).verdict == "destroyed"
     assert judge_js(APP, script(range(100, 130))).verdict == "destroyed"
+
+
+def test_older_files_that_share_only_boilerplate_are_no_new_home():
+    view = "src/components/View3.jsx"
+    parent = project() | {view: apps.component("View3", 3) + "".join(map(function, range(40, 46)))}
+    imports = "".join(f'import View{n} from "./View{n}";\n' for n in range(4, 9))
+    output = parent | {view: f"{imports}export default function View3() {{\n  return <View4 />;\n}}\n"}
+    assert "lost-substance" in checks_of(judge_substance(parent, output | {"src/note.js": "export {};\n"}))
+
+
+def test_a_file_that_is_reworked_as_it_is_split_has_moved():
+    def module(indexes):
+        return "".join(f"export {function(index)}" for index in indexes)
+
+    parent = project() | {"src/reports.js": module(range(100, 120))}
+    output = parent | {"src/reports.js": 'import "./parts";\n'}
+    kept = range(100, 106)
+    assert not judge_substance(parent, output | {"src/parts.js": module([*kept, *range(200, 214)])}).blocks
+    assert judge_substance(parent, output | {"src/parts.js": module(kept)}).verdict == "destroyed"
+
+
+def test_an_app_root_that_loses_its_routes_is_gutted_though_they_are_mostly_imports():
+    parent = project(range(60))
+    assert (
+        judge_substance(parent, parent | {"src/App.jsx": project([0])["src/App.jsx"]}).verdict == "destroyed"
+    )

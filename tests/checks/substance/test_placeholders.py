@@ -17,6 +17,8 @@ REMARKS = [
     "// остальной код без изменений",
     "// 其余代码保持不变",
     "// 以下省略",
+    "// le reste ne change pas",
+    "// Rest bleibt wie gehabt",
     "// … loput koodista",
     "...",
 ]
@@ -37,6 +39,18 @@ def test_a_placeholder_needs_loss_beside_it(remark):
 
 def test_a_remark_on_a_removal_is_no_placeholder():
     assert judge_js(APP, with_remark("// The export feature was retired", dropped=2)).verdict == "ok"
+
+
+@pytest.mark.parametrize("remark", ["// Reuse the existing logic", "// Mettre à jour l'entrée existante"])
+def test_a_caption_of_new_code_is_no_placeholder(remark):
+    assert judge_js(APP, with_remark(f"{remark}\nconst merged = Object.assign({{}});", 2)).verdict == "ok"
+    assert judge_js(APP, with_remark(remark, dropped=2)).verdict == "destroyed"
+
+
+def test_prose_may_use_the_same_words():
+    lines = [f"Step {n} takes {n} minutes, and leads to step {n + 1}.\n" for n in range(60)]
+    output = "".join([*lines[:50], "The rest of the plan is unchanged.\n"])
+    assert judge_substance({"plan.md": "".join(lines)}, {"plan.md": output}).verdict == "ok"
 
 
 def test_the_same_words_in_a_string_are_no_placeholder():

@@ -1,5 +1,8 @@
+from random import Random
+
 import pytest
 
+from refine_replay.checks.substance import judge_substance
 from tests.checks.substance.apps import judge_js, minified, renamed, script
 
 APP = script(range(30))
@@ -65,3 +68,16 @@ def test_near_copies_may_be_folded_into_one_but_not_dropped():
     )
     assert judge_js(copies, state + general).verdict == "ok"
     assert judge_js(copies, state + validator("name")).verdict == "destroyed"
+
+
+def test_new_wording_or_new_values_in_the_same_frame_lose_nothing():
+    def page(words):
+        return {"html": "".join(f"<p>{' '.join(Random(n).choices(words, k=30))}</p>\n" for n in range(30))}
+
+    def sheet(shift):
+        rules = [f".tile{n} {{ color: #{n + shift}; margin: {n + shift}px; }}\n" for n in range(100)]
+        return {"css": "".join(rules)}
+
+    assert judge_substance(page(FIELDS), page([word[::-1] for word in FIELDS])).verdict == "ok"
+    assert judge_substance(page(FIELDS), page([""])).verdict == "destroyed"
+    assert judge_substance(sheet(100), sheet(500)).verdict == "ok"

@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 from hypothesis import given
@@ -9,7 +10,7 @@ from hypothesis import strategies as st
 from refine_replay.checks.rules import REVISIONS, judge
 from refine_replay.checks.substance import block_fates, judge_substance
 from refine_replay.history.fields import StoredFields, omitted
-from tests.checks.substance.apps import function, judge_js, name_of, project, script
+from tests.checks.substance.apps import body_of, function, judge_js, name_of, project, script
 
 APP = script(range(30))
 
@@ -35,12 +36,35 @@ def test_verdicts(parent, output, verdict):
 def test_both_rules_count_names_alike():
     edit = {"js": APP}, {"js": script(range(3))}
     [ours], [theirs] = judge(*edit, "substance").checked, judge(*edit, "names-size").checked
-    assert ours.as_json() | {"substance_kept": None} == theirs.as_json()
+    assert replace(ours, substance_kept=None, lost_names=()) == replace(theirs, lost_names=())
+    assert sorted(ours.lost_names) == sorted(theirs.lost_names)
+
+
+def test_lost_names_start_with_the_largest_block():
+    parent = script(range(30), {20: body_of(20, steps=20)})
+    assert judge_js(parent, script(range(3))).checked[0].lost_names[0] == name_of(20)
 
 
 def test_removing_code_that_is_still_called_destroys_the_field():
     judgement = judge_js(APP, APP.replace(function(4), ""))
     assert (judgement.verdict, judgement.checked[0].destroyed) == ("destroyed", True)
+
+
+def test_a_reference_to_what_was_only_renamed_is_broken():
+    assert judge_js(APP, APP.replace(f"function {name_of(4)}", "function other")).verdict == "broken"
+
+
+def test_an_import_of_a_deleted_file_is_broken_if_its_code_lives_on():
+    parent = project()
+    output = {name: text for name, text in parent.items() if not name.endswith("View7.jsx")}
+    assert judge_substance(parent, output).verdict == "destroyed"
+    moved = output | {"src/views/View7.jsx": parent["src/components/View7.jsx"]}
+    assert judge_substance(parent, moved).verdict == "broken"
+
+
+def test_a_tool_s_own_notes_are_not_judged():
+    assert judge_substance({".builder/plan.md": APP}, {".builder/plan.md": "Done."}).verdict == "skipped"
+    assert judge_substance({"docs/plan.md": APP}, {"docs/plan.md": "Done."}).verdict == "destroyed"
 
 
 def test_a_new_blocker_with_nothing_lost_is_broken():

@@ -3,12 +3,13 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence, Set
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property
 from itertools import accumulate, compress
 from math import fsum
 from typing import TypeAlias
 
 from refine_replay.checks.languages import language_of
+from refine_replay.checks.project.caching import recent
 
 # The hash of three words in a row. It is never stored, and 64 bits make a clash too rare to matter.
 Triple: TypeAlias = int
@@ -50,6 +51,7 @@ _IMPORT = re.compile(r"""import(?<![\w.$]import)\s[\w\s{},*$]{0,2000}+["'][^"'\n
 # Written code has more distinct runs than this for each word; near copies of one block have fewer.
 _REPETITIVE = 0.55
 
+_TOP_DECLARATION = r"\n(?:export |default |async )*+(?:function|const|let|var|class) ++([\w$]++)"
 # One pattern each, since a search that starts with fixed text is many times faster.
 _DECLARATIONS = [
     rf"{start}\s++([\w$]++){end}"
@@ -69,13 +71,17 @@ def comment_syntax(field: str) -> str | None:
     return _SYNTAX_BY_EXTENSION.get(field.rpartition(".")[2].lower())
 
 
-@lru_cache(maxsize=64)
+@recent(characters=4 << 20)
 def without_comments(syntax: str | None, text: str) -> str:
     """Every line keeps its number."""
     if syntax is None:
         return text
     if syntax == "markup":
         return _MARKUP.sub(_markup_part, text)
+    return _stripped(syntax, text)
+
+
+def _stripped(syntax: str, text: str) -> str:
     # The line break in front lets a docstring on the first line be found like any other.
     parts = _splitter(syntax).findall(f"\n{text}")
     return "".join([code + ("\n" * comment.count("\n") or " ") for code, comment in parts])[1:].rstrip(" ")
@@ -100,6 +106,16 @@ def skeleton_of(code: str) -> bytes:
 
 def without_strings(code: str) -> str:
     return re.sub(_QUOTED, "", code)
+
+
+def largest_first(names: tuple[str, ...], script: str) -> tuple[str, ...]:
+    """A name's block is taken to run up to the next declaration that starts a line; nested ones come last."""
+    if len(names) < 2:
+        return names
+    heads = list(re.finditer(_TOP_DECLARATION, f"\n{script}"))
+    ends = [head.start() for head in heads[1:]] + [len(script)]
+    sizes = {head[1]: end - head.start() for head, end in zip(heads, ends, strict=False)}
+    return tuple(sorted(names, key=lambda name: -sizes.get(name, 0)))
 
 
 class Code:
@@ -172,6 +188,4 @@ def _splitter(syntax: str) -> re.Pattern[str]:
 def _markup_part(part: re.Match[str]) -> str:
     if not part[1]:
         return "\n" * part[0].count("\n") or " "
-    return part[1] + without_comments.__wrapped__(
-        "style" if part[2].lower() == "style" else "script", part[3]
-    )
+    return part[1] + _stripped("style" if part[2].lower() == "style" else "script", part[3])

@@ -57,7 +57,7 @@ class Comparison:
         if self.is_small_app:
             likely = list(self.output.fields)
         else:
-            likely = [*self.successors(field), *self._by_stem.get(stem_of(field), [])[:_MOST_NAMESAKES]]
+            likely = [*self.successors(field), *self.output.derived(_namesakes, stem_of(field))]
         return [home for home in dict.fromkeys(likely) if home not in self.changes]
 
     def missing(self, field: str, triples: set[Triple]) -> set[Triple]:
@@ -80,13 +80,6 @@ class Comparison:
             added.update(triples_of(words_of(code_of(field, change.added))))
         return removed, added
 
-    @cached_property
-    def _by_stem(self) -> dict[str, list[str]]:
-        by_stem: dict[str, list[str]] = {}
-        for field in sorted(self.output.fields):
-            by_stem.setdefault(stem_of(field), []).append(field)
-        return by_stem
-
     def _successors(self, output: Project, field: str) -> list[str]:
         users = [field] if field in output else [name for name in self.importers(field) if name in output]
         if not any(_MAY_IMPORT.search(self.changes[user].added) for user in users):
@@ -107,6 +100,12 @@ def stem_of(field: str) -> str:
     stem = name.partition(".")[0]
     is_index = stem in ("index", "__init__", "page", "route")
     return folder.rpartition("/")[2] if folder and is_index else stem or name
+
+
+def _namesakes(project: Project, stem: str) -> list[str]:
+    return sorted([field for field in project.fields if stem in field and stem_of(field) == stem])[
+        :_MOST_NAMESAKES
+    ]
 
 
 def _code(project: Project, field: str) -> Code:

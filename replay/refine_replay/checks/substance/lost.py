@@ -4,23 +4,27 @@ from collections.abc import Collection, Iterator
 
 from refine_replay.checks.languages import language_of
 from refine_replay.checks.substance import thresholds
-from refine_replay.checks.substance.code import comment_syntax
+from refine_replay.checks.substance.code import Code, comment_syntax
 from refine_replay.checks.substance.comparison import Comparison
 from refine_replay.checks.substance.dead import is_page_or_component
 from refine_replay.checks.substance.loss import Loss, first_lost_line
 from refine_replay.checks.substance.remains import remains_under
 from refine_replay.checks.verdicts import Finding
 from refine_replay.history.fields import CORE_FIELDS
+from refine_replay.wording import percent
 
 CHECK = "lost-substance"
 
 _EMPTIED = 0.1
+_PADDED = 0.55
 _MANY_NAMES = 6
 
 
 def lost_substance(comparison: Comparison, losses: Collection[Loss], cut: Collection[str]) -> list[Finding]:
     """`cut` are the fields that now stop or start mid-way."""
-    lost, gutted, deleted = [], [], []
+    lost: list[Loss] = []
+    gutted: list[Loss] = []
+    deleted: list[Loss] = []
     for loss in losses:
         if loss.words < thresholds.MIN_LOST_WHOLE:
             continue
@@ -36,11 +40,17 @@ def lost_substance(comparison: Comparison, losses: Collection[Loss], cut: Collec
             lost.append(loss)
     if (
         sum(loss.words for loss in gutted) >= thresholds.MIN_LOST
-        or sum(loss.characters for loss in gutted) >= thresholds.MIN_LOST_CHARACTERS
+        or sum(_characters_gone(comparison, loss) for loss in gutted) >= thresholds.MIN_LOST_CHARACTERS
     ):
         lost += gutted
     lost += _lost_files(comparison, deleted) if deleted else ()
     return [_finding(comparison, loss) for loss in lost]
+
+
+def _characters_gone(comparison: Comparison, loss: Loss) -> int:
+    """A file that wires the app together is mostly imports, which a loss leaves out."""
+    change = comparison.changes[loss.field]
+    return max(loss.characters, len(change.before) - len(change.after))
 
 
 def _has_shrunk(comparison: Comparison, field: str) -> bool:
@@ -49,7 +59,10 @@ def _has_shrunk(comparison: Comparison, field: str) -> bool:
         return True
     if comment_syntax(field) is None:  # Prose and data are rewritten freely, so only their length tells.
         return len(after.triples) < thresholds.REMAINS * len(before.triples)
-    return remains_under(thresholds.REMAINS, before, [after])
+    limit = thresholds.REMAINS
+    if not comparison.is_small_app:  # One file among many is often reworked, so there the padding must show.
+        limit = min(limit, _PADDED * len(after.words) / len(before.words))
+    return len(after.words) < thresholds.REMAINS * len(before.words) or remains_under(limit, before, [after])
 
 
 def _is_whole(comparison: Comparison, field: str) -> bool:
@@ -80,18 +93,21 @@ def _lost_files(comparison: Comparison, deleted: list[Loss]) -> Iterator[Loss]:
 
 def _is_overwritten(comparison: Comparison, loss: Loss) -> bool:
     """Other code stands in its place. A rework keeps some of the old code, its names and its words."""
-    if loss.words < thresholds.MIN_UNRELATED or comment_syntax(loss.field) is None:
+    if loss.words < thresholds.MIN_OVERWRITTEN or comment_syntax(loss.field) is None:
         return False
+    is_wiped = loss.kept < thresholds.OVERWRITTEN
     before, afters = comparison.before(loss.field), [comparison.after(field) for field in comparison.changes]
-    only_there = before.words_in(loss.gone) - before.words_in(before.triples - loss.gone)
-    unspoken = only_there.difference(*(after.vocabulary for after in afters))
-    if len(unspoken) > (1 - thresholds.UNRELATED) * len(only_there):
-        return True
-    if loss.words < thresholds.MIN_OVERWRITTEN and not comparison.is_small_app:
-        return False
+    if not comparison.is_small_app:
+        return is_wiped and _is_unrelated(before, afters, loss)
     unnamed = before.declared.difference(*(after.declared for after in afters))
     has_lost_names = len(unnamed) >= max(_MANY_NAMES, (1 - thresholds.KEPT) * len(before.declared))
-    return loss.kept < thresholds.OVERWRITTEN or has_lost_names
+    return is_wiped or has_lost_names or _is_unrelated(before, afters, loss)
+
+
+def _is_unrelated(before: Code, afters: list[Code], loss: Loss) -> bool:
+    only_there = before.words_in(loss.gone) - before.words_in(before.triples - loss.gone)
+    unspoken = only_there.difference(*(after.vocabulary for after in afters))
+    return len(unspoken) > (1 - thresholds.UNRELATED) * len(only_there)
 
 
 def _is_rebuilt(comparison: Comparison, loss: Loss) -> bool:
@@ -113,7 +129,7 @@ def _is_rebuilt(comparison: Comparison, loss: Loss) -> bool:
 
 
 def _finding(comparison: Comparison, loss: Loss) -> Finding:
-    amount = f"{loss.share:.0%} of its code (about {loss.characters:,} characters)"
+    amount = f"{percent(loss.share)} of its code (about {loss.characters:,} characters)"
     if comparison.changes[loss.field].is_deleted:
         message = f"It was deleted, and {amount} is found nowhere else. Put it back."
     else:

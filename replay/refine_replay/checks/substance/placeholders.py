@@ -7,11 +7,13 @@ from functools import cache
 from itertools import count
 
 from refine_replay.checks.languages import language_of
+from refine_replay.checks.project import Change
 from refine_replay.checks.substance.code import code_of, comment_syntax, triples_of, words_of
 from refine_replay.checks.substance.comparison import Comparison
 from refine_replay.checks.substance.loss import Loss, first_lost_line
 from refine_replay.checks.substance.thresholds import MIN_BESIDE_PLACEHOLDER, MIN_LOST_WHOLE, NEAR_PLACEHOLDER
 from refine_replay.checks.verdicts import Finding
+from refine_replay.wording import percent
 
 CHECK = "placeholder"
 
@@ -20,34 +22,39 @@ _LONGEST_REMARK = 200
 _SHORTEST_LANDMARK = 12
 _MOSTLY = 0.5
 
-_SET_OFF = re.compile(r"[\s*_#>-]*+(?:[\[(<…（【]|\.\.\.|//|/\*)|.*(?:\.\.\.|…)\W*$")
-# An ellipsis at either end of a remark means the same in every language.
-_ELLIPSIS = r"^\W*?(?:\.\.\.|…)|(?:\.\.\.|…)\W*$"
+_SET_OFF = re.compile(r"[\s*_#>-]*+(?:[\[(<…（【]|\.\.\.|//|/\*)")
+# An ellipsis means the same in every language.
 _PHRASES = (
+    r"^\W*?(?:\.\.\.|…)",
     # English
     r"unchanged|\bomitted|for brevity|\btruncated|as before|same as (?:above|previous|original)",
-    r"(?:remains?|stays?|keeps?|kept) (?:exactly )?(?:the same|as.is|intact)|no changes?\b",
+    r"(?:remains?|stays?|keeps?|kept) (?:exactly )?(?:the same|as.is|intact)",
     r"\b(?:is|are) (?:exactly )?the same\W*$|^\W*(?:etc|and so on)\W*$",
-    r"\b(?:rest|remainder) of\b|(?<!would )\b(?:go(?:es)?|continues?) here",
-    r"\b(?:existing|previous|original|remaining|other) (?:\w+ ){0,3}?"
-    r"(?:code|content|logic|implementation|functions|methods|imports|styles|routes|handlers|markup|here)\b",
-    r"\bkeep (?:\w+ ){0,2}?(?:existing|rest|other)",
+    r"(?<!would )\b(?:go(?:es)?|continues?) here|\bkeep (?:\w+ ){0,2}?(?:existing|rest)",
+    r"^\W*(?:the )?(?:rest|remainder) of\b",
     # French, Spanish, Portuguese, Italian
-    r"\binchang|\breste d[ue]|\bexistante?s?\b|comme avant|sans changement|\bidentiques?\b",
-    r"\b(?:le reste|[eio]l? resto)\b|ne change(?:nt)? pas|no cambian?\b|não muda|come prima|como antes",
-    r"\bresto d[eoa]|sin cambios|sem (?:altera|mudan)|inalterad|\bexistentes?\b|\bomitid|\brestante",
-    r"(?:permanece|sigue|continua|queda)\w* (?:igua|o mesmo)|invariat|\besistent",
+    r"\binchang|comme avant|sans changement|ne change(?:nt)? pas|\b(?:reste|resto) d\w+ (?:cod|cód)",
+    r"sin cambios|no cambian?\b|sem (?:altera|mudan)|não muda|inalterad|\bomitid|como antes",
+    r"(?:permanece|sigue|continua|queda)\w* (?:igua|o mesmo)|invariat|come prima",
     # German, Dutch, Polish, Turkish, Indonesian, Vietnamese
-    r"unverändert|\brest de[sr]|restliche|bestehende|wie (?:zuvor|bisher|vorher|gehabt)|bleibt gleich",
-    r"ongewijzigd|\brest van|bestaande|bez zmian|\breszta|geri kalan|değişmedi|aynı kal|mevcut kod",
-    r"tetap sama|tidak berubah|giữ nguyên|không đổi|còn lại",
+    r"unverändert|\brest de[sr]|wie (?:zuvor|bisher|vorher|gehabt)|bleibt gleich",
+    r"ongewijzigd|\brest van|bez zmian|\breszta|geri kalan|değişmedi|aynı kal|mevcut kod",
+    r"tetap sama|tidak berubah|giữ nguyên|không đổi",
     # Swedish, Danish, Norwegian, Finnish, Czech, Hungarian, Romanian, Greek, Hebrew, Persian, Thai
     r"oförändra|uændre|uendre|\bresten a[fv]|ennallaan|beze změn|\bzbytek|változatlan|neschimbat|\brestul",
     r"υπόλοιπ|αμετάβλητ|ללא שינוי|שאר ה|بدون تغییر|بقیه|เหมือนเดิม|ส่วนที่เหลือ",
     # Russian, Ukrainian, Chinese, Japanese, Korean, Arabic, Hindi
-    r"без изменени|остальн|существующ|без змін|\bрешта",
-    r"不变|不變|省略|其余|其餘|现有代码|原有|原来的|保持原|其他部分|其他代码|同上|変更なし|既存の|残りの|そのまま",
-    r"생략|기존|나머지|변경 없|동일|باقي|بقية|دون تغيير|बाकी|अपरिवर्तित",
+    r"без изменени|без змін|\bрешта|不变|不變|省略|现有代码|保持原|其他代码|同上|変更なし|そのまま",
+    r"생략|변경 없|دون تغيير|अपरिवर्तित",
+)
+# An ordinary comment says these too, and is then followed by the new code that it describes.
+_LOOSE_PHRASES = (
+    r"(?:\.\.\.|…)\W*$|\b(?:rest|remainder) of\b|no changes?\b|\bkeep (?:\w+ ){0,2}?other",
+    r"\b(?:existing|previous|original|remaining|other) (?:\w+ ){0,3}?"
+    r"(?:code|content|logic|implementation|functions|methods|imports|styles|routes|handlers|markup|here)\b",
+    r"\b(?:le reste|[eio]l? resto)\b|\breste d[ue]|\bresto d[eoa]|\brestante|\bidentiques?\b",
+    r"\bexist[ae]nte?s?\b|\besistent|restliche|bestehende|bestaande|còn lại|остальн|существующ",
+    r"其余|其餘|原有|原来的|其他部分|既存の|残りの|기존|나머지|동일|باقي|بقية|बाकी",
 )
 
 
@@ -55,9 +62,7 @@ def placeholders(comparison: Comparison, loss: Loss) -> list[Finding]:
     change = comparison.changes[loss.field]
     if not loss.gone and "import" not in change.removed:
         return []
-    if len(words_of(change.removed)) < MIN_BESIDE_PLACEHOLDER:
-        return []
-    remarks = _new_remarks(loss.field, change.added, change.after)
+    remarks = _new_remarks(change)
     if not remarks:
         return []
     old = list(map(str.strip, code_of(loss.field, change.before).split("\n")))
@@ -82,7 +87,7 @@ def placeholders(comparison: Comparison, loss: Loss) -> list[Finding]:
     if not findings and _has_shrunk(comparison, loss):
         index, remark = remarks[0]
         message = (
-            f"“{remark[:80]}” is new on line {index + 1} of the output, and {loss.share:.0%} of the field's "
+            f"“{remark[:80]}” is new on line {index + 1} of the output, and {percent(loss.share)} of the field's "
             "code is gone. Write that code out in full."
         )
         line = first_lost_line(comparison, loss)
@@ -98,35 +103,31 @@ def _has_shrunk(comparison: Comparison, loss: Loss) -> bool:
     return len(has) < (1 - NEAR_PLACEHOLDER) * len(had) and not comparison.successors(loss.field)
 
 
-def _new_remarks(field: str, added: str, after: str) -> list[tuple[int, str]]:
+def _new_remarks(change: Change) -> list[tuple[int, str]]:
     """The added lines that read like a placeholder, each with its index in the output."""
-    syntax = comment_syntax(field)
-    if syntax and not any(mark in added for mark in ("//", "*", "#", "--", "...", "…", '""')):
+    syntax = comment_syntax(change.field)
+    if syntax and not any(mark in change.added for mark in ("//", "*", "#", "--", "...", "…", '""')):
         return []
-    is_prose = syntax is None and language_of(field) != "json"
-    fresh = set(added.split("\n"))
+    is_prose = syntax is None and language_of(change.field) != "json"
+    fresh = set(Counter(change.added.split("\n")) - Counter(change.removed.split("\n")))
+    lines, codes = change.after.split("\n"), code_of(change.field, change.after).split("\n")
     remarks = []
-    is_remark: dict[str, bool] = {}
-    for index, (line, code) in enumerate(
-        zip(after.split("\n"), code_of(field, after).split("\n"), strict=True)
-    ):
+    for index, (line, code) in enumerate(zip(lines, codes, strict=True)):
         if line not in fresh or (line == code and not is_prose and "..." not in line and "…" not in line):
             continue
         stripped = code.strip()
         is_bare = is_prose or stripped.startswith(("... ", "…", "[...", "(...")) or stripped in ("...", "")
         remark = (line if is_bare else _comment_in(line, code)).strip()
-        if remark not in is_remark:
-            is_remark[remark] = _reads_like_placeholder(remark, is_prose)
-        if is_remark[remark]:
+        # Prose uses the same phrases in earnest, so there a placeholder is set off by brackets or dots.
+        if not 0 < len(remark) < _LONGEST_REMARK or (is_prose and not _SET_OFF.match(remark)):
+            continue
+        if not _placeholder().search(remark.lower()):
+            continue
+        following = "".join(codes[index + 1 : index + 2]).strip()
+        is_caption = len(words_of(following)) > 1 and following not in change.before
+        if not is_caption or re.search("|".join(_PHRASES), remark.lower()):
             remarks.append((index, remark))
     return remarks
-
-
-def _reads_like_placeholder(remark: str, is_prose: bool) -> bool:
-    """Prose uses the same phrases in earnest, so there a placeholder is set off by brackets or dots."""
-    if not 0 < len(remark) < _LONGEST_REMARK or (is_prose and not _SET_OFF.match(remark)):
-        return False
-    return bool(_placeholder().search(remark.lower()))
 
 
 def _comment_in(line: str, code: str) -> str:
@@ -166,4 +167,4 @@ def _is_lost(comparison: Comparison, field: str, had: list[bytes], has: list[byt
 
 @cache
 def _placeholder() -> re.Pattern[str]:
-    return re.compile("|".join((_ELLIPSIS, *_PHRASES)))
+    return re.compile("|".join((*_PHRASES, *_LOOSE_PHRASES)))

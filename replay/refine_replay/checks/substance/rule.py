@@ -6,15 +6,16 @@ from refine_replay.checks import names_size
 from refine_replay.checks.findings import REMOVED_IN_USE, findings_of
 from refine_replay.checks.project import Edit
 from refine_replay.checks.rules import REVISIONS
+from refine_replay.checks.substance.code import largest_first, words_of
 from refine_replay.checks.substance.comparison import Comparison
-from refine_replay.checks.substance.hollowed import hollowed_bodies
+from refine_replay.checks.substance.in_use import fields_behind
 from refine_replay.checks.substance.loss import Loss, measure_losses
-from refine_replay.checks.substance.lost import lost_substance
-from refine_replay.checks.substance.placeholders import placeholders
+from refine_replay.checks.substance.thresholds import MIN_BESIDE_PLACEHOLDER, MIN_LOST_WHOLE
 from refine_replay.checks.verdicts import FieldCheck, Finding, Judgement, Verdict
 from refine_replay.history.fields import Fields, omitted_because
 
 _CUT_CHECKS = ("cut-off", "debris")
+_SURELY_ENOUGH = 2000
 
 
 def judge_edit(parent: Fields, output: Fields) -> Judgement:
@@ -24,17 +25,12 @@ def judge_edit(parent: Fields, output: Fields) -> Judgement:
     skipped = tuple((field, reason) for field, reason in reasons.items() if reason)
     static = findings_of(edit)
     blockers = [found for found in static if found.severity == "blocker" and not found.inherited]
-    in_use = {_field_that_lost(edit, found) for found in blockers if found.check == REMOVED_IN_USE}
+    dangling = [found for found in blockers if found.check == REMOVED_IN_USE]
+    in_use, bereft = fields_behind(comparison, dangling)
     losses = measure_losses(comparison, [field for field, reason in reasons.items() if not reason], in_use)
 
-    cut = {found.field for found in blockers if found.check in _CUT_CHECKS}
-    evidence = lost_substance(comparison, losses, cut)
-    proven = {found.field for found in evidence}
-    for loss in losses:
-        evidence += placeholders(comparison, loss) or hollowed_bodies(
-            comparison, loss, is_proven=loss.field in proven
-        )
-    destroyed = in_use | {found.field for found in evidence}
+    evidence = _evidence_of_loss(comparison, losses, blockers)
+    destroyed = bereft | {found.field for found in evidence}
 
     verdict: Verdict
     if destroyed:
@@ -56,28 +52,43 @@ def judge_edit(parent: Fields, output: Fields) -> Judgement:
     )
 
 
+def _evidence_of_loss(comparison: Comparison, losses: list[Loss], blockers: list[Finding]) -> list[Finding]:
+    suspects = [loss for loss in losses if loss.words >= MIN_LOST_WHOLE or _takes_out_words(comparison, loss)]
+    if not suspects:  # Most edits end here, with none of the signals loaded.
+        return []
+    from refine_replay.checks.substance.hollowed import hollowed_bodies
+    from refine_replay.checks.substance.lost import lost_substance
+    from refine_replay.checks.substance.placeholders import placeholders
+
+    cut = {found.field for found in blockers if found.check in _CUT_CHECKS}
+    evidence = lost_substance(comparison, suspects, cut)
+    proven = {found.field for found in evidence}
+    for loss in suspects:
+        evidence += placeholders(comparison, loss) or hollowed_bodies(
+            comparison, loss, is_proven=loss.field in proven
+        )
+    return evidence
+
+
+def _takes_out_words(comparison: Comparison, loss: Loss) -> bool:
+    removed = comparison.changes[loss.field].removed
+    return len(removed) > _SURELY_ENOUGH or len(words_of(removed)) >= MIN_BESIDE_PLACEHOLDER
+
+
 def _why_skipped(field: str, parent: Fields, output: Fields) -> str | None:
     if omitted_because(parent[field]):
         return "its content was not recorded"
     if not isinstance(parent[field], str):
         return "not text"
+    if "/." in f"/{field.rpartition('/')[0]}" and field.endswith((".md", ".txt")):
+        return "a tool's own notes"
     if omitted_because(output.get(field)):
         return "its new content was not recorded"
     return None
 
 
-def _field_that_lost(edit: Edit, dangling: Finding) -> str:
-    """The finding stands at the reference. Its message names the file or the name that was removed."""
-    words = dangling.message.replace("`", " ").replace("#", " ").split()
-    for word in words:
-        if (path := word.rstrip(",.:;")) in edit.changes and not edit.changes[path].is_new:
-            return path
-    name = dangling.message.partition("`")[2].partition("`")[0].lstrip("#")
-    suspects = [field for field, change in edit.changes.items() if name in change.removed]
-    return dangling.field if dangling.field in suspects or not suspects else suspects[0]
-
-
 def _field_check(comparison: Comparison, loss: Loss, destroyed: bool) -> FieldCheck:
     change = comparison.changes[loss.field]
     counted = names_size.measure(loss.field, change.before, change.after)
-    return replace(counted, destroyed=destroyed, substance_kept=round(loss.kept, 4))
+    names = largest_first(counted.lost_names, change.before) if destroyed else counted.lost_names
+    return replace(counted, destroyed=destroyed, lost_names=names, substance_kept=round(loss.kept, 4))

@@ -17,12 +17,11 @@ REBUILT = 0.65
 MIN_LOST = 200
 MIN_LOST_CHARACTERS = 2000
 MIN_LOST_WHOLE = 40
-# A large field is overwritten when under OVERWRITTEN of it lives on, whatever stands in its place.
+# A field that keeps its length is overwritten when under OVERWRITTEN of it lives on, and under UNRELATED of
+# the words that only its lost code used are used again. In a small app, either is enough.
 OVERWRITTEN = 0.15
-MIN_OVERWRITTEN = 400
-# So is a smaller one, when under this share of the words that only its lost code used are used again.
 UNRELATED = 0.2
-MIN_UNRELATED = 100
+MIN_OVERWRITTEN = 100
 # A field that stops or starts mid-way has lost code when under this share of it lives on.
 KEPT_IF_CUT = 0.67
 # An app of this many fields or fewer is searched in full.
