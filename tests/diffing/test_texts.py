@@ -119,3 +119,15 @@ def test_fields_come_worst_first_and_any_value_can_be_shown():
     assert changes == [("js", "changed"), ("css", "changed"), ("logo", "added"), ("spec", "removed")]
     assert as_text(before, "spec") == '{\n  "b": 1\n}\n'
     assert as_text(after, "logo") == "(content not recorded: binary abc)\n"
+
+
+def test_an_edited_line_stands_beside_the_one_that_starts_alike():
+    diff = diff_texts("// set up\nconst form = make(1);\n", "const form = make(2);\n")
+    assert list(diff.pairs(diff.gaps[0])) == [(0, -1), (1, 0)]
+
+
+def test_scattered_edits_in_a_long_text_are_found_one_by_one():
+    lines = [f"step({n});\n" if n % 3 else "}\n" for n in range(9000)]
+    edited = [f"leap({n});\n" if n % 500 == 1 else line for n, line in enumerate(lines)]
+    diff = diff_texts("".join(lines), "".join(edited[:4000] + edited[4100:]))
+    assert (diff.removed, diff.added) == (117, 17)

@@ -30,7 +30,7 @@ def style_of(pilot, words, on_line_with):
 
 
 async def test_it_is_unified_at_80_columns_and_side_by_side_when_wide():
-    async with running(diff(LINES, EDITED)) as pilot:
+    async with running(diff(LINES, EDITED, "js")) as pilot:
         assert at_cursor(pilot).startswith("50 - step(50);")
         assert "⋯ 46 unchanged lines" in shown(pilot)
         await pilot.resize_terminal(160, 40)
@@ -55,7 +55,7 @@ async def test_without_colour_changed_words_are_underlined(monkeypatch):
 
 
 async def test_n_goes_round_the_changes_and_enter_unfolds():
-    async with running(diff(LINES, EDITED)) as pilot:
+    async with running(diff(LINES, EDITED, "js")) as pilot:
         await press(pilot, "n")
         assert at_cursor(pilot).startswith("200 - step(200);")
         assert "change 2 of 2" in shown(pilot)
@@ -148,7 +148,7 @@ async def test_users_text_is_text_in_code_titles_and_lists():
 
 async def test_copy_and_save_take_the_whole_field(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    async with running(diff(LINES, EDITED)) as pilot:
+    async with running(diff(LINES, EDITED, "js")) as pilot:
         await press(pilot, "j", "y", "S", "enter")
         assert pilot.app.clipboard == EDITED
         assert (tmp_path / "app.js").read_text() == LINES

@@ -23,6 +23,7 @@ _CUTS = (";\n", "{\n", ">\n<", ". \n", ", \n", ',\n"')
 _LONGEST_PIECE = 300
 _WORD = re.compile(r"\w+|[ \t]+|.", re.DOTALL)
 _ALIKE = 0.4
+_SAME_START = 10
 
 
 def _cut(line: str) -> list[str]:
@@ -46,11 +47,13 @@ class Pieces:
         self.text = text
         self.pieces = io.StringIO(text, newline="\n").readlines()
         self.lines: Sequence[int] = range(1, len(self.pieces) + 1)
-        if max(map(len, self.pieces), default=0) > LONGEST_LINE:
+        lengths = list(map(len, self.pieces))
+        if max(lengths, default=0) > LONGEST_LINE:
             cut = [_cut(line) if len(line) > LONGEST_LINE else [line] for line in self.pieces]
             self.pieces = list(chain.from_iterable(cut))
             self.lines = list(chain.from_iterable(map(repeat, self.lines, map(len, cut))))
-        self.starts = list(accumulate(map(len, self.pieces), initial=0))
+            lengths = list(map(len, self.pieces))
+        self.starts = list(accumulate(lengths, initial=0))
 
     def continues(self, piece: int) -> bool:
         return piece > 0 and self.lines[piece - 1] == self.lines[piece]
@@ -82,16 +85,30 @@ class TextDiff:
         return len({lines[at] for gap in self.gaps for at in range(gap[2 * side], gap[2 * side + 1])})
 
     def pairs(self, gap: Gap) -> Iterator[tuple[int, int]]:
-        """The pieces of a change, each beside its counterpart or `NONE`. Re-indented lines find theirs."""
-        before, after = self.sides
-        old = [piece.strip() for piece in before.pieces[gap.start : gap.end]]
-        new = [piece.strip() for piece in after.pieces[gap.new_start : gap.new_end]]
-        at, new_at = gap.start, gap.new_start
-        for inner in [*gaps_between(old, new), Gap(len(old), len(old), len(new), len(new))]:
-            lefts = range(at, gap.start + inner.end)
-            rights = range(new_at, gap.new_start + inner.new_end)
+        """The pieces of a change, each beside its counterpart or `NONE`."""
+        return self._paired(gap, (None, _SAME_START))
+
+    def _paired(self, gap: Gap, lengths: tuple[int | None, ...]) -> Iterator[tuple[int, int]]:
+        """Re-indented pieces find their counterparts first, and then those that start alike."""
+        lefts, rights = range(gap.start, gap.end), range(gap.new_start, gap.new_end)
+        if not (lengths and lefts and rights) or len(lefts) == len(rights) == 1:
             yield from zip_longest(lefts, rights, fillvalue=NONE)
-            at, new_at = lefts.stop, rights.stop
+            return
+        old, new = (
+            [side.pieces[at].strip()[: lengths[0]] for at in pieces]
+            for side, pieces in zip(self.sides, (lefts, rights), strict=True)
+        )
+        done = new_done = 0
+        for start, end, new_start, new_end in [
+            *gaps_between(old, new),
+            Gap(len(old), len(old), len(new), len(new)),
+        ]:
+            yield from zip(lefts[done:start], rights[new_done:new_start], strict=True)
+            unmatched = Gap(
+                gap.start + start, gap.start + end, gap.new_start + new_start, gap.new_start + new_end
+            )
+            yield from self._paired(unmatched, lengths[1:])
+            done, new_done = end, new_end
 
 
 def diff_texts(before: str, after: str) -> TextDiff:

@@ -7,6 +7,7 @@ from refine_replay.snapshot import queue
 from refine_replay.snapshot.incidents import incidents_of
 from refine_replay.wording import plural, size, when
 from refine_replay_tui.incident_words import state_of
+from refine_replay_tui.screens.excerpts import Excerpt
 from refine_replay_tui.screens.history import HistoryScreen
 from refine_replay_tui.screens.queue import NO_MATCH, QueueScreen
 from refine_replay_tui.signs import Part
@@ -66,6 +67,9 @@ class AppsScreen(QueueScreen):
         return f"{app.name}: {plural(app.events, 'event')}", lines or [
             [("Enter opens its history.", "muted")]
         ]
+
+    def excerpt(self) -> Excerpt:
+        return Excerpt(self._summary(self.selected).name, "app.txt", "the app's name")
 
     def on_row_list_chosen(self) -> None:
         self.app.push_screen(HistoryScreen(self._summary(self.selected).name, words=self.wanted.words))

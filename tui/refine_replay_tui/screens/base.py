@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from refine_replay.snapshot import Snapshot
     from refine_replay_tui.app import ReplayApp
 
-_FIRST_PAINT_WAITS = 0.12
+_FIRST_PAINT_WAITS = 0.15
 
 
 class ContextLine(Widget):
@@ -139,9 +139,17 @@ class BaseScreen(WorkingScreen[None], inherit_bindings=False):
         self.follow_rule()
         self.came_into_view()
 
+    @property
+    def _awaits_first_answer(self) -> bool:
+        """A quick one is waited for, so that no empty frame is laid out, or flashes by."""
+        return self.is_working and time.monotonic() < self._first_paint_by
+
+    def _on_timer_update(self) -> None:
+        if not self._awaits_first_answer:
+            super()._on_timer_update()
+
     def _compositor_refresh(self) -> None:
-        """A quick first answer is waited for, so that no empty frame flashes by."""
-        if self.is_working and time.monotonic() < self._first_paint_by:
+        if self._awaits_first_answer:
             self.refresh()
         else:
             self._first_paint_by = 0

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from typing import ClassVar
 
 from refine_replay.checks.rules import RULES
-from refine_replay.snapshot import entry, queue
+from refine_replay.history.entries import Entry
+from refine_replay.snapshot import Snapshot, entry, queue
 from refine_replay.snapshot.verdicts import judgement_of
 from refine_replay.triage.summaries import harm_done
 from refine_replay.wording import plural
@@ -12,10 +13,23 @@ from refine_replay_tui.incident_words import first_line
 from refine_replay_tui.keys import BindingType, bind
 from refine_replay_tui.screens.app_actions import ask_for_fixture
 from refine_replay_tui.screens.diff import DiffScreen
+from refine_replay_tui.screens.excerpts import Excerpt, id_of
 from refine_replay_tui.screens.queue import NO_MATCH, QueueScreen
 from refine_replay_tui.screens.replay import ReplayScreen
 from refine_replay_tui.signs import Part, signed
 from refine_replay_tui.widgets.rows import Column, Row
+
+
+def verdict_lines(snapshot: Snapshot, event: Entry) -> list[list[Part]]:
+    """The request, and what each rule has said of it."""
+    asked: list[list[Part]] = (
+        [[(f"{'Asked':11}", "muted"), first_line(event.request)]] if event.request else []
+    )
+    return asked + [
+        [(f"{rule:11}", "muted"), signed(judgement.verdict), f"  {harm_done(judgement)}"]
+        for rule in RULES
+        if (judgement := judgement_of(snapshot, event.key, rule))
+    ]
 
 
 class DisagreementsScreen(QueueScreen):
@@ -69,12 +83,10 @@ class DisagreementsScreen(QueueScreen):
 
     def details_of(self, key: int) -> tuple[str, list[list[Part]]]:
         event = entry(self.snapshot, key)
-        lines: list[list[Part]] = [
-            [(f"{rule:11}", "muted"), signed(judgement.verdict), f"  {harm_done(judgement)}"]
-            for rule in RULES
-            if (judgement := judgement_of(self.snapshot, key, rule))
-        ]
-        return f"{event.app}/{event.short_id}", lines
+        return f"{event.app}/{event.short_id}", verdict_lines(self.snapshot, event)
+
+    def excerpt(self) -> Excerpt:
+        return id_of(entry(self.snapshot, self.selected))
 
     def on_row_list_chosen(self) -> None:
         self.app.push_screen(ReplayScreen.of(self.snapshot, entry(self.snapshot, self.selected)))

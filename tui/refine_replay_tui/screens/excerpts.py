@@ -12,6 +12,7 @@ from typing import Any
 from textual.app import App, SuspendNotSupported
 
 from refine_replay.errors import InputError
+from refine_replay.history.entries import Entry
 from refine_replay.wording import plural
 
 _NOTHING = "nothing is selected"
@@ -35,6 +36,11 @@ class Excerpt:
     @property
     def encoded(self) -> bytes:
         return self.text.encode("utf-8", "backslashreplace")
+
+
+def id_of(event: Entry) -> Excerpt:
+    """As the commands take it."""
+    return Excerpt(f"{event.app}/{event.id}", "id.txt", "the event's id")
 
 
 def copy_excerpt(app: App[Any], excerpt: Excerpt | None) -> None:

@@ -17,7 +17,7 @@ from refine_replay_tui.incident_words import story_answer
 from refine_replay_tui.keys import BindingType, bind
 from refine_replay_tui.screens import history_view as view
 from refine_replay_tui.screens.app_actions import ask_for_fixture, ask_for_mark, ask_for_report
-from refine_replay_tui.screens.excerpts import Excerpt
+from refine_replay_tui.screens.excerpts import Excerpt, id_of
 from refine_replay_tui.screens.history_renders import HistoryRenders
 from refine_replay_tui.screens.prompt import Prompt
 from refine_replay_tui.screens.reviewing import ReviewingScreen
@@ -101,7 +101,8 @@ class HistoryScreen(ReviewingScreen):
             cursor = self._matches[0] if self._matches else len(story.events) - 1
             cursor = story.positions.get(self._at or 0, cursor)
         longest_id = max(len(short_id(event.id)) for event in story.events[-500:])
-        self.table.columns = view.columns_for(min(max(longest_id, 2), 14))
+        has_models = any(event.model for event in story.events)
+        self.table.columns = view.columns_for(min(max(longest_id, 2), 14), has_models)
         self.table.show(len(story.events), self._row, cursor=cursor)
         self._draw_chart(points)
         self.answer(*story_answer(story))
@@ -173,7 +174,7 @@ class HistoryScreen(ReviewingScreen):
         self.table.move_to(picked.index)
 
     def excerpt(self) -> Excerpt | None:
-        return Excerpt(f"{self._event.app}/{self._event.id}", "id.txt", "the event's id")
+        return id_of(self._event)
 
     def action_diff(self) -> None:
         from refine_replay_tui.screens.diff import DiffScreen

@@ -1,5 +1,6 @@
 """How History draws an app's events: as rows, as details, and as the points of its chart."""
 
+import sys
 from typing import TYPE_CHECKING
 
 from refine_replay.history.entries import Entry
@@ -18,7 +19,7 @@ LEGEND = "✗! damage  ↺ restore  ✎ save  ⊘ failed  ↘ eroded  ★ last g
 OPENS = {"ok": "opens", "broken": "does not open", "unverified": "unverified"}
 
 
-def columns_for(id_width: int) -> tuple[Column, ...]:
+def columns_for(id_width: int, has_models: bool = True) -> tuple[Column, ...]:
     return (
         Column("Id", id_width),
         Column("When", 16, needs=100),
@@ -27,7 +28,7 @@ def columns_for(id_width: int) -> tuple[Column, ...]:
         Column("Change", 6, right=True),
         Column("Verdict", 12),
         Column("Then", 9, needs=90),
-        Column("Model", 12, needs=140),
+        Column("Model", 12, needs=140 if has_models else sys.maxsize),
         Column("Request", 16, grow=1),
     )
 

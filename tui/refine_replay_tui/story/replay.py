@@ -6,6 +6,7 @@ from refine_replay.checks.verdicts import RuleName
 from refine_replay.comparing.policies import Comparison
 from refine_replay.history.records import Event, PolicyName
 from refine_replay.wording import short_id
+from refine_replay_tui.incident_words import first_line
 from refine_replay_tui.signs import Part, Sign
 from refine_replay_tui.story.answers import outcome_of, replay_answer
 from refine_replay_tui.story.steps import Narrator, Previous
@@ -42,5 +43,5 @@ def stories(
 
 def whereabouts(event: Event) -> list[Part]:
     model: list[Part] = [(" · ", "muted"), event.model] if event.model else []
-    request: list[Part] = [(f" · {event.request.strip()[:300]}", "muted")] if event.request else []
+    request: list[Part] = [(f" · {first_line(event.request)}", "muted")] if event.request else []
     return [f"{event.app} › ", (short_id(event.id), "strong"), *model, *request]

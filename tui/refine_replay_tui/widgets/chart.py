@@ -46,6 +46,7 @@ class Chart(Widget):
         self._amount: Callable[[float], str] = str
         self._cursor: int | None = None
         self._columns: list[int] = []
+        self._tones: list[Tone] = []
         self._ticks: dict[int, str] = {}
         self._lines: list[Strip] | None = None
 
@@ -92,11 +93,15 @@ class Chart(Widget):
         width = min(self.size.width - _AXIS_WIDTH - 1, len(points) * _WIDEST_COLUMN)
         if width < 1 or height < 1:
             return []
-        self._columns = []
+        self._columns, self._tones = [], []
         for x in range(width):
             start = x * len(points) // width
             shared = range(start, max(start + 1, (x + 1) * len(points) // width))
             self._columns.append(max(shared, key=lambda index: points[index].weight))
+            # One flagged point in dozens gets its sign, but must not paint a whole history red.
+            tone = points[self._columns[-1]].tone
+            is_typical = 4 * sum(points[index].tone == tone for index in shared) >= len(shared)
+            self._tones.append(tone if is_typical else "accent")
         top = max(point.value for point in points) or 1
         dividers = {self._x_of(index): point.divider for index, point in enumerate(points) if point.divider}
         rows = [self._bars(level, height, top, dividers) for level in reversed(range(height))]
@@ -116,7 +121,7 @@ class Chart(Widget):
             eighths = max(round(point.value / top * height * 8), point.value > 0)
             cell = _EIGHTHS[max(0, min(8, eighths - level * 8))]
             is_divider = x in dividers and (cell == " " or level == height - 1)
-            cells.append(("┊", "strong") if is_divider else (cell, point.tone))
+            cells.append(("┊", "strong") if is_divider else (cell, self._tones[x]))
         return cells
 
     @staticmethod

@@ -123,7 +123,7 @@ class Painter:
         if not self.wraps and whole.cell_length > end:
             more = Segment("›", self.style(tint, "bold", TONES["accent"]))
             code = [*Strip(code).crop(0, self.code_width - 1), more]
-        sign = " " if is_same else _SIGN[side]
+        sign = " " if is_same or (row.n and start >= whole.cell_length) else _SIGN[side]
         return [Segment(f"{sign} ", self.style(tint, f"bold $text-{_COLOUR[side]}")), *code]
 
     def _whole_piece(self, row: Row, side: Side, tint: str) -> Strip:
