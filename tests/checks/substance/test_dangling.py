@@ -189,6 +189,15 @@ def test_an_emptied_script_leaves_its_handlers_dangling(laid_out):
     assert checks_of(laid_out(PAGE_APP), laid_out({**PAGE_APP, "js": ""})) == IN_USE
 
 
+def test_a_helper_with_a_library_s_name_is_missed_unless_the_library_arrives():
+    output = with_script('$("#hint").hidden = true;')
+    parent = with_script("const $ = (query) => document.querySelector(query);", output)
+    assert checks_of(parent, output) == IN_USE
+    assert (
+        checks_of(parent, with_markup('<script src="https://example.com/jquery.js"></script>', output)) == []
+    )
+
+
 def test_a_platform_function_that_the_anchor_called_is_not_blamed():
     parent = with_script("showPlatformMenu();")
     judgement = judge_substance(parent, with_script("showPlatformMenu(2);", parent))

@@ -84,7 +84,14 @@ def _names(edit: Edit, change: Change) -> Iterator[Finding]:
     unbound = _unbound(old_code, code) if old_code else set()
     if is_page and is_file and "<script" in change.removed:
         unbound |= _defined_by_dropped_scripts(edit, change.field)
-    called, unbound = called - glance.known_globals(), unbound - glance.known_globals() - glance.NOT_CALLS
+    # The app's own `$` is missed like any other name, unless a library may have come to take its place.
+    own = unbound & glance.LIBRARY_GLOBALS
+    if own and any("<script" in one.added for one in edit.changes.values()):
+        own = set()
+    called, unbound = (
+        called - glance.known_globals(),
+        own | (unbound - glance.known_globals() - glance.NOT_CALLS),
+    )
     if not called and not unbound:
         return
     bound = glance.bound_in(code)

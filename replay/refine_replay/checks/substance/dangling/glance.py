@@ -12,6 +12,10 @@ async await case catch class constructor default delete do else export extends f
 instanceof new of return super switch this throw typeof void while with yield
 """
 NOT_CALLS = frozenset(_NOT_CALLS.split())
+_LIBRARY_GLOBALS = """
+$ Chart L Stripe THREE axios bootstrap d3 dataLayer dayjs fbq ga gtag jQuery lucide marked moment tailwind
+"""
+LIBRARY_GLOBALS = frozenset(_LIBRARY_GLOBALS.split())
 _COMMON_METHODS = """
 addEventListener append appendChild apply at bind call catch closest concat contains createElement
 endsWith entries every filter finally find findIndex flatMap forEach getAttribute getElementById getItem
@@ -144,4 +148,4 @@ def declares(text: str, name: str) -> bool:
 def known_globals() -> frozenset[str]:
     # Not pathlib, which `check` would import for this alone.
     with open(os.path.join(os.path.dirname(__file__), "globals.txt"), encoding="utf-8") as lines:
-        return frozenset(" ".join(line for line in lines if not line.startswith("#")).split())
+        return LIBRARY_GLOBALS.union(" ".join(line for line in lines if not line.startswith("#")).split())

@@ -8,7 +8,7 @@ from refine_replay.checks.project import Project
 from refine_replay.checks.project.pages import is_server_template
 from refine_replay.checks.project.script_code import code_only
 
-# Outside scripts that define no function but those in globals.txt. Any other may define anything.
+# Outside scripts that define no function but those in LIBRARY_GLOBALS. Any other may define anything.
 KNOWN_OUTSIDE_SCRIPTS = re.compile(
     r"tailwindcss|gptengineer|googletagmanager|replit-dev-banner|fontawesome|chart(?:\.umd)?(?:\.min)?\.js"
     r"|/(?:jquery|marked|axios|dayjs|moment|lucide|leaflet|bootstrap|d3|three)(?:[@/]|[-.\dv]*(?:\.bundle|\.min)*\.js)",
