@@ -1,8 +1,9 @@
 """Syntax trees, shared by every check so that a text is parsed once."""
 
+import warnings
+from contextlib import suppress
 from functools import cache
 from importlib import import_module
-from math import inf
 from time import thread_time
 
 import tree_sitter
@@ -10,8 +11,6 @@ import tree_sitter
 from refine_replay.checks.languages import Language
 from refine_replay.checks.project.caching import recent
 
-_ALWAYS_QUICK = 4000
-_PIECE = 1024
 # Twenty times what code takes.
 _SECONDS, _SECONDS_A_BYTE = 0.5, 5e-6
 
@@ -35,17 +34,17 @@ def grammar(language: Language) -> tree_sitter.Language:
 def parse(language: Language, text: str) -> tree_sitter.Tree:
     """Trees are large, so few are kept: cache what you derive from one, not the tree.
 
-    Recovering from errors takes quadratic time on some junk. The tree of such a text ends early.
+    Recovering from errors takes quadratic time on some junk. Such a text gets an empty tree.
     """
     source = text.encode("utf-8", "replace")
     parser = tree_sitter.Parser(grammar(language))
-    if len(source) <= _ALWAYS_QUICK:
-        return parser.parse(source)
-    deadline = thread_time() + _SECONDS + _SECONDS_A_BYTE * len(source)
-
-    def read(offset: int, _point: object) -> bytes:
-        return source[offset : offset + _PIECE] if thread_time() < deadline else b""
-
-    tree = parser.parse(read)
-    deadline = inf  # Nodes read their text through the same function.
-    return tree
+    seconds = _SECONDS + _SECONDS_A_BYTE * len(source)
+    deadline = thread_time() + seconds
+    # The timeout is deprecated, but `progress_callback`, which replaces it, crashes in tree-sitter 0.25.
+    with warnings.catch_warnings(action="ignore"):
+        parser.timeout_micros = int(seconds * 1e6)  # type: ignore[misc]
+    while thread_time() < deadline:  # The timeout counts wall time, so on a busy machine parsing resumes.
+        with suppress(ValueError):
+            return parser.parse(source)
+    parser.reset()
+    return parser.parse(b"")
