@@ -1,13 +1,18 @@
 import json
+import threading
 
 import pytest
 
 from refine_replay.importing import import_source
 from refine_replay.snapshot import Snapshot
+from refine_replay.triage.review import reviewing
+from refine_replay.upkeep.background import Background
+from refine_replay_tui.app import ReplayApp
+from refine_replay_tui.screens.history import HistoryScreen
 from refine_replay_tui.screens.triage import TriageScreen
 from tests.histories import FRAGMENT, app, history, refused, restore, script, snapshot_of, written
 from tests.runtime.browser import needs_browser
-from tests.screens.driving import HOSTILE, HOSTILE_SHOWN, press, running, shown
+from tests.screens.driving import HOSTILE, HOSTILE_SHOWN, PATIENCE, press, running, shown, until
 
 RECORDS = [
     *history(
@@ -111,6 +116,22 @@ async def test_history_moves_between_flags_and_compares_any_two_versions(snapsho
         assert "v3" in selected(pilot)
         await press(pilot, "space", "g", "d")
         assert "v1 → v3" in shown(pilot)
+
+
+async def test_an_app_that_is_judged_is_answered_while_the_others_wait(snapshot, monkeypatch):
+    reviewing("substance").run(snapshot, app="booking")
+    release, run = threading.Event(), Background.run
+    monkeypatch.setattr(Background, "run", lambda *job: release.wait(PATIENCE) and run(*job))
+    async with ReplayApp(snapshot, HistoryScreen("healthy"), HistoryScreen("booking")).run_test() as pilot:
+        await until(pilot, lambda: "STILL DAMAGED" in shown(pilot))
+        await pilot.press("R")
+        await until(pilot, lambda: "Restore booking to v2" in shown(pilot))
+        assert "1 app so far" in shown(pilot)
+        await pilot.press("q", "q")
+        await until(pilot, lambda: "not judged" in shown(pilot))
+        assert shown(pilot).startswith(" Judging…")
+        release.set()
+        await until(pilot, lambda: "No damage was found" in shown(pilot))
 
 
 async def test_one_key_imports_again(tmp_path):

@@ -20,7 +20,7 @@ from refine_replay_tui.screens.app_actions import ask_for_fixture, ask_for_mark,
 from refine_replay_tui.screens.excerpts import Excerpt, id_of
 from refine_replay_tui.screens.history_renders import HistoryRenders
 from refine_replay_tui.screens.prompt import Prompt
-from refine_replay_tui.screens.reviewing import ReviewingScreen
+from refine_replay_tui.screens.reviewing import ReviewingScreen, is_reviewed
 from refine_replay_tui.widgets.chart import Chart, Point
 from refine_replay_tui.widgets.reader import Reader
 from refine_replay_tui.widgets.rows import Row, RowList
@@ -84,15 +84,15 @@ class HistoryScreen(ReviewingScreen):
     def _load(self) -> None:
         snapshot, app, rule, words = self.snapshot, self._name_of_app, self.rule, self._words
 
-        def job() -> tuple[Story, list[Point], list[int]]:
-            story = story_of(snapshot, app, rule)
+        def job() -> tuple[Story, list[Point], list[int], bool]:
+            is_whole, story = is_reviewed(snapshot, app, rule), story_of(snapshot, app, rule)
             matches = queue.matching_events(snapshot, app, words) if words else []
-            return story, view.points_of(story, self._renders.stopped_opening), matches
+            return story, view.points_of(story, self._renders.stopped_opening), matches, is_whole
 
         self.work("story", job, lambda found: self._loaded(*found))
 
-    def _loaded(self, story: Story, points: list[Point], matches: list[int]) -> None:
-        is_first, self._story = self._story is None, story
+    def _loaded(self, story: Story, points: list[Point], matches: list[int], is_whole: bool) -> None:
+        is_first, self._story, self.can_answer = self._story is None, story, is_whole
         # Words that every event holds, such as a customer's id, found the app and point to no event.
         self._matches = [] if is_first and len(matches) == len(story.events) else matches
         self._words = self._words if self._matches else ""

@@ -8,6 +8,7 @@ from refine_replay.triage.story import Story
 from refine_replay.wording import plural, short_id, size, when
 from refine_replay_tui import incident_words as words
 from refine_replay_tui.signs import Part, Sign, sign_of, signed
+from refine_replay_tui.story.told import spelled
 from refine_replay_tui.widgets.chart import Point
 from refine_replay_tui.widgets.rows import Column, Row
 from refine_replay_tui.widgets.text import text
@@ -78,7 +79,7 @@ def details_of(
         plural(event.attempts, "attempt") if event.attempts else "",
         plural(event.size, "character") if event.size else "",
     ]
-    made += [f"{name}: {str(value)[:2000]}" for name, value in event.extra.items()]
+    made += [f"{name}: {spelled(value)[:2000]}" for name, value in event.extra.items()]
     return " · ".join(filter(None, facts)), [*lines, [(" · ".join(filter(None, made)), "muted")]]
 
 

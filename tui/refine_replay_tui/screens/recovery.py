@@ -20,7 +20,7 @@ from refine_replay_tui.incident_words import recovery_answer, recovery_lines
 from refine_replay_tui.keys import BindingType, bind
 from refine_replay_tui.screens.app_actions import ask_for_report, free_name, typed_path
 from refine_replay_tui.screens.prompt import Prompt
-from refine_replay_tui.screens.reviewing import ReviewingScreen
+from refine_replay_tui.screens.reviewing import ReviewingScreen, is_reviewed
 from refine_replay_tui.widgets.reader import Reader
 from refine_replay_tui.widgets.rows import Column, Row, RowList
 from refine_replay_tui.widgets.text import text
@@ -78,13 +78,19 @@ class RecoveryScreen(ReviewingScreen):
 
     def _load(self) -> None:
         snapshot, rule = self.snapshot, self.rule
-        if self.unreviewed:
-            self.show_progress()
-        else:
-            self.work("apps", lambda: queue.damaged_apps(snapshot, rule), self._loaded)
 
-    def _loaded(self, damaged: list[queue.DamagedApp]) -> None:
-        self.table.border_title = text(f"Still to recover: {plural(len(damaged), 'app')}")
+        def job() -> list[queue.DamagedApp] | None:
+            return queue.damaged_apps(snapshot, rule) if is_reviewed(snapshot, self._first, rule) else None
+
+        self._recovery = None
+        self.work("apps", job, self._loaded)
+
+    def _loaded(self, damaged: list[queue.DamagedApp] | None) -> None:
+        if damaged is None:
+            self.show_progress()
+            return
+        self.can_answer, so_far = True, " so far" if self.unreviewed else ""
+        self.table.border_title = text(f"Still to recover: {plural(len(damaged), 'app')}{so_far}")
         names = [app.name for app in damaged]
         self._waiting = (
             damaged if self._first in names else [queue.DamagedApp(self._first, 0, None, None), *damaged]

@@ -5,23 +5,33 @@ from collections.abc import Callable
 from textual.timer import Timer
 
 from refine_replay.checks.verdicts import RuleName
+from refine_replay.snapshot import Snapshot
+from refine_replay.snapshot.tasks import stale_apps
+from refine_replay.snapshot.timeline import app_key
 from refine_replay.triage.review import reviewing
 from refine_replay.upkeep.background import background_of
 from refine_replay_tui.screens.base import BaseScreen
 from refine_replay_tui.signs import gauge
 
 
+def is_reviewed(snapshot: Snapshot, app: str, rule: RuleName) -> bool:
+    task = reviewing(rule)
+    return task.is_done(snapshot) or app_key(snapshot, app) not in stale_apps(snapshot, task.name, task.stamp)
+
+
 class ReviewingScreen(BaseScreen):
     """While `unreviewed` holds a reason, what is stored is incomplete: say that, and give no all-clear."""
 
     unreviewed: str | None = None
+    # A screen about one app can answer once that app is reviewed, while the others still wait.
+    can_answer = False
     _progress_timer: Timer | None = None
 
     def review(self, then: Callable[[], object], *rules: RuleName) -> None:
         """Call `then` now, to show what is stored, and again if a review of `rules` (or the current one) was due."""
         snapshot = self.snapshot
         due = [rule for rule in rules or (self.rule,) if not reviewing(rule).is_done(snapshot)]
-        self.unreviewed = "Judging…" if due else None
+        self.unreviewed, self.can_answer = "Judging…" if due else None, False
         if due:
             background = background_of(snapshot, "review")
             self._progress_timer = self._progress_timer or self.set_interval(0.2, self.show_progress)
@@ -39,7 +49,7 @@ class ReviewingScreen(BaseScreen):
 
     def show_progress(self) -> None:
         """Puts the state of the review on the first line, unless it is complete."""
-        if self.unreviewed is None:
+        if self.unreviewed is None or self.can_answer:
             return
         if progress := background_of(self.snapshot, "review").progress:
             doing, done, total = progress

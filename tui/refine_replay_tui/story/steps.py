@@ -1,6 +1,5 @@
 """Each step of the refine loop, in words."""
 
-import json
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TypeAlias
@@ -18,7 +17,7 @@ from refine_replay.wording import listed, plural, short_id, size, when
 from refine_replay_tui.signs import BAD, GOOD, NEUTRAL, UNSURE, WARN, Part, Sign, sign_of, signed
 from refine_replay_tui.story.changes import file_name
 from refine_replay_tui.story.gauges import judgement_lines
-from refine_replay_tui.story.told import PARTING, Line, Told, quoted
+from refine_replay_tui.story.told import PARTING, Line, Told, quoted, spelled
 from refine_replay_tui.story.validation import given_up_told, round_told, stop_told
 
 # The refine before this one: its id, and its input and output tokens.
@@ -342,8 +341,4 @@ def _because(reasons: tuple[steps.Reason, ...]) -> str:
 
 
 def _extra_lines(extra: dict[str, object]) -> list[Line]:
-    return [
-        [(f"{key}  ", "muted"), value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)]
-        for key, value in extra.items()
-        if key != AUTO_FIX_KEY
-    ]
+    return [[(f"{key}  ", "muted"), spelled(value)] for key, value in extra.items() if key != AUTO_FIX_KEY]

@@ -1,5 +1,6 @@
 """A step of a replay, ready to be shown."""
 
+import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
@@ -35,6 +36,11 @@ class Told:
 def quoted(messages: Iterable[str], tone: Tone = "plain") -> list[Line]:
     """Users' and validators' words, set in from ours."""
     return [[(f"  {line}", tone)] for message in messages for line in message.split("\n")]
+
+
+def spelled(value: object) -> str:
+    """The value of an unknown key: text as it stands, anything else as JSON."""
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
 def printed(told: Told) -> list[Line]:

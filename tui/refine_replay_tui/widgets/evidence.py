@@ -18,9 +18,9 @@ class EvidenceList(RowList):
     def __init__(self) -> None:
         super().__init__(
             Column(width=12),
-            Column(width=12, grow=1),
+            Column(width=12, grow=3),
             Column(width=4, right=True),
-            Column(width=12, grow=1, needs=_ROOM_FOR_PLACES, keeps_end=True),
+            Column(width=12, grow=2, needs=_ROOM_FOR_PLACES, keeps_end=True),
             empty="Comparing…",
             classes="panel",
         )
