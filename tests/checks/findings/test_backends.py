@@ -84,6 +84,10 @@ def test_a_handler_that_does_no_work(twins):
     returns_a_todo=edited(
         FASTAPI, ROUTER, "def list_books():\n    return [", "def list_books(todo: str):\n    return todo or ["
     ),
+    works_at_the_end=edited(
+        FASTAPI, ROUTER, CREATE, "    try:\n        return True\n    finally:\n        shelf.clear()\n"
+    ),
+    counts=edited(EXPRESS, TASKS, PUSH, "  res.json({ ok: true, count: ++tasks.length });\n"),
     refuses=edited(EXPRESS, TASKS, PUSH, "  res.status(403).json({ success: false });\n"),
 )
 def test_a_short_handler_that_is_no_stub(fields):

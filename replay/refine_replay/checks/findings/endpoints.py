@@ -31,7 +31,7 @@ _SENDS_ELSEWHERE = re.compile(r"""[rR]ewrite|proxy_pass|redirects|basePath|targe
 _BACKEND_NOT_READ = re.compile(
     r"(?:^|/)(?:urls\.py|nest-cli\.json|go\.mod|pom\.xml|Gemfile|Cargo\.toml)$|\.(?:php|csproj)$"
 )
-_PLATFORM_PATH = re.compile(r"/(?:[_.@]|functions/v1|rest/v1|socket\.io|docs$)")
+_PLATFORM_PATH = re.compile(r"/(?:[_.@]|functions/v1|rest/v1|socket\.io|(?:docs|redoc)$)")
 
 
 def find(project: Project, field: str) -> Iterator[Finding]:

@@ -42,7 +42,7 @@ _IDLE_STATEMENT = re.compile(
 )
 _ANSWER = re.compile(r"(?:return\s+)?(?:res(?:ponse)?\.|(?:new\s+)?(?:Next)?Response\b)|throw\s")
 _OTHER_CALL = re.compile(
-    r"\b(?!(?:status|json|send|sendStatus|end|Response|NextResponse|stringify|Error)\()\w++\(|\bawait\b|[<>?]|[=!]="
+    r"\b(?!(?:status|json|send|sendStatus|end|Response|NextResponse|stringify|Error)\()\w++\(|\bawait\b|[<>?=]|\+\+|--"
 )
 _QUOTED = re.compile(r""""[^"\n]*+"|'[^'\n]*+'""")
 _GUARD = re.compile(r"auth|protect|admin|require|verify|check|valid", re.I)
@@ -81,12 +81,7 @@ def _python_stubs(field: str, text: str) -> Iterator[tuple[Endpoint, int, str]]:
     tree = python_backend.backend_tree(text)
     told, lines = set(), text.split("\n")
     for _, endpoint, function in python_backend.handlers(tree) if tree else ():
-        tried = (
-            inner
-            for outer in function.body
-            for inner in (outer.body if isinstance(outer, ast.Try) else [outer])
-        )
-        body = [statement for statement in tried if not _is_idle(statement)]
+        body = [statement for statement in _tried(function.body) if not _is_idle(statement)]
         if (
             function in told
             or (body and not _is_bare_answer(body[0]))
@@ -99,6 +94,16 @@ def _python_stubs(field: str, text: str) -> Iterator[tuple[Endpoint, int, str]]:
         if flaw := _flaw(endpoint, function.name, ast.unparse(body[0]) if body else None, code):
             told.add(function)
             yield endpoint, function.lineno, flaw
+
+
+def _tried(body: list[ast.stmt]) -> Iterator[ast.stmt]:
+    """A plain `try` stands for what it tries."""
+    for statement in body:
+        match statement:
+            case ast.Try(tried, orelse=[], finalbody=[]):
+                yield from tried
+            case _:
+                yield statement
 
 
 def _is_served_by_a_dependency(function: ast.FunctionDef | ast.AsyncFunctionDef) -> bool:

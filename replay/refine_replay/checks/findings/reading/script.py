@@ -179,14 +179,18 @@ def entries(node: Node | None) -> dict[str, Node | None]:
 
 
 def statements(function: Node) -> list[Node]:
-    """A function's statements, or the one expression of an arrow. A `try` stands for what it tries."""
+    """A function's statements, or the one expression of an arrow. A plain `try` stands for what it tries."""
     body = child(function, "body")
     found = parts_of(body) if body is None or body.type == "statement_block" else [body]
     return [
         inner
         for part in found
-        for inner in (parts_of(child(part, "body")) if part.type == "try_statement" else [part])
+        for inner in (parts_of(child(part, "body")) if _is_plain_try(part) else [part])
     ]
+
+
+def _is_plain_try(statement: Node) -> bool:
+    return statement.type == "try_statement" and child(statement, "finalizer") is None
 
 
 def _declarations(scope: Node, is_assigned_once: Callable[[str], bool]) -> Iterator[tuple[str, Node | None]]:
