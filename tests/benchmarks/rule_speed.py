@@ -70,30 +70,27 @@ def empty_caches():
 
 
 def seconds(rule, parent, output, earlier=None):
-    times = []
-    for _ in range(_ROUNDS):
-        empty_caches()
-        if earlier:
-            judge(earlier, parent, rule)
-        started = time.process_time()
-        judge(parent, output, rule)
-        times.append(time.process_time() - started)
-    return median(times)
+    empty_caches()
+    if earlier:
+        judge(earlier, parent, rule)
+    started = time.process_time()
+    judge(parent, output, rule)
+    return time.process_time() - started
 
 
 def print_field_costs():
     parent, outputs = edits()
     earlier = parent | {"js": parent["js"].replace("\n", "\n\n", 1)}
-    print(
-        f"| Edit of {len(parent['js']):,} characters | Verdict | Cold | Ratio | Warm | Ratio |\n{'|---' * 6}|"
-    )
+    print(f"| Edit of {len(parent['js']):,} characters | Verdict | Cold | Ratio | Warm | Ratio |")
+    print("|---" * 6 + "|")
     for name, output in outputs.items():
         cells = [name, judge(parent, output).verdict]
         for before in (None, earlier):
-            plain, ours = (seconds(rule, parent, output, before) for rule in RULES)
-            cells += [f"{ours * 1000:.1f} ms", f"{ours / plain:.1f}"]
+            pairs = [[seconds(rule, parent, output, before) for rule in RULES] for _ in range(_ROUNDS)]
+            cells.append(f"{median(ours for _, ours in pairs) * 1000:.1f} ms")
+            cells.append(f"{median(ours / plain for plain, ours in pairs):.1f}")
         print(f"| {' | '.join(cells)} |")
-    print(f"\nRatio: `substance` over `names-size`; the target is under {TARGET}.\n")
+    print(f"\nRatio: `substance` over `names-size`, timed back to back; the target is under {TARGET}.\n")
 
 
 def print_project_costs():

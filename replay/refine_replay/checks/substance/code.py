@@ -51,7 +51,7 @@ _IMPORT = re.compile(r"""import(?<![\w.$]import)\s[\w\s{},*$]{0,2000}+["'][^"'\n
 # Written code has more distinct runs than this for each word; near copies of one block have fewer.
 _REPETITIVE = 0.55
 
-_TOP_DECLARATION = r"\n(?:export |default |async )*+(?:function|const|let|var|class) ++([\w$]++)"
+_TOP_DECLARATION = r"\n(?=[a-z])(?:export |default |async )*+(?:function|const|let|var|class) ++([\w$]++)"
 # One pattern each, since a search that starts with fixed text is many times faster.
 _DECLARATIONS = [
     rf"{start}\s++([\w$]++){end}"

@@ -54,7 +54,8 @@ def without_dead_code(comparison: Comparison, loss: Loss) -> Loss:
     """The loss, less the declarations and style rules that nothing referred to."""
     field = loss.field
     before, after = comparison.before(field), comparison.after(field)
-    if len(after.triples - before.triples) > _LITTLE_NEW * len(loss.gone) or not language_of(field):
+    new = len(after.triples - before.triples)
+    if new > min(_LITTLE_NEW * len(loss.gone), _MOSTLY * len(after.triples)) or not language_of(field):
         return loss
     is_style = language_of(field) == "css"
     if is_style and not comparison.is_small_app:

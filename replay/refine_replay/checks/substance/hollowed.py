@@ -69,8 +69,7 @@ def _outlines(change: Change, only_stubs: bool) -> tuple[list["Part"], list["Par
     untouched = set(old) & set(new)
     suspects = set(new) - untouched
     if only_stubs and language != "python":
-        known = set(likely_stubs("\n".join(chunk for chunk in old if chunk not in untouched)))
-        suspects = {chunk for chunk in suspects if not known.issuperset(likely_stubs(chunk))}
+        suspects = {chunk for chunk in suspects if any(stub not in before for stub in likely_stubs(chunk))}
     if not suspects:
         return [], []
     from refine_replay.checks.substance.outline import outline

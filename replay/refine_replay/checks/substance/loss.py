@@ -22,6 +22,8 @@ _NOTABLE = 0.25
 # Code that is only put in another order loses the runs of words across its seams.
 _SEAMS = 0.05
 _FEW_LINES = 8
+# Other words for the same code are new runs, about as many as went.
+_FEWEST_NEW = 0.15
 # Lost code shares phrases with what survives, so a stretch of it has short gaps.
 _STRETCH = re.compile(rb"\x01++(?:\x00{1,24}+\x01++)*+")
 _COMMENT_MARKS = {"script": ("/*", "*/"), "style": ("/*", "*/"), "markup": ("<!--", "-->", "/*", "*/")}
@@ -73,7 +75,7 @@ def _measure(comparison: Comparison, field: str) -> Loss:
     if share < _SEAMS and _keeps_every_word(comparison, before.words_in(gone)):
         return Loss(field, gone)
     if comment_syntax(field) and share > _SLIGHT:
-        restated_loss = 1 - _restated_share(comparison, field, share)
+        restated_loss = 1 - _restated_share(comparison, field, len(gone), share)
         share = restated_loss if restated_loss < share - _SLIGHT else share
     if not share:
         return Loss(field)
@@ -93,16 +95,21 @@ def _keeps_every_word(comparison: Comparison, words: set[bytes]) -> bool:
     return not words.difference(*(comparison.after(field).vocabulary for field in comparison.changes))
 
 
-def _restated_share(comparison: Comparison, field: str, share: float) -> float:
+def _restated_share(comparison: Comparison, field: str, gone: int, share: float) -> float:
+    own = [name for name, change in comparison.changes.items() if name == field or change.is_new]
+    homes = comparison.changes if comparison.is_small_app else own
+    new = sum(len(comparison.after(home).triples - comparison.before(home).triples) for home in homes)
+    if not new:
+        return 0.0
     from refine_replay.checks.substance.restated import is_folded, is_reworded, renamed_share
 
     before = comparison.before(field)
-    if is_reworded(before, comparison.after(field)):
-        return 1.0
-    own = [name for name, change in comparison.changes.items() if name == field or change.is_new]
     if 1 - share < KEPT_IF_CUT and is_folded(before, [comparison.after(home) for home in own]):
         return 1.0
-    homes = comparison.changes if comparison.is_small_app else own
+    if new < _FEWEST_NEW * gone:
+        return 0.0
+    if is_reworded(before, comparison.after(field)):
+        return 1.0
     return renamed_share(before, [comparison.after(home) for home in homes])
 
 

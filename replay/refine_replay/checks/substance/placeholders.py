@@ -3,8 +3,9 @@
 import re
 from bisect import bisect
 from collections import Counter
-from functools import cache
+from functools import cache, lru_cache
 from itertools import count
+from typing import Literal
 
 from refine_replay.checks.languages import language_of
 from refine_replay.checks.project import Change
@@ -121,13 +122,19 @@ def _new_remarks(change: Change) -> list[tuple[int, str]]:
         # Prose uses the same phrases in earnest, so there a placeholder is set off by brackets or dots.
         if not 0 < len(remark) < _LONGEST_REMARK or (is_prose and not _SET_OFF.match(remark)):
             continue
-        if not _placeholder().search(remark.lower()):
+        if not (wording := _wording(remark.lower())):
             continue
         following = "".join(codes[index + 1 : index + 2]).strip()
-        is_caption = len(words_of(following)) > 1 and following not in change.before
-        if not is_caption or re.search("|".join(_PHRASES), remark.lower()):
+        if wording == "plain" or len(words_of(following)) < 2 or following in change.before:
             remarks.append((index, remark))
     return remarks
+
+
+@lru_cache(maxsize=256)
+def _wording(remark: str) -> Literal["plain", "loose"] | None:
+    if not _placeholder().search(remark):
+        return None
+    return "plain" if re.search("|".join(_PHRASES), remark) else "loose"
 
 
 def _comment_in(line: str, code: str) -> str:
