@@ -62,6 +62,24 @@ def test_an_import_of_a_deleted_file_is_broken_if_its_code_lives_on():
     assert judge_substance(parent, moved).verdict == "broken"
 
 
+def test_an_element_is_gone_though_a_variable_keeps_its_name():
+    lookup = '<script>\nconst total = document.getElementById("total");\ntotal.textContent = 1;\n</script>\n'
+    assert judge_substance({"html": f'<p id="total"></p>\n{lookup}'}, {"html": lookup}).verdict == "destroyed"
+
+
+def test_a_function_that_is_no_longer_exported_is_not_lost():
+    main = {"src/main.js": f'import {{ {name_of(1)} }} from "./reports";\n{name_of(1)}();\n'}
+
+    def verdict(reports):
+        exported = f"export {function(1)}export {function(2)}"
+        return judge_substance(
+            main | {"src/reports.js": exported}, main | {"src/reports.js": reports}
+        ).verdict
+
+    assert verdict(f"{function(1)}export {function(2)}") == "broken"
+    assert verdict(f"export {function(2)}") == "destroyed"
+
+
 def test_a_tool_s_own_notes_are_not_judged():
     assert judge_substance({".builder/plan.md": APP}, {".builder/plan.md": "Done."}).verdict == "skipped"
     assert judge_substance({"docs/plan.md": APP}, {"docs/plan.md": "Done."}).verdict == "destroyed"

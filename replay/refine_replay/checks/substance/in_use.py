@@ -16,9 +16,10 @@ def fields_behind(comparison: Comparison, dangling: Iterable[Finding]) -> tuple[
     """
     held, lost = set(), set()
     for finding in dangling:
-        name = finding.message.partition("`")[2].partition("`")[0].lstrip("#")
-        held.add(field := _holder(comparison, finding, name))
-        if field not in lost and not _lives_on(comparison, field, name):
+        name = finding.message.partition("`")[2].partition("`")[0]
+        held.add(field := _holder(comparison, finding, name.lstrip("#")))
+        is_declared = field != finding.field and _is_still_declared(comparison, field, name)
+        if field not in lost and not is_declared and not _lives_on(comparison, field):
             lost.add(field)
     return held, lost
 
@@ -33,7 +34,13 @@ def _holder(comparison: Comparison, finding: Finding, name: str) -> str:
     return finding.field if finding.field in suspects or not suspects else suspects[0]
 
 
-def _lives_on(comparison: Comparison, field: str, name: str) -> bool:
+def _is_still_declared(comparison: Comparison, field: str, name: str) -> bool:
+    """Though no longer exported, or not from there."""
+    homes = (field, *comparison.successors(field)) if field in comparison.changes else ()
+    return any(name in comparison.after(home).declared for home in homes)
+
+
+def _lives_on(comparison: Comparison, field: str) -> bool:
     if not (change := comparison.changes.get(field)):
         return False
     if change.is_deleted:
@@ -43,6 +50,4 @@ def _lives_on(comparison: Comparison, field: str, name: str) -> bool:
             and before.share_of(comparison.missing(field, before.triples)) < 1 - _ALL_OF_IT
         )
     removed, added = change.removed, change.added
-    if skeleton_of(removed) == skeleton_of(added) and len(words_of(removed)) == len(words_of(added)):
-        return True
-    return any(name in comparison.after(home).declared for home in (field, *comparison.successors(field)))
+    return skeleton_of(removed) == skeleton_of(added) and len(words_of(removed)) == len(words_of(added))
