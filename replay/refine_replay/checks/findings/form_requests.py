@@ -12,7 +12,6 @@ from refine_replay.checks.findings.reading.addresses import (
     spelled,
     without_query,
 )
-from refine_replay.checks.findings.reading.pages import app_folder, pages_of, read_links, scripts_of
 from refine_replay.checks.findings.reading.requests import Request, requests_of
 from refine_replay.checks.project import Project
 from refine_replay.checks.verdicts import Finding
@@ -76,6 +75,8 @@ def _unguarded_parameters(field: str, text: str) -> tuple[str, ...]:
 
 def _opened_as_new(project: Project, field: str) -> str | None:
     """A link that ends in `new` and reaches this file's page, for want of a route of its own."""
+    from refine_replay.checks.findings.reading.pages import app_folder, pages_of, read_links, scripts_of
+
     folder, text = app_folder(project, field), project.text(field)
     components = set(re.findall(r"(?:function|const)\s++([A-Z]\w*+)", text))
     pages = [page for page in project.derived(pages_of, folder) if not page.is_fallback]
