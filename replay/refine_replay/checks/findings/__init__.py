@@ -50,7 +50,8 @@ def findings_of(edit: Edit) -> list[Finding]:
     from refine_replay.checks.substance.debris import malformed_by_edit
 
     changes = edit.changes.values()
-    found = [*malformed_by_edit(edit), *dangling_by_edit(edit)]
+    found = malformed_by_edit(edit)
+    found += dangling_by_edit(edit, {one.field for one in found if one.severity == "blocker"})
     for index in sorted({index for field in edit.changes for index in _checks_about(field)}):
         if isinstance(check := CHECKS[index], FileCheck):
             fields = check.affected(changes, edit.output)

@@ -4,7 +4,7 @@ This module only glances at the changed lines. What confirms a suspicion is load
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 from refine_replay.checks.languages import SCRIPT_LANGUAGES, language_of
 from refine_replay.checks.project import Change, Edit
@@ -17,7 +17,8 @@ _WHOLE_MODULE_SIGNS = ("* as ", "require(", "exports")
 _ID = re.compile(r"""id(?<![\w-]id)\s*+=\s*+\\?["']([\w:-]++)\\?["']""")
 
 
-def dangling_by_edit(edit: Edit) -> Iterator[Finding]:
+def dangling_by_edit(edit: Edit, malformed: Container[str] = ()) -> Iterator[Finding]:
+    """`malformed` are fields known not to parse. What such a script defines cannot be told."""
     if touched := [change for change in edit.changes.values() if _may_alter_imports(change)]:
         from refine_replay.checks.findings.imports_edit import imports_broken_by
 
@@ -30,7 +31,7 @@ def dangling_by_edit(edit: Edit) -> Iterator[Finding]:
 
             yield from undefined_in_python(edit, change)
             yield from missing_by_edit(edit, change.field, None)
-        elif language == "html" or language in SCRIPT_LANGUAGES:
+        elif language == "html" or (language in SCRIPT_LANGUAGES and change.field not in malformed):
             yield from _names(edit, change)
             yield from _ids(edit, change)
 
@@ -94,7 +95,8 @@ def _names(edit: Edit, change: Change) -> Iterator[Finding]:
     )
     if not called and not unbound:
         return
-    bound = glance.bound_in(code)
+    is_most = 2 * len(added) > len(change.after)
+    bound = edit.output.fact(glance.bound_in_file, change.field) if is_most else glance.bound_in(code)
     unbound -= bound
     if not is_file or _is_module(change):
         unbound = _mentioned(unbound, texts)

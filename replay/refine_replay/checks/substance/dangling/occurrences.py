@@ -63,12 +63,12 @@ class Occurrence(NamedTuple):
 
 def occurrences(field: str, text: str, names: frozenset[str]) -> list[Occurrence]:
     """What cannot be told, as where the parser is lost, counts as a binding: it makes no finding."""
+    if len(names) < 20 and not any(name in text for name in names):
+        return []
     language = language_of(field)
     if language == "html" or language is None:
         language, text = "javascript", scripts_only(text)
     code = code_only(field, text)
-    if len(names) < 20 and not any(name in code for name in names):
-        return []
     pattern = "|".join(map(re.escape, sorted(names))) if len(names) < 20 else r"[\w$]++"
     found, lines, done, offset = [], LineCounter(text), 0, 0
     root, lost = None, set()
