@@ -3,8 +3,10 @@
 Usage: python -m tests.benchmarks.render_speed. The apps are synthetic. The real-time half takes some minutes.
 """
 
+import os
 import sys
 import time
+from pathlib import Path
 
 from refine_replay.demo import demo_events
 from refine_replay.history.fields import resolve_sentinels
@@ -45,24 +47,40 @@ def demo_versions():
                 yield fields
 
 
+def processor_seconds(process="self"):
+    """Of a process and all below it, from Linux's /proc. Other work on the machine changes this little."""
+    folder = Path("/proc", process)
+    try:
+        ticks = sum(map(int, (folder / "stat").read_text().rpartition(")")[2].split()[11:15]))
+        children = [child for task in folder.glob("task/*/children") for child in task.read_text().split()]
+    except OSError:  # It has just ended.
+        return 0
+    return ticks / os.sysconf("SC_CLK_TCK") + sum(map(processor_seconds, children))
+
+
 def batch(apps, **options):
-    """The time includes starting and closing the browser."""
-    began = time.perf_counter()
+    """The renders, the clock's time and the processors'. Both include starting the browser."""
+    began, spent = time.perf_counter(), processor_seconds()
     with Renderer(**options) as renderer:
         renders = [renderer.render(fields) for fields in apps]
-    return renders, time.perf_counter() - began
+        spent = processor_seconds() - spent
+    return renders, time.perf_counter() - began, spent
 
 
 def main():
     apps = [{"html": PAGE, "js": js} for js in SCRIPTS] + list(demo_versions())
-    quick, quick_seconds = batch(apps)
-    slow, slow_seconds = batch(apps, real_time=True)
+    quick, quick_seconds, spent = batch(apps)
+    load = os.getloadavg()[0]
+    slow, slow_seconds, _ = batch(apps, real_time=True)
     differing = [(a, q, s) for a, q, s in zip(apps, quick, slow, strict=True) if q.words != s.words]
     for fields, virtual, real in differing:
         print(f"{fields['js'][:70]}\n  in the batch: {virtual.words}\n  on real time: {real.words}")
     ratio = len(apps) * WINDOW_SECONDS / quick_seconds
     print(f"{len(apps)} apps: {quick_seconds:.1f} s in a batch, {slow_seconds:.1f} s on real time")
     print(f"{ratio:.0f} times faster than the window (target {TARGET}); {len(apps) - len(differing)} agree")
+    print(
+        f"{spent:.1f} s of processor time, {len(apps) * WINDOW_SECONDS / spent:.0f} times less; load {load:.1f}"
+    )
     print({verdict: sum(r.verdict == verdict for r in quick) for verdict in ("ok", "broken", "unverified")})
     return ratio < TARGET or bool(differing)
 
