@@ -6,7 +6,6 @@ from refine_replay.checks.verdicts import RuleName
 from refine_replay.comparing.policies import Comparison
 from refine_replay.history.records import Event, PolicyName
 from refine_replay.wording import short_id
-from refine_replay_tui.incident_words import first_line
 from refine_replay_tui.signs import Part, Sign
 from refine_replay_tui.story.answers import outcome_of, replay_answer
 from refine_replay_tui.story.steps import Narrator, Previous
@@ -43,5 +42,6 @@ def stories(
 
 def whereabouts(event: Event) -> list[Part]:
     model: list[Part] = [(" · ", "muted"), event.model] if event.model else []
-    request: list[Part] = [(f" · {first_line(event.request)}", "muted")] if event.request else []
+    asked = (event.request or "").strip()[:300].splitlines()
+    request: list[Part] = [(f" · {line}", "muted") for line in asked[:1]]
     return [f"{event.app} › ", (short_id(event.id), "strong"), *model, *request]
