@@ -52,6 +52,14 @@ def test_debris_breaks_a_field_and_loses_nothing(field, kind):
     assert judge_substance(parent, output).verdict == "broken"
 
 
+@pytest.mark.parametrize("field", ["js", "src/App.tsx", "src/seeds.ts", "main.py"])
+@pytest.mark.parametrize("layout", ["{}: {}", "{:6}\t{}", "{} | {}", "{0}:{0}: {1}"])
+def test_a_listing_with_line_numbers_is_debris(field, layout):
+    parent = APPS[field]
+    listing = "".join(layout.format(*line) for line in enumerate(parent[field].splitlines(keepends=True), 1))
+    assert "debris" in checks_of(parent, {**parent, field: listing})
+
+
 @pytest.mark.parametrize("field", APPS)
 def test_a_field_encoded_as_a_json_string_is_debris(field):
     parent = APPS[field]
@@ -93,6 +101,7 @@ TEMPLATE = FENCED.replace("`", "\\`")
         ("js", f"const help = `\n{TEMPLATE}`;\n"),
         ("js", f"const help = {json.dumps(FENCED)};\n"),
         ("js", f"/*\n{FENCED}*/\n"),
+        ("js", "const steps = {\n  1: function next() {},\n};\nconst shown = `\n2: const a = 1;\n`;\n"),
         ("js", "const fence = /^```(\\w+)\\n/;\n"),
         ("js", "const sum = LIMIT\n  + loans.length\n  - LIMIT;\nconst all = [\n  ...loans,\n];\n"),
         (

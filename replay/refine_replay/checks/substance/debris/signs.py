@@ -12,6 +12,10 @@ MARKERS = {
         r"@@ -\d|@@ \.\.\.|diff --git |--- a/|\+\+\+ b/|\*\*\* (?:Begin|End|Update|Add) (?:Patch|File)"
     ),
     "a tag of the builder's answer": r"</?(?:lov-(?:code|write|line-replace)|bolt(?:Action|Artifact)|dyad-write)\b",
+    "the line numbers of a listing": (
+        r"(?:\d++(?::|\t| ?[|→])[ \t]*+)++"
+        r"(?:export (?:const|default|function|type) |import (?:[{*]|\w++ from )|const \w++ =|def \w++\()"
+    ),
     "the sentinel for an unchanged field": SENTINEL,
 }
 # What may be left at the very start of a field when the rest of the answer was stripped.
@@ -40,7 +44,8 @@ OTHER_SOURCES = (
 # Looser than the patterns above, and much quicker to compile and to run.
 _ANY_LINE = re.compile(
     r"\n[ \t]*+(?:```|~~~|<<<|===|>>>|@@|\*\*|diff |[+-][ \t+-]*+[a-zA-Z-]++[ /:]|\.\.\.\s|</?(?:lov-|bolt|dyad-)"
-    r"|(?:#++ |\d\. )?[A-Z][\w'’-]*+[,.!:]? [\w'’`-]++[ ,.!:]|[^\x00-\x7f])"
+    r"|(?:#++ |\d\. )?[A-Z][\w'’-]*+[,.!:]? [\w'’`-]++[ ,.!:]|[^\x00-\x7f]"
+    r"|(?:\d++(?::|\t| ?[|→])[ \t]*+)++(?:export|import|const|def) )"
 )
 
 
