@@ -8,6 +8,8 @@ import argparse
 import csv
 import tempfile
 from collections import Counter, defaultdict
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from hashlib import sha256
 from pathlib import Path
 from random import Random
@@ -17,7 +19,7 @@ from refine_replay.importing import import_into
 from refine_replay.snapshot import Snapshot, app_names, entries, verdicts
 from refine_replay.snapshot.timeline import app_key
 from refine_replay.sources.options import ImportOptions
-from refine_replay.triage.judging import _judge
+from refine_replay.triage.judging import judge_recorded
 
 PARTS = ("tuning", "reported")
 ROWS = {
@@ -62,12 +64,18 @@ class Tally:
 
     def add(self, row, part, edit):
         """A case that is no refine has no edit: `scan` passes over it, so it counts as not destroyed."""
-        judgements = {rule: _judge(edit, rule) for rule in RULES} if edit else {}
+        judgements = {rule: judge_recorded(edit, rule) for rule in RULES} if edit else {}
         self.judged[row, part] += 1
         self.destroyed.update(
             (row, part, rule) for rule, judgement in judgements.items() if judgement.verdict == "destroyed"
         )
         return judgements.get("substance")
+
+    def include(self, other):
+        self.judged += other.judged
+        self.destroyed += other.destroyed
+        self.errors += other.errors
+        self.unjudged += other.unjudged
 
     def cell(self, row, parts, rule):
         count, total = (
@@ -89,7 +97,13 @@ class Tally:
                 print(f"| {head} | {label} | " + " | ".join(self.cell(row, parts, r) for r in RULES) + " |")
 
 
-def measure(tally, snapshot, repository, cases, share):
+def measure_folder(folder, snapshots, cases, share):
+    with snapshot_of(folder, snapshots) as snapshot:
+        return measure(snapshot, name_of(folder), cases[name_of(folder)], share)
+
+
+def measure(snapshot, repository, cases, share):
+    tally = Tally()
     part, refines = part_of(repository), refines_of(snapshot)
     for case in cases:
         entry = refines.get(case["commit"])
@@ -102,6 +116,7 @@ def measure(tally, snapshot, repository, cases, share):
     for entry in refines.values():
         if pick.random() < share:
             tally.add("refines", part, edit_of(snapshot, entry))
+    return tally
 
 
 def print_error(part, case, judgement):
@@ -135,9 +150,10 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         snapshots = options.snapshots or Path(scratch)
         snapshots.mkdir(parents=True, exist_ok=True)
-        for repository, folder in folders.items():
-            with snapshot_of(folder, snapshots) as snapshot:
-                measure(tally, snapshot, repository, cases[repository], options.sample / 100)
+        work = partial(measure_folder, snapshots=snapshots, cases=cases, share=options.sample / 100)
+        with ProcessPoolExecutor() as pool:
+            for measured in pool.map(work, folders.values()):
+                tally.include(measured)
 
     print(f"`substance` revision {REVISIONS['substance']}, {len(folders)} repositories\n")
     tally.print_table()

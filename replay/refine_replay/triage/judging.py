@@ -19,10 +19,10 @@ def judging(rule: RuleName) -> Task:
 
 def _judge_span(snapshot: Snapshot, span: Span, rule: RuleName) -> list[PackedVerdict]:
     edits = verdicts.unjudged(snapshot, span, rule, rules.REVISIONS[rule])
-    return [verdicts.pack(edit.event, _judge(edit, rule)) for edit in edits]
+    return [verdicts.pack(edit.event, judge_recorded(edit, rule)) for edit in edits]
 
 
-def _judge(edit: Edit, rule: RuleName) -> Judgement:
+def judge_recorded(edit: Edit, rule: RuleName) -> Judgement:
     if edit.parent is not None and edit.output is not None:
         judgement = rules.judge(edit.parent, edit.output, rule)
     else:
