@@ -23,5 +23,8 @@ class Dialog(ModalScreen[Result | None], WorkingScreen[Result | None]):
     """
     BINDINGS: ClassVar[list[BindingType]] = [bind("escape", "cancel", "Close", "close")]
 
+    def on_mount(self) -> None:
+        self.app.clear_notifications()  # They would cover the box.
+
     def action_cancel(self) -> None:
         self.dismiss(None)
