@@ -4,14 +4,20 @@ import os
 import statistics
 import subprocess
 import sys
-import tempfile
-import time
 from pathlib import Path
 from typing import NamedTuple
 
 PROGRAM = Path(sys.executable).with_name("refine-replay")
 # An installed program has its byte code cached; some shells turn that off.
 ENVIRONMENT = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
+# A small process starts the command, since a child's peak memory begins at its parent's.
+_STOPWATCH = """
+import os, sys, time
+quiet = [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
+start = time.perf_counter()
+_, status, usage = os.wait4(os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ, file_actions=quiet), 0)
+print(os.waitstatus_to_exitcode(status), time.perf_counter() - start, usage.ru_maxrss)
+"""
 
 
 class Cost(NamedTuple):
@@ -22,17 +28,11 @@ class Cost(NamedTuple):
 
 
 def cost_of(*command, statuses=(0, 1)):
-    with tempfile.TemporaryFile() as complaints:
-        start = time.perf_counter()
-        with subprocess.Popen(
-            command, stdout=subprocess.DEVNULL, stderr=complaints, env=ENVIRONMENT
-        ) as process:
-            _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - start
-        if os.waitstatus_to_exitcode(status) not in statuses:
-            complaints.seek(0)
-            raise subprocess.CalledProcessError(status, command, stderr=complaints.read())
-    return Cost(seconds, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6)
+    ran = subprocess.run([sys.executable, "-Sc", _STOPWATCH, *command], capture_output=True, env=ENVIRONMENT)
+    status, seconds, peak = map(float, ran.stdout.split())
+    if status not in statuses:
+        raise subprocess.CalledProcessError(int(status), command, stderr=ran.stderr)
+    return Cost(seconds, peak * (1 if sys.platform == "darwin" else 1024) / 1e6)
 
 
 def output_of(*command):

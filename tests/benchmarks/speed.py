@@ -8,7 +8,6 @@ import json
 import shutil
 import sys
 import tempfile
-from concurrent.futures import ProcessPoolExecutor
 from itertools import islice
 from pathlib import Path
 
@@ -78,9 +77,7 @@ def measure_fleet(folder, refines, rounds, most_judged_afresh):
     note(f"a synthetic fleet of {refines:,} refines: {export.stat().st_size / 1e6:,.0f} MB")
     costs = median_costs(lambda: fleet_costs(export, snapshot), rounds)
     share = snapshot.stat().st_size / export.stat().st_size
-    # In a process of its own, since a child's peak memory starts from its parent's.
-    with ProcessPoolExecutor(1) as apart:
-        apart.submit(compare_verdicts, export, snapshot, most_judged_afresh).result()
+    compare_verdicts(export, snapshot, most_judged_afresh)
     for name, cost in costs.items():
         note(f"{name:<18}{cost.seconds:8.2f} s{cost.megabytes:7.0f} MB")
     export.unlink()

@@ -1,4 +1,19 @@
-from refine_replay_tui.cli import main
+"""The process around the `refine-replay` command."""
+
+import gc
+import sys
+
+
+def main() -> None:
+    # By default, a sixth of a short command's time goes to collecting among objects that all stay.
+    gc.set_threshold(20_000)
+    from refine_replay_tui.cli import run
+
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    status = run()
+    gc.freeze()
+    sys.exit(status)
+
 
 if __name__ == "__main__":
     main()

@@ -4,6 +4,8 @@ import json
 from datetime import UTC, datetime
 from typing import Any
 
+_ENCODER = json.JSONEncoder(ensure_ascii=False, sort_keys=True)
+
 
 def time_column(moment: datetime) -> str:
     """ISO 8601 in UTC, which sorts by time."""
@@ -17,7 +19,7 @@ def text_column(text: str | None) -> str | None:
 
 def json_column(value: Any) -> str | None:
     """NULL when empty. Not escaped to ASCII, so that it can be searched."""
-    return text_column(json.dumps(value, ensure_ascii=False, sort_keys=True)) if value else None
+    return text_column(_ENCODER.encode(value)) if value else None
 
 
 def from_json(column: str | None, empty: Any) -> Any:

@@ -1,15 +1,16 @@
 """Rebuild an app's timeline after an import, and drop the verdicts that it outdates."""
 
 import json
-from collections.abc import Callable
-from functools import cache
+from collections import defaultdict
+from collections.abc import Mapping
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from refine_replay.history.lineage import Node, trace
 from refine_replay.snapshot.schema import JUDGED_TABLES
 from refine_replay.snapshot.store import Snapshot
 from refine_replay.snapshot.texts import SENTINEL_KEY, UNKNOWN_KEY
-from refine_replay.snapshot.versions import is_script
+from refine_replay.snapshot.versions import is_script, resolved
 
 
 class _Code(NamedTuple):
@@ -21,6 +22,7 @@ class _Code(NamedTuple):
 
 
 _NO_CODE = _Code()
+_ENCODER = json.JSONEncoder(separators=(",", ":"))
 
 
 def lay_out(snapshot: Snapshot, app: int) -> list[Node]:
@@ -32,7 +34,7 @@ def lay_out(snapshot: Snapshot, app: int) -> list[Node]:
     )
     details = {row[0]: row[8:] for row in rows}
     nodes = trace([Node(*row[:8]) for row in rows])
-    chars = cache(snapshot.texts.chars)
+    heirs = _Heirs(snapshot, app)
     codes: dict[Node | None, _Code] = {None: _NO_CODE}
     size = model = None
     for node in nodes:
@@ -40,7 +42,7 @@ def lay_out(snapshot: Snapshot, app: int) -> list[Node]:
         code = _NO_CODE
         if node.has_code:
             code = _Code(version, None, own_size, script_size, is_tree) if version else codes[node.restored]
-            code = _inherit(snapshot, node, code, codes[node.anchor], chars) if sentinels else code
+            code = heirs.resolve(node, code, codes[node.anchor]) if sentinels else code
             size = code.size
         codes[node], model = code, own_model or model
 
@@ -54,22 +56,45 @@ def lay_out(snapshot: Snapshot, app: int) -> list[Node]:
     return nodes
 
 
-def _inherit(snapshot: Snapshot, node: Node, own: _Code, anchor: _Code, chars: Callable[[int], int]) -> _Code:
-    assert own.version and own.size is not None and own.script_size is not None
-    names = [name for name, key in snapshot.versions.refs(own.version).items() if key == SENTINEL_KEY]
-    if anchor.version is None:
-        inherited = dict.fromkeys(names, UNKNOWN_KEY)
-        node.problems.append(f"it has no anchor for the sentinel in {', '.join(names[:5])}")
-    else:
-        available = snapshot.versions.resolved_refs(anchor.version, anchor.inherited)
-        inherited = {name: available[name] for name in names if name in available}
-    return _Code(
-        own.version,
-        json.dumps(inherited, separators=(",", ":")),
-        own.size + sum(map(chars, inherited.values())),
-        own.script_size + sum(chars(key) for name, key in inherited.items() if is_script(name)),
-        own.is_tree,
-    )
+class _Heirs:
+    """Works out what the sentinels of an app's versions stand for."""
+
+    def __init__(self, snapshot: Snapshot, app: int) -> None:
+        self._snapshot, self._app = snapshot, app
+        self._chars = cache(snapshot.texts.chars)
+
+    def resolve(self, node: Node, own: _Code, anchor: _Code) -> _Code:
+        assert own.version and own.size is not None and own.script_size is not None
+        names = [name for name, key in self._refs(own.version).items() if key == SENTINEL_KEY]
+        if anchor.version is None:
+            inherited = dict.fromkeys(names, UNKNOWN_KEY)
+            node.problems.append(f"it has no anchor for the sentinel in {', '.join(names[:5])}")
+        else:
+            available = resolved(self._refs(anchor.version), anchor.inherited)
+            inherited = {name: available[name] for name in names if name in available}
+        return _Code(
+            own.version,
+            _ENCODER.encode(inherited),
+            own.size + sum(map(self._chars, inherited.values())),
+            own.script_size + sum(self._chars(key) for name, key in inherited.items() if is_script(name)),
+            own.is_tree,
+        )
+
+    def _refs(self, version: int) -> Mapping[str, int]:
+        return self._small_versions.get(version) or self._snapshot.versions.refs(version)
+
+    @cached_property
+    def _small_versions(self) -> dict[int, dict[str, int]]:
+        """One query for most of them, in place of one for each."""
+        found: dict[int, dict[str, int]] = defaultdict(dict)
+        for version, name, text in self._snapshot.rows(
+            "SELECT key, name, text FROM versions JOIN fields ON version = key "
+            "WHERE app = :app AND base IS NULL AND NOT is_tree "
+            "AND key IN (SELECT version FROM events WHERE app = :app)",
+            {"app": self._app},
+        ):
+            found[version][name] = text
+        return found
 
 
 def _replace_timeline(

@@ -32,13 +32,7 @@ class Versions:
 
     def fields(self, version: int, inherited: str | None = None) -> StoredFields:
         """`inherited` is the timeline's record of what the version's sentinels stand for."""
-        return StoredFields(self.resolved_refs(version, inherited), self._load)
-
-    def resolved_refs(self, version: int, inherited: str | None) -> Mapping[str, int]:
-        refs = self.refs(version)
-        if inherited is None:
-            return refs
-        return {name: key for name, key in (refs | json.loads(inherited)).items() if key != SENTINEL_KEY}
+        return StoredFields(resolved(self.refs(version), inherited), self._load)
 
     def refs(self, version: int) -> dict[str, int]:
         chain: list[list[Any]] = []
@@ -73,6 +67,12 @@ class Versions:
     def _cached(self, version: int) -> dict[str, int] | None:
         with self._lock:
             return self._cache.get(version)
+
+
+def resolved(refs: Mapping[str, int], inherited: str | None) -> Mapping[str, int]:
+    if inherited is None:
+        return refs
+    return {name: key for name, key in {**refs, **json.loads(inherited)}.items() if key != SENTINEL_KEY}
 
 
 def is_script(name: str) -> bool:

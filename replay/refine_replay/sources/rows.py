@@ -24,11 +24,12 @@ class Columns:
         self._renames = {plain_key(theirs): ours for theirs, ours in options.renames.items()}
         self._is_plain = not (options.renames or options.app or options.date_order)
         self.names = lru_cache(maxsize=256)(self._names)
+        self._is_in_shape = lru_cache(maxsize=256)(self._needs_no_shaping)
         self._unused_renames = set(self._renames)
         self._has_other_apps = False
 
     def event(self, record: object) -> Event:
-        if not isinstance(record, dict) or (self._is_plain and record.keys() <= EVENT_KEYS):
+        if not isinstance(record, dict) or (self._is_plain and self._is_in_shape(tuple(record))):
             return event_from_record(record)
         shaped = self.shaped(record, "fields")
         if self._options.date_order and shaped.get("at") is not None:
@@ -53,7 +54,7 @@ class Columns:
     def shaped(self, record: dict[str, Any], holder: str) -> dict[str, Any]:
         """The record under our keys, with the columns that are fields gathered under `holder`."""
         shaped = self.renamed(record)
-        columns = [key for key in shaped if key in CORE_FIELDS or key.startswith(FIELD_PREFIX)]
+        columns = [key for key in shaped if is_field_column(key)]
         given = {key: shaped.pop(key) for key in columns}
         if any(value is not None for value in given.values()):
             fields = unpacked(holder, shaped.get(holder)) or {}
@@ -70,6 +71,9 @@ class Columns:
         plain = plain_key(key)
         return plain if plain in EVENT_KEYS or plain in CORE_FIELDS else key
 
+    def _needs_no_shaping(self, keys: tuple[str, ...]) -> bool:
+        return self.names(keys) == list(keys) and not any(map(is_field_column, keys))
+
     def _names(self, keys: tuple[str, ...]) -> list[str]:
         plain = [plain_key(key) for key in keys]
         self._unused_renames.difference_update(plain)
@@ -82,6 +86,10 @@ class Columns:
         if twice := first_repeated(names):
             raise InputError(f"`{twice}` is given twice, in different spellings")
         return names
+
+
+def is_field_column(key: str) -> bool:
+    return key in CORE_FIELDS or key.startswith(FIELD_PREFIX)
 
 
 def first_repeated(names: Iterable[str]) -> str | None:

@@ -9,10 +9,8 @@ from typing import Any
 
 from refine_replay import limits
 from refine_replay.errors import InputError
-from refine_replay.history.fields import CORE_FIELDS
 from refine_replay.history.format import EVENT_KEYS
-from refine_replay.sources.options import FIELD_PREFIX
-from refine_replay.sources.rows import Columns, Row, first_repeated
+from refine_replay.sources.rows import Columns, Row, first_repeated, is_field_column
 
 _SEPARATORS = ",\t;|"
 _MOST_TITLE_LINES = 50
@@ -66,7 +64,7 @@ def table_rows(
         raise InputError(f"line {lines.number}: the header has two columns named {twice!r:.60}")
     keys = columns.names(tuple(names))
     name_of = dict(zip(keys, names, strict=True))
-    is_code = [key in CORE_FIELDS or key.startswith(FIELD_PREFIX) for key in keys]
+    is_code = list(map(is_field_column, keys))
     is_trimmed = [key in EVENT_KEYS and key != "request" for key in keys]
     reader = csv.reader(
         lines,

@@ -109,8 +109,3 @@ def _complain(message: str, args: list[str] | None) -> None:
             for quoted in (argument, os.path.normpath(argument), repr(argument)[1:-1]):
                 message = message.replace(quoted, hide_passwords(argument))
     warn(f"error: {message}")
-
-
-def main() -> None:
-    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
-    sys.exit(run())
