@@ -19,12 +19,12 @@ _MOST_INCIDENTS_DETAILED = 7
 class AppsScreen(QueueScreen):
     TITLE = "Apps"
     COLUMNS = (
-        Column("App", 20, grow=2),
+        Column("App", 20, grow=1),
         Column("Worst", 11),
         Column("Refines", 7, right=True),
         Column("Size", 5, right=True),
         Column("Last event", 16),
-        Column("Model", 9, grow=1),
+        Column("Model", 9, grow=2),
     )
 
     def load(self) -> None:
