@@ -95,3 +95,16 @@ def test_any_value_is_an_event_or_a_clear_error(value):
         assert str(error)
     else:
         assert event_from_record(record_from_event(event)) == event
+
+
+def test_core_fields_in_another_case_are_the_same_fields():
+    def event(js):
+        fields = {js: "go()", "App.JS": "stop()"}
+        return event_from_record(
+            {"app": "a", "id": 1, "at": 0, "fields": fields, "scope": [js], "attempts": [{"output": fields}]}
+        )
+
+    assert event("JS") == event("js")
+    assert list(event("JS").fields) == ["js", "App.JS"]
+    both = {"JS": "one", "js": "other"}
+    assert event_from_record({"app": "a", "id": 1, "at": 0, "fields": both}).fields == both

@@ -4,10 +4,11 @@ import json
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
-from refine_replay.checks import names_size
+from refine_replay.checks import names_size, rules
 from refine_replay.checks.apart import Runner, here
-from refine_replay.checks.verdicts import Block, Finding, Judgement
+from refine_replay.checks.verdicts import Block, Finding, Judgement, RuleName
 from refine_replay.diffing.texts import TextDiff, diff_texts
+from refine_replay.diffing.unknowns import doubted
 from refine_replay.history.fields import Fields, changed_fields, omitted_because, text_of
 from refine_replay.history.records import Anchor
 from refine_replay.wording import short_id
@@ -50,8 +51,19 @@ class Place:
 Evidence: TypeAlias = Block | LostName | Finding
 
 
+_NO_ANCHOR = Version("nothing", {})
+
+
 def anchor_version(anchor: Anchor | None) -> Version:
-    return Version(short_id(anchor.id), anchor.fields) if anchor else Version("nothing", {})
+    return Version(short_id(anchor.id), anchor.fields) if anchor else _NO_ANCHOR
+
+
+def judge_versions(before: Version, after: Version, rule: RuleName, run: Runner = here) -> Judgement:
+    """An anchor that is not there is not an empty app: against it, nothing can pass."""
+    if before is _NO_ANCHOR:
+        skipped = tuple([(name, "there is no anchor to compare it with") for name in sorted(after.fields)])
+        return Judgement(rule, rules.REVISIONS[rule], "skipped", skipped=skipped)
+    return doubted(run(rules.judge, before.fields, after.fields, rule), before.fields, after.fields)
 
 
 def field_changes(before: Fields, after: Fields) -> list[FieldChange]:

@@ -47,6 +47,13 @@ def text_of(fields: Fields, name: str) -> str:
     return value if isinstance(value, str) else ""
 
 
+def with_core_names(fields: dict[str, Any]) -> dict[str, Any]:
+    """`JS` is `js`, unless there is a `js` beside it. Any other name keeps its letter case."""
+    spellings = {name.lower(): name for name in fields if len(name) < 5 and name.lower() in CORE_FIELDS}
+    renames = {name: core for core, name in spellings.items() if core not in fields}
+    return {renames.get(name, name): value for name, value in fields.items()} if renames else fields
+
+
 def resolve_sentinels(fields: Fields, base: Fields) -> dict[str, Any]:
     """Replace each sentinel with that field of the base. One that the base lacks leaves no field."""
     return {
@@ -59,6 +66,9 @@ def resolve_sentinels(fields: Fields, base: Fields) -> dict[str, Any]:
 def omitted(why: str, identity: str = "") -> dict[str, str]:
     """The value of a file whose path is recorded and whose content is not: a bundle, lock file or binary."""
     return {_OMITTED: why, "id": identity}
+
+
+UNKNOWN_CODE = omitted("a sentinel with no anchor")
 
 
 def omitted_because(value: Any) -> str | None:

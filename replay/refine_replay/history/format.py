@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Any, get_args
 
 from refine_replay.errors import InputError
+from refine_replay.history.fields import CORE_FIELDS, with_core_names
 from refine_replay.history.records import Attempt, Event, Kind, Mark, MarkState, PolicyName, Status
 from refine_replay.history.times import format_time, parse_time
 from refine_replay.history.values import (
@@ -52,7 +53,7 @@ def event_from_record(record: object) -> Event:
         status if status in _STATUSES else as_choice("status", status, _STATUSES),
         as_name("model", get("model")),
         as_text("request", get("request")),
-        as_texts("scope", known["scope"], ",") if "scope" in known else None,
+        _scope(known["scope"]) if "scope" in known else None,
         policy if policy in _POLICIES else as_choice("policy", policy, _POLICIES),
         _attempts(known["attempts"]) if "attempts" in known else (),
         extra,
@@ -90,7 +91,7 @@ def attempt_from_record(record: object) -> Attempt:
     output, step = get("output"), as_name("step", get("step"))
     check_fields(output if isinstance(output, dict) else {"output": output})
     return Attempt(
-        output,
+        with_core_names(output) if isinstance(output, dict) else output,
         as_texts("errors", get("errors")) or () if get("errors") else (),
         "repair" if step and step.strip().lower() == "repair" else step,
         as_flag("truncated", get("truncated")),
@@ -155,7 +156,12 @@ def _fields(value: object) -> dict[str, Any] | None:
     if not isinstance(fields, dict):
         raise wrong_type("fields", "an object", fields)
     check_fields(fields)
-    return fields
+    return with_core_names(fields)
+
+
+def _scope(value: object) -> tuple[str, ...] | None:
+    names = as_texts("scope", value, ",")
+    return names and tuple([name.lower() if name.lower() in CORE_FIELDS else name for name in names])
 
 
 def _attempts(value: object) -> tuple[Attempt, ...]:

@@ -10,12 +10,14 @@ from refine_replay import limits
 from refine_replay.checks.languages import language_of
 from refine_replay.errors import InputError
 from refine_replay.history.fields import (
-    CORE_FIELDS,
     SENTINEL,
+    UNKNOWN_CODE,
     Fields,
     omitted,
     omitted_because,
     resolve_sentinels,
+    text_of,
+    with_core_names,
 )
 
 StrPath: TypeAlias = str | os.PathLike[str]
@@ -38,8 +40,9 @@ def read_edit(parent_path: StrPath, output_path: StrPath) -> tuple[dict[str, Any
     """
     parent, output = read_version(parent_path), read_version(output_path)
     parent_is_file, output_is_file = _is_source_file(parent_path), _is_source_file(output_path)
-    if output_is_file:  # An editor ends the file with a line break.
-        output = {name: SENTINEL if text.strip() == SENTINEL else text for name, text in output.items()}
+    parent = _with_sentinels_as(UNKNOWN_CODE, parent)
+    if output_is_file or os.path.isdir(output_path):
+        output = _with_sentinels_as(SENTINEL, output)
     if parent_is_file and output_is_file:
         name = next((name for name in (*parent, *output) if language_of(name)), None)
         name = name or _named_for_language(*parent, *output)
@@ -62,6 +65,11 @@ def write_version(fields: Fields, folder: StrPath, overwrite: bool = False) -> d
         if why := _why_not_a_file(name, value) or _write_file(folder, name, value, overwrite):
             unwritten[name] = why
     return unwritten
+
+
+def _with_sentinels_as(value: Any, fields: Fields) -> dict[str, Any]:
+    """White space around one is passed over, since an editor ends a file with a line break."""
+    return {name: value if text_of(fields, name).strip() == SENTINEL else fields[name] for name in fields}
 
 
 def _is_source_file(path: StrPath) -> bool:
@@ -113,9 +121,7 @@ def _json_fields(path: str) -> dict[str, Any]:
         check_fields(fields)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
-    for name in [name for name in fields if name.lower() in CORE_FIELDS and name.lower() not in fields]:
-        fields[name.lower()] = fields.pop(name)
-    return fields
+    return with_core_names(fields)
 
 
 def _folder_fields(root: str) -> Iterator[tuple[str, Any]]:

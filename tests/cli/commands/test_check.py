@@ -90,3 +90,16 @@ def test_it_loads_neither_the_snapshot_nor_the_screens(tmp_path):
     ).stdout.split()
     assert "refine_replay.sources.folders" in loaded
     assert not {"sqlite3", "rich", "textual", "pygments", "zstandard"} & set(loaded)
+
+
+@pytest.mark.parametrize("rule", ["names-size", "substance"])
+@pytest.mark.parametrize(
+    "files", [{"a.json": {"js": SENTINEL}, "b.json": {"js": SMALL}}, {"a.js": SENTINEL + "\n", "b.js": SMALL}]
+)
+def test_a_sentinel_in_the_parent_is_unknown_code_and_no_pass(check, files, rule):
+    ran = check(files, *files, "--rule", rule, "--json")
+    assert (ran.status, ran.json["verdict"]) == (3, "unverified")
+
+
+def test_a_sentinel_in_a_folder_may_end_with_a_line_break(check):
+    assert check({"old/app.js": BIG, "new/app.js": SENTINEL + "\n"}, "old", "new").status == 0

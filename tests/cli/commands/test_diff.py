@@ -1,6 +1,8 @@
 import pytest
 
+from refine_replay.history.fields import SENTINEL
 from refine_replay.history.records import Event
+from tests.histories import app, history, written
 from tests.screens.driving import HOSTILE, HOSTILE_SHOWN
 from tests.screens.refines import AT, snapshot_of
 
@@ -59,3 +61,23 @@ def test_bad_input_gets_one_line(cli, incident_file, arguments, cause):
     ran = cli("diff", incident_file, *arguments)
     assert (ran.status, ran.out) == (2, "")
     assert cause in ran.err.splitlines()[-1]
+
+
+@pytest.mark.parametrize("rule", ["names-size", "substance"])
+def test_with_no_anchor_nothing_is_called_ok(cli, tmp_path, rule):
+    events = history(
+        {"fields": app()}, {"parent": "absent", "fields": app()}, {"kind": "clear"}, {"fields": app()}
+    )
+    path = written(tmp_path, events)
+    for event in ("v1", "v2", "v4"):
+        answer = cli("diff", path, event, "--rule", rule, "--json").json
+        assert answer["verdict"] == "skipped"
+        assert "there is no anchor" in answer["answer"]
+
+
+def test_an_edit_to_unknown_code_is_unverified_as_in_scan(cli, tmp_path):
+    path = written(
+        tmp_path, history({"kind": "refine", "fields": app(SENTINEL)}, {"fields": app(html="<p>")})
+    )
+    assert cli("scan", path, "--json").json[1]["verdict"] == "unverified"
+    assert cli("diff", path, "v2", "--json").json["verdict"] == "unverified"

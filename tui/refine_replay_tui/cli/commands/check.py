@@ -5,6 +5,7 @@ import click
 from refine_replay.checks.names_size import PRODUCTION
 from refine_replay.checks.rules import judge
 from refine_replay.checks.verdicts import FieldCheck, Judgement, RuleName
+from refine_replay.diffing.unknowns import doubted
 from refine_replay.sources.folders import read_edit
 from refine_replay_tui.cli.options import json_option, rule_option
 from refine_replay_tui.cli.output import say, say_json
@@ -27,7 +28,8 @@ def command(parent: str, output: str, rule: RuleName, as_json: bool) -> Exit:
     Example:
       refine-replay check before/app.js after/app.js
     """
-    judgement = judge(*read_edit(parent, output), rule)
+    before, after = read_edit(parent, output)
+    judgement = doubted(judge(before, after, rule), before, after)
     if as_json:
         say_json(judgement.as_json())
     else:

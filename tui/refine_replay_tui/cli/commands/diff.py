@@ -5,7 +5,6 @@ from dataclasses import asdict
 
 import click
 
-from refine_replay.checks.rules import judge
 from refine_replay.checks.verdicts import Block, RuleName
 from refine_replay.comparing.stored import attempt_versions, stored_versions
 from refine_replay.diffing.layout import CONTEXT
@@ -18,6 +17,7 @@ from refine_replay.diffing.versions import (
     evidence_of,
     field_changes,
     is_news,
+    judge_versions,
 )
 from refine_replay.errors import InputError
 from refine_replay.snapshot import find
@@ -90,7 +90,7 @@ def command(
         if entry.problem and other_id is None:
             warn(f"warning: {entry.app}/{entry.short_id} is in an imperfect history: {entry.problem}")
 
-        judgement = judge(before.fields, after.fields, rule)
+        judgement = judge_versions(before, after, rule)
         found = evidence_of(before.fields, after.fields, judgement)
         answer = diff_answer(changes, judgement, found)
         changes = [change for change in changes if not wanted or change.field in wanted]
