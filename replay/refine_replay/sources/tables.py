@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any
 
 from refine_replay import limits
@@ -73,6 +74,7 @@ def table_rows(
         quoting=csv.QUOTE_NONE if escaped else csv.QUOTE_MINIMAL,
         strict=True,
     )
+    has_warned_of_short_row = False
     for place, cells in _records(reader, lines):
         if _is_filler(cells, header):
             continue
@@ -82,6 +84,16 @@ def table_rows(
             cause = "is a separator unquoted?" if len(cells) > len(names) else "was the file cut short?"
             yield place, InputError(f"it has {len(cells)} cells and the header {len(names)}; {cause}")
             continue
+        # Some spreadsheets drop a row's empty last cells, so a short row is read. But it may look like lost code.
+        lacking = [
+            name for name, code in zip(names[len(cells) :], is_code[len(cells) :], strict=True) if code
+        ]
+        if lacking and not has_warned_of_short_row and any(map(str.strip, compress(cells, is_code))):
+            has_warned_of_short_row = True
+            warn(
+                f"{place}: it has {len(cells)} cells and the header {len(names)}, so {', '.join(lacking):.100}"
+                " is read as gone, as in any later row that is short; was it cut?"
+            )
         record: dict[str, Any] = {}
         for name, key, cell, code, trimmed in zip(names, keys, cells, is_code, is_trimmed, strict=False):
             text = cell.strip() if trimmed else cell

@@ -157,3 +157,14 @@ def test_any_events_give_a_result_or_a_clear_error(cli, records):
         for ran in (cli("import", db, history, "--skip-bad", "--json"), cli("scan", db, "--json")):
             assert ran.status in (0, 1, 2, 3), ran.err
             assert ran.err if ran.status == 2 else json.loads(ran.out) is not None
+
+
+@pytest.mark.parametrize(
+    ("row", "is_doubted"), [("refine,<p>", True), ("refine,<p>,", False), ("chat", False)]
+)
+def test_a_short_row_that_loses_a_column_of_code_is_named(cli, db, tmp_path, row, is_doubted):
+    path = tmp_path / "h.csv"
+    path.write_text(f"app,id,at,kind,html,js\na,1,1790000000,generate,<p>,go()\na,2,1790000100,{row}\n")
+    warnings = cli("import", db, path, "--json").json["warnings"]
+    named = "line 3: it has 5 cells and the header 6, so js is read as gone"
+    assert [named in warning for warning in warnings] == [True] * is_doubted
