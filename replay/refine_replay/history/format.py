@@ -21,7 +21,6 @@ from refine_replay.history.values import (
     wrong_type,
 )
 
-REQUIRED_KEYS = ("app", "id", "at")
 EVENT_KEYS = frozenset(Event.__slots__) - {"extra"}
 ATTEMPT_KEYS = frozenset(Attempt.__slots__) - {"extra"}
 _MARK_KEYS = frozenset(Mark.__slots__)
