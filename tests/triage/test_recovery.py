@@ -35,7 +35,28 @@ def test_it_warns_when_the_version_has_damage_that_was_mended_later(recover):
     found = recover(
         history({"fields": app(spec=1)}, {"fields": app(FRAGMENT, spec=1)}, drops, GOOD), "--json"
     ).json
-    assert (found["id"], found["cautions"]) == ("v2", ["It has the damage of v2, mended only in v4."])
+    assert (found["id"], found["cautions"]) == (
+        "v2",
+        ["It has the damage of v2, mended only in v4. The version before that damage is v1."],
+    )
+
+
+def test_losing_the_code_of_a_blocker_does_not_mend_it(recover):
+    broken = {"fields": app(script() + "definedNowhere();\n")}
+    found = recover(history(GOOD, broken, LOST), "--json").json
+    assert (found["id"], found["cautions"]) == ("v1", [])
+    assert [event["kind"] for event in found["damage"]] == ["broken", "destroyed"]
+
+
+def test_a_blocker_that_was_mended_before_a_loss_stays_mended(recover):
+    broken = {"fields": app(script() + "definedNowhere();\n")}
+    assert recover(history(GOOD, broken, GROWN, LOST), "--json").json["id"] == "v3"
+
+
+def test_a_refused_overwrite_writes_nothing(recover, tmp_path):
+    (tmp_path / "out" / "version.json").mkdir(parents=True)
+    assert recover(history(GOOD), "--out", tmp_path / "out", "--force").status == 2
+    assert [path.name for path in (tmp_path / "out").iterdir()] == ["version.json"]
 
 
 def test_a_cleared_history_has_nothing_to_offer(recover):

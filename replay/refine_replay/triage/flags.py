@@ -1,7 +1,7 @@
 """Find what went wrong in one app: damage, faulty saves, failed refines and erosion."""
 
 import json
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator
 from functools import cached_property, partial
 
@@ -28,7 +28,8 @@ class AppReview:
     def flags(self) -> Iterator[Flag]:
         for position, event in enumerate(self._events):
             if event.verdict in DAMAGE:
-                yield self._damage(position, event)
+                flag, _ = self._losses.get(position) or self._damage(position, event)
+                yield flag
             elif event.status == "failed":
                 if event.kind == "refine":
                     yield self._failure(event)
@@ -58,19 +59,40 @@ class AppReview:
                     Flag(event.key, "eroded", state, erosion.lost, summary, mended_by) for event in eroding
                 ]
 
-    def _damage(self, position: int, event: Reviewed) -> Flag:
+    @cached_property
+    def _losses(self) -> dict[int, tuple[Flag, set[str]]]:
+        return {
+            position: self._damage(position, event)
+            for position, event in enumerate(self._events)
+            if event.verdict == "destroyed"
+        }
+
+    def _while_present(self, position: int, fields: set[str]) -> Later:
+        """The later versions, up to a standing loss of one of `fields`: to lose a blocker's code mends nothing."""
+        later = self._after(position)
+        for at, (flag, emptied) in self._losses.items():
+            if at > position and flag.state == "standing" and emptied & fields:
+                return later[: bisect_left(self._live, at) - bisect_right(self._live, position)]
+        return later
+
+    def _damage(self, position: int, event: Reviewed) -> tuple[Flag, set[str]]:
+        """Its flag, and the fields that it destroyed."""
         judgement = judgement_of(self._snapshot, event.key, self._rule)
         assert judgement is not None
 
         def mended_by() -> int | None:
             assert event.anchor is not None
-            return edit_mended_by(
-                judgement, self._code(event.anchor), self._code(event.key), self._after(position)
+            later = (
+                self._while_present(position, {found.field for found in judgement.new_blockers})
+                if event.verdict == "broken"
+                else self._after(position)
             )
+            return edit_mended_by(judgement, self._code(event.anchor), self._code(event.key), later)
 
         kind: FlagKind = "destroyed" if judgement.verdict == "destroyed" else "broken"
         state, mender = self._state(event, mended_by)
-        return Flag(event.key, kind, state, judgement.lost, harm_done(judgement), mender)
+        emptied = {check.field for check in judgement.checked if check.destroyed}
+        return Flag(event.key, kind, state, judgement.lost, harm_done(judgement), mender), emptied
 
     def _save_faults(self, position: int, event: Reviewed) -> Iterator[Flag]:
         assert event.anchor is not None

@@ -83,8 +83,10 @@ def find_recovery(
     for flag in flags:
         mender = by_key[flag.mended_by] if flag.mended_by else None
         if flag.kind in DAMAGE_KINDS and mender and by_key[flag.event].seq <= good.seq < mender.seq:
+            before = version_before(snapshot, flag.event)
             cautions.append(
                 f"It has the damage of {by_key[flag.event].short_id}, mended only in {mender.short_id}."
+                + (f" The version before that damage is {before.short_id}." if before else "")
             )
         elif flag.kind == "eroded" and flag.state == "standing" and by_key[flag.event].seq <= good.seq:
             cautions.append(f"It is eroded: {flag.summary}.")
@@ -137,6 +139,8 @@ def write_recovery(snapshot: Snapshot, version: Entry, folder: Path, *, overwrit
     whole = "version.json"
     while whole in {name.partition("/")[0].lower() for name in fields}:
         whole = f"_{whole}"
+    if (folder / whole).is_symlink() or (folder / whole).is_dir():
+        raise InputError(f"{folder / whole} is a folder or a symbolic link, so nothing was written")
     as_files = {**fields, whole: json.dumps(dict(fields), indent=2) + "\n"}
     unwritten = write_version(as_files, folder, overwrite)
     if whole in unwritten:

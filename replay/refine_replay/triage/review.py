@@ -18,7 +18,7 @@ from refine_replay.triage.judging import judging
 from refine_replay.upkeep.task import Task
 
 # Raise it with any change to how flags or incidents are found: snapshots are then reviewed again.
-_REVISION = 1
+_REVISION = 2
 
 _Found: TypeAlias = list[tuple[Incident, list[Flag]]]
 
