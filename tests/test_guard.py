@@ -141,3 +141,12 @@ def test_a_record_that_could_not_be_imported_is_refused(tmp_path):
         history.version("", APP)
     assert len(history.path.read_text().splitlines()) == 1
     assert history.path.stat().st_mode & 0o077 == 0
+
+
+@pytest.mark.parametrize("validate", [None, lambda fields: ["No eval."] if "eval" in fields["js"] else []])
+def test_the_errors_that_an_attempt_carries_reject_it_and_are_told_once(validate):
+    model = scripted(Attempt({"js": "eval('1');"}, errors=("No eval.",)), {"js": "let b;"})
+    result = run_refine({"js": "let a;"}, "Rename it", model=model, validate=validate)
+    first, second = result.as_json()["attempts"]
+    assert (first["reasons"], result.fields) == (["validator"], {"js": "let b;"})
+    assert "".join(second["feedback"]).count("No eval.") == 1

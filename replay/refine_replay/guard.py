@@ -53,8 +53,8 @@ def judge_edit(parent: Fields, output: Fields, *, rule: RuleName = rules.DEFAULT
 
     Refuse the edit if the judgement `blocks`.
     """
-    _require_fields("parent", parent)
-    _require_fields("output", output)
+    require_fields("parent", parent)
+    require_fields("output", output)
     return rules.judge(parent, resolve_sentinels(output, parent), rule)
 
 
@@ -121,20 +121,24 @@ def _drive(
     Everything that crosses is copied, so a callback that edits its argument cannot move the anchor.
     """
     if parent is not None:
-        _require_fields("parent", parent)
+        require_fields("parent", parent)
     anchor = Anchor("parent", _copied(parent)) if parent else None
     loop = refine_loop(anchor, request, _texts(scope), policy_named(policy))
     steps: list[Step] = []
     answer: Any = None
+    reported: tuple[str, ...] = ()
     may_repair = False
     while True:
+        if isinstance(answer, Attempt):
+            reported = answer.errors
         yielded, answer = loop.send(answer), None
         match yielded:
             case ModelCall():
                 written = yield partial(model, replace(yielded, fields=_copied(yielded.fields)))
                 answer, may_repair = _as_attempt(written, step=None), True
             case ValidatorCall(_, fields):
-                answer = _texts((yield partial(validate, _copied(fields)))) if validate else ()
+                found = _texts((yield partial(validate, _copied(fields)))) if validate else ()
+                answer = (*(error for error in reported if error not in found), *found)
             case RepairOffer(call, rejected):
                 if repair and rejected and may_repair:
                     mended = yield partial(repair, replace(call, fields=_copied(call.fields)))
@@ -151,7 +155,7 @@ def _drive(
 def _as_attempt(answer: object, step: str | None) -> Attempt:
     attempt = answer if isinstance(answer, Attempt) else Attempt(answer)
     if isinstance(attempt.output, Mapping):
-        _require_fields("the model's output", attempt.output)
+        require_fields("the model's output", attempt.output)
         output: object = _copied(attempt.output)
     else:  # Unusable. It is kept as text, which a history can always hold.
         output = None if attempt.output is None else str(attempt.output)
@@ -169,7 +173,7 @@ def _texts(given: Errors) -> tuple[str, ...]:
     return (given,) if given and isinstance(given, str) else tuple(str(text) for text in given or ())
 
 
-def _require_fields(what: str, fields: object) -> None:
+def require_fields(what: str, fields: object) -> None:
     if not isinstance(fields, Mapping) or not all(isinstance(name, str) for name in fields):
         raise InputError(f"{what} must map field names to their values, such as {{'js': '...'}}")
 

@@ -1,6 +1,6 @@
 import pytest
 
-from refine_replay import apply_save
+from refine_replay import InputError, apply_save
 from refine_replay.history.fields import SENTINEL
 
 MARKERS = ("<glue>", "</glue>")
@@ -30,3 +30,12 @@ def test_the_markers_are_a_setting(monkeypatch):
     monkeypatch.setenv("REFINE_REPLAY_GLUE_START", "/*<*/")
     monkeypatch.setenv("REFINE_REPLAY_GLUE_END", "/*>*/")
     assert apply_save({}, {"js": "go();/*<*/bridge()/*>*/"}) == {"js": "go();"}
+
+
+@pytest.mark.parametrize(
+    ("stored", "edited", "glue", "cause"),
+    [(None, {}, MARKERS, "stored"), ({}, "text", MARKERS, "edited"), ({}, {}, "<>", "two markers")],
+)
+def test_a_save_of_the_wrong_shape_is_refused(stored, edited, glue, cause):
+    with pytest.raises(InputError, match=cause):
+        apply_save(stored, edited, glue=glue)

@@ -3,6 +3,7 @@
 from typing import Any
 
 from refine_replay.errors import InputError
+from refine_replay.guard import require_fields
 from refine_replay.history.fields import SENTINEL, Fields, changed_fields, text_of
 from refine_replay.settings import load_settings
 
@@ -13,9 +14,13 @@ def apply_save(stored: Fields, edited: Fields, *, glue: tuple[str, str] | None =
     A field that the editor did not send stays, and one sent as None is deleted. `glue` is the text that starts
     and the text that ends a block that the platform injects; by default, the settings `glue_start` and `glue_end`.
     """
+    require_fields("stored", stored)
+    require_fields("edited", edited)
     if glue is None:
         settings = load_settings()
         glue = (settings.glue_start, settings.glue_end)
+    if isinstance(glue, str) or len(glue) != 2:
+        raise InputError("glue must be two markers: the text that starts a block, and the text that ends it")
     if not all(glue):
         raise InputError("the glue markers cannot be empty")
     saved = {**stored, **{name: value for name, value in edited.items() if value != SENTINEL}}
