@@ -130,3 +130,8 @@ def test_search_and_filters(triage, search, apps):
         *history({**GOOD, "customer": "cus_42"}, {**LOST, "model": "new"}, name="b", hours_apart=30),
     ]
     assert [found["app"] for found in triage(records, search)] == apps
+
+
+def test_a_search_that_finds_nothing_says_so(cli, incident_file):
+    ran = cli("triage", incident_file, "no-such-customer")
+    assert (ran.status, ran.out.splitlines()[-1]) == (0, "No incident fits the search.")

@@ -50,6 +50,8 @@ def command(db: str, search: tuple[str, ...], rule: RuleName, as_json: bool) -> 
                 say()
                 headings = ("State", "Worst event", ">Lost", ">Events", "Began", "Mark", "What happened")
                 say_table(headings, [_row(snapshot, found) for found in incidents])
+            elif wanted:
+                say("No incident fits the search.")
     if any(found.is_open for found in incidents):
         return Exit.FOUND
     return Exit.FINE if counts.keys() - {"skipped", "unverified"} else Exit.COULD_NOT_TELL
