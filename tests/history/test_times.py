@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from refine_replay.errors import InputError
-from refine_replay.history.times import format_time, parse_time
+from refine_replay.history.times import format_time, parse_time, parse_typed_time
 
 MOMENT = datetime(2026, 9, 23, 21, 0, tzinfo=UTC)
 SECONDS = 1790197200
@@ -66,3 +66,10 @@ def test_any_value_is_a_time_or_a_clear_error(value):
         assert parse_time(value).tzinfo is UTC
     except InputError as error:
         assert str(error)
+
+
+def test_a_typed_year_is_not_read_as_seconds():
+    with pytest.raises(InputError, match="ambiguous"):
+        parse_typed_time("2026")
+    assert parse_typed_time("20260923") == parse_typed_time("2026-09-23")
+    assert parse_typed_time(str(SECONDS)) == MOMENT

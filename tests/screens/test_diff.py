@@ -2,7 +2,7 @@ import threading
 
 import pytest
 
-from refine_replay.diffing.versions import Version
+from refine_replay.diffing.versions import Version, anchor_version
 from refine_replay.errors import InputError
 from refine_replay.history.fields import StoredFields
 from refine_replay_tui.screens.diff import DiffScreen
@@ -173,3 +173,8 @@ async def test_a_damaged_snapshot_is_said_and_is_no_crash():
     async with running(screen := diff(StoredFields({"js": 1}, load), StoredFields({"js": 2}, load))) as pilot:
         await press(pilot, "n", "r", "b", "enter")
         assert screen.answered == "✗ s.db is damaged"
+
+
+async def test_with_no_anchor_the_diff_gives_no_pass():
+    async with running(DiffScreen(anchor_version(None), Version("r2", {"js": LINES}))) as pilot:
+        assert "SKIPPED" in shown(pilot)

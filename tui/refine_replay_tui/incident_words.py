@@ -66,7 +66,11 @@ def flag_word(flag: Flag) -> Part:
 def flag_sentence(flag: Flag, story: Story) -> list[Part]:
     state = f"mended in {story.short_id(flag.mended_by)}" if flag.mended_by else _FLAG_STATES[flag.state]
     tone: Tone = "bad" if flag.state == "standing" else "muted"
-    return [flag_word(flag), (f", {state}" if state else "", tone), f": {flag.summary}"]
+    return [
+        flag_word(flag),
+        (f", {state}" if state else "", tone),
+        f": {flag.summary.removeprefix(f'{flag.kind}: ')}",
+    ]
 
 
 def verdict_word(event: Entry, verdict: Verdict | None, flags: Sequence[Flag]) -> Part:

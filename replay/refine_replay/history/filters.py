@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 
 from refine_replay.errors import InputError
 from refine_replay.history.incidents import FLAG_KINDS, INCIDENT_STATES
-from refine_replay.history.times import parse_time
+from refine_replay.history.times import parse_typed_time
 
 _TERM = re.compile(r'(?<!\S)(app|model|since|until|verdict|state):("[^"]*"|\S+)', re.IGNORECASE)
 _CHOICES: dict[str, tuple[str, ...]] = {"verdict": FLAG_KINDS, "state": INCIDENT_STATES}
@@ -49,7 +49,7 @@ class Filter:
 
     def period(self) -> tuple[datetime | None, datetime | None]:
         """`until` a date takes in the whole of that day."""
-        until = parse_time(self.until) if self.until else None
+        until = parse_typed_time(self.until) if self.until else None
         if until and ":" not in self.until and until == until.replace(hour=0, minute=0, second=0):
             until += timedelta(days=1, microseconds=-1)
-        return parse_time(self.since) if self.since else None, until
+        return parse_typed_time(self.since) if self.since else None, until

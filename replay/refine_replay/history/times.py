@@ -32,6 +32,13 @@ def parse_time(value: object, date_order: DateOrder | None = None) -> datetime:
         ) from None
 
 
+def parse_typed_time(typed: str) -> datetime:
+    """As `parse_time`, but nobody who types 2026 or 24 means the first hours of 1970."""
+    if typed.strip().isdecimal() and 0 < len(typed.strip().lstrip("0")) < 8:
+        raise InputError(f"{typed!r} is ambiguous as a time; write a whole date, such as 2026-09-23")
+    return parse_time(typed)
+
+
 def format_time(moment: datetime) -> str:
     """ISO 8601, with a UTC offset."""
     return moment.astimezone(UTC).isoformat()

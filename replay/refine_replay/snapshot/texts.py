@@ -9,7 +9,7 @@ import zstandard
 from cachetools import LRUCache
 
 from refine_replay.errors import InputError
-from refine_replay.history.fields import SENTINEL, omitted
+from refine_replay.history.fields import SENTINEL, UNKNOWN_CODE
 from refine_replay.snapshot.database import SnapshotFile
 
 # Two keys that name no row: a sentinel, and a sentinel that had no anchor to stand for.
@@ -21,7 +21,7 @@ MAX_CHAIN = 48
 _CONTEXT = 2048
 _LEVEL = 3
 _CACHE_BYTES = 24 << 20
-_UNSTORED = {SENTINEL_KEY: SENTINEL, UNKNOWN_KEY: omitted("a sentinel with no anchor")}
+_UNSTORED = {SENTINEL_KEY: SENTINEL, UNKNOWN_KEY: UNKNOWN_CODE}
 
 
 class _Text(NamedTuple):

@@ -103,3 +103,8 @@ def test_a_sentinel_in_the_parent_is_unknown_code_and_no_pass(check, files, rule
 
 def test_a_sentinel_in_a_folder_may_end_with_a_line_break(check):
     assert check({"old/app.js": BIG, "new/app.js": SENTINEL + "\n"}, "old", "new").status == 0
+
+
+@pytest.mark.parametrize("rule", ["names-size", "substance"])
+def test_two_empty_folders_are_no_pass(cli, tmp_path, rule):
+    assert cli("check", tmp_path, tmp_path, "--rule", rule, "--json").json["verdict"] == "skipped"

@@ -1,6 +1,7 @@
 import pytest
 
 from refine_replay.history.records import Attempt, Event
+from tests.histories import app, history, written
 from tests.screens.driving import HOSTILE, HOSTILE_SHOWN
 from tests.screens.refines import APP, AT, snapshot_of
 
@@ -57,3 +58,11 @@ def test_bad_input_gets_one_line(cli, incident_file, event, cause):
     ran = cli("replay", incident_file, event)
     assert (ran.status, ran.out) == (2, "")
     assert cause in ran.err.splitlines()[-1]
+
+
+def test_a_refine_whose_anchor_is_not_in_the_history_is_no_all_clear(cli, tmp_path):
+    events = history(
+        {"fields": app()}, {"parent": "absent", "fields": app()}, {"kind": "clear"}, {"fields": app()}
+    )
+    path = written(tmp_path, events)
+    assert [cli("replay", path, event).status for event in ("v2", "v4")] == [3, 0]

@@ -7,7 +7,6 @@ from textual import events
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 
-from refine_replay.checks.rules import judge
 from refine_replay.checks.verdicts import Block, Judgement
 from refine_replay.comparing.stored import stored_versions
 from refine_replay.diffing.texts import BEFORE
@@ -19,6 +18,7 @@ from refine_replay.diffing.versions import (
     evidence_of,
     field_changes,
     is_news,
+    judge_versions,
     place_of,
 )
 from refine_replay.errors import InputError
@@ -147,11 +147,11 @@ class DiffScreen(BaseScreen):
             self.rule_changed()
 
     def rule_changed(self) -> None:
-        before, after, rule = self.before.fields, self.after.fields, self.rule
+        before, after, rule = self.before, self.after, self.rule
 
         def examine() -> tuple[Judgement, Sequence[Evidence]]:
-            judgement = aside(judge, before, after, rule)
-            return judgement, evidence_of(before, after, judgement, aside)
+            judgement = judge_versions(before, after, rule, aside)
+            return judgement, evidence_of(before.fields, after.fields, judgement, aside)
 
         self.work("judgement", examine, lambda found: self._take_judgement(*found), self._fail)
 

@@ -17,7 +17,7 @@ from refine_replay.fleet.overview import FIELD_CHOICES, Overview, overview
 from refine_replay.fleet.sweep import USUAL, stepped
 from refine_replay.fleet.tallying import tallying
 from refine_replay.fleet.what_if import stored_what_ifs
-from refine_replay.history.times import parse_time
+from refine_replay.history.times import parse_typed_time
 from refine_replay.snapshot import reach
 from refine_replay.snapshot.measures import Selection
 from refine_replay.upkeep.background import background_of
@@ -292,7 +292,9 @@ class FleetScreen(ReviewingScreen):
 
     def action_since(self) -> None:
         def submit(typed: str) -> None:
-            self._selection = replace(self._selection, since=parse_time(typed) if typed.strip() else None)
+            self._selection = replace(
+                self._selection, since=parse_typed_time(typed) if typed.strip() else None
+            )
 
         since, hint = self._selection.since, "A date or time, such as 2026-09-09. Leave it empty for all."
         typed = f"{since:%Y-%m-%dT%H:%M}" if since else ""

@@ -39,7 +39,7 @@ def judge_edit(parent: Fields, output: Fields) -> Judgement:
         verdict = "broken"
     elif any(found.severity == "unverified" for found in static):
         verdict = "unverified"
-    elif (
+    elif not (parent or output) or (
         skipped and not losses and not any(change.is_new and change.after for change in edit.changes.values())
     ):
         verdict = "skipped"

@@ -13,7 +13,7 @@ from refine_replay.fleet.sweep import USUAL, Sweep, check_fields, parse_threshol
 from refine_replay.fleet.tallying import tallying
 from refine_replay.fleet.what_if import what_if
 from refine_replay.history.records import PolicyName
-from refine_replay.history.times import parse_time
+from refine_replay.history.times import parse_typed_time
 from refine_replay.refine.policies import POLICIES
 from refine_replay.snapshot.measures import Selection
 from refine_replay_tui.cli.options import db_argument, json_option
@@ -84,7 +84,7 @@ def command(
       refine-replay calibrate history.db --field js --thresholds 0.3,0.4 --policy guarded
     """
     pairs = [parse_thresholds(typed) for typed in thresholds] or list(USUAL)
-    selection = Selection(rule, min_size, parse_time(since) if since else None)
+    selection = Selection(rule, min_size, parse_typed_time(since) if since else None)
     check_fields(fields)
     with open_snapshot(db) as snapshot:
         with progress_line() as progress:

@@ -9,7 +9,7 @@ from refine_replay.fleet.canary import FEWEST_REFINES, SIGNALS, Canary, canary, 
 from refine_replay.fleet.evidence import THRESHOLD
 from refine_replay.fleet.rates import Rate
 from refine_replay.fleet.tallying import tallying
-from refine_replay.history.times import parse_time
+from refine_replay.history.times import parse_typed_time
 from refine_replay.wording import ago, duration, listed, plural, when
 from refine_replay_tui.cli.options import db_argument, json_option, rule_option
 from refine_replay_tui.cli.output import say, say_json, say_table, warn
@@ -57,7 +57,10 @@ def command(
       refine-replay canary history.db --baseline old-model --candidate new-model --max-age 6h
     """
     check_models(baseline, candidate)
-    start, oldest = parse_time(since) if since else None, None if max_age is None else parse_age(max_age)
+    start, oldest = (
+        parse_typed_time(since) if since else None,
+        None if max_age is None else parse_age(max_age),
+    )
     with open_snapshot(db) as snapshot:
         with progress_line() as progress:
             tallying(rule).run(snapshot, progress=progress)

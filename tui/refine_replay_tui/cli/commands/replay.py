@@ -36,7 +36,8 @@ def command(db: str, event_id: str, policy: PolicyName, rule: RuleName, as_json:
     """Replay one refine: why did it end as it did, and would the fix have stopped it?
 
     Prints every policy's outcome, and the steps of one. No model is called. Policies bring their own rule:
-    --rule only judges what they let through. Exit status: 1 blocked or failed, else 3 unknown, else 0.
+    --rule only judges what they let through. Exit status: 1 blocked or failed, else 3 unknown or
+    with its anchor missing from the history, else 0.
 
     \b
     Example:
@@ -56,7 +57,8 @@ def command(db: str, event_id: str, policy: PolicyName, rule: RuleName, as_json:
     run = comparison.runs[policy]
     if run.blocked_at or run.outcome == "failed":
         return Exit.FOUND
-    return Exit.COULD_NOT_TELL if run.outcome == "unknown" else Exit.FINE
+    lacks_its_anchor = comparison.anchor is None and entry.problem and POLICIES[policy].rule
+    return Exit.COULD_NOT_TELL if run.outcome == "unknown" or lacks_its_anchor else Exit.FINE
 
 
 def _as_json(

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import click
 
 from refine_replay.checks.verdicts import DAMAGE, RuleName, Verdict
-from refine_replay.history.times import parse_time
+from refine_replay.history.times import parse_typed_time
 from refine_replay.snapshot.verdicts import Scanned, scanned
 from refine_replay.triage.judging import judging
 from refine_replay.triage.summaries import harm_done
@@ -48,7 +48,7 @@ def command(
     Example:
       refine-replay scan history.db --model new-model --since 2026-09-23
     """
-    start = parse_time(since) if since else None
+    start = parse_typed_time(since) if since else None
     with open_snapshot(db) as snapshot:
         with progress_line() as progress:
             judging(rule).run(snapshot, app=app, progress=progress)
