@@ -176,3 +176,9 @@ async def test_one_key_marks_where_the_app_stopped_opening(tmp_path):
             await press(pilot, "o")
             assert "stopped opening at v2" in shown(pilot)
             assert "does not open" in selected(pilot)
+
+
+async def test_recover_says_why_it_offers_the_version_before_the_incident(snapshot):
+    async with running(TriageScreen(), snapshot=snapshot) as pilot:
+        await press(pilot, "slash", *"cus_7", "enter", "R", "B")
+        assert "The incident's first event was built on it." in shown(pilot)

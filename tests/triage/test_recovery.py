@@ -97,3 +97,11 @@ def test_with_no_browser_it_offers_nothing(recover, monkeypatch):
     ran = recover(history(GOOD), "--render", "--json")
     assert (ran.status, ran.json["id"]) == (3, None)
     assert "unverified" in ran.json["why"]
+
+
+@pytest.mark.parametrize("leaving", [restore("v1"), {"kind": "clear"}])
+def test_a_chosen_version_that_was_left_behind_is_not_called_the_newest(recover, leaving):
+    ran = recover(history(GOOD, LOST, leaving), "--version", "v2")
+    assert ran.out.startswith("Restore shop to v2")
+    assert "It is itself damaged" in ran.out and "no longer in the live lineage" in ran.out
+    assert f"({leaving['kind']})" in ran.out

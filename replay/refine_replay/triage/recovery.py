@@ -81,6 +81,8 @@ def find_recovery(
         return Recovery(app, None, _why_none(first, bool(passed_over)), damage, [], cautions)
 
     for flag in flags:
+        if flag.event == good.key and flag.kind in DAMAGE_KINDS and flag.state not in ("mended", "intended"):
+            cautions.append(f"It is itself damaged: {flag.summary}.")
         mender = by_key[flag.mended_by] if flag.mended_by else None
         if flag.kind in DAMAGE_KINDS and mender and by_key[flag.event].seq <= good.seq < mender.seq:
             before = version_before(snapshot, flag.event)
@@ -91,7 +93,15 @@ def find_recovery(
         elif flag.kind == "eroded" and flag.state == "standing" and by_key[flag.event].seq <= good.seq:
             cautions.append(f"It is eroded: {flag.summary}.")
     cautions += _unjudged(snapshot, app, rule, good)
-    discarded = [event for event in lineage if event.seq > good.seq and event.kind != "restore"]
+    if good.live:
+        discarded = [event for event in lineage if event.seq > good.seq and event.kind != "restore"]
+    else:  # Going back to it also overrides the restore or the clear that left it behind.
+        cautions.append("It is no longer in the live lineage.")
+        discarded = [
+            event
+            for event in history[good.seq + 1 :]
+            if (event.live and event.has_code) or event.kind == "clear"
+        ]
     why = "It was asked for by name." if chosen else _why(good, damage, bool(passed_over))
     return Recovery(app, good, why, damage, discarded, list(dict.fromkeys(cautions)))
 

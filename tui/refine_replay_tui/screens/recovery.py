@@ -1,5 +1,6 @@
 """Recovery: which version should this customer get back, and who else is waiting?"""
 
+from dataclasses import replace
 from typing import ClassVar
 
 from textual.app import ComposeResult
@@ -119,7 +120,10 @@ class RecoveryScreen(ReviewingScreen):
         def job() -> tuple[Recovery, Entry | None]:
             first_event = incident.first_event if incident else app.first_event
             before = version_before(snapshot, first_event) if first_event else None
-            return find_recovery(snapshot, app.name, rule, chosen=before if just_before else None), before
+            if not (just_before and before):
+                return find_recovery(snapshot, app.name, rule), before
+            recovery = find_recovery(snapshot, app.name, rule, chosen=before)
+            return replace(recovery, why="The incident's first event was built on it."), before
 
         self.work("recovery", job, lambda found: self._show(*found))
 
