@@ -12,8 +12,7 @@ from typing import Any, TypeAlias
 
 from refine_replay.checks import rules
 from refine_replay.checks.verdicts import Judgement, RuleName
-from refine_replay.errors import InputError
-from refine_replay.history.fields import Fields, resolve_sentinels
+from refine_replay.history.fields import Fields, require_fields, resolve_sentinels
 from refine_replay.history.records import Anchor, Attempt, Event, Kind, PolicyName
 from refine_replay.refine.loop import refine_loop
 from refine_replay.refine.policies import DEFAULT_POLICY, policy_named
@@ -171,11 +170,6 @@ def _texts(given: Errors) -> tuple[str, ...]:
     if isinstance(given, bool):
         raise TypeError("a validator returns its error messages, not True or False")
     return (given,) if given and isinstance(given, str) else tuple(str(text) for text in given or ())
-
-
-def require_fields(what: str, fields: object) -> None:
-    if not isinstance(fields, Mapping) or not all(isinstance(name, str) for name in fields):
-        raise InputError(f"{what} must map field names to their values, such as {{'js': '...'}}")
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, TypeAlias
 
+from refine_replay.errors import InputError
+
 Fields: TypeAlias = Mapping[str, Any]
 
 SENTINEL = "@@REFINE_UNCHANGED@@"
@@ -31,6 +33,11 @@ class StoredFields(Mapping[str, Any]):
 
     def __len__(self) -> int:
         return len(self.refs)
+
+
+def require_fields(what: str, fields: object) -> None:
+    if not isinstance(fields, Mapping) or not all(isinstance(name, str) for name in fields):
+        raise InputError(f"{what} must map field names to their values, such as {{'js': '...'}}")
 
 
 def changed_fields(before: Fields, after: Fields) -> list[str]:

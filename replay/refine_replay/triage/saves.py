@@ -3,8 +3,7 @@
 from typing import Any
 
 from refine_replay.errors import InputError
-from refine_replay.guard import require_fields
-from refine_replay.history.fields import SENTINEL, Fields, changed_fields, text_of
+from refine_replay.history.fields import SENTINEL, Fields, changed_fields, require_fields, text_of
 from refine_replay.settings import load_settings
 
 
