@@ -29,6 +29,7 @@ def tallying(rule: RuleName) -> Task:
 
 
 def _tally_app(snapshot: Snapshot, span: Span, rule: RuleName) -> list[Tally]:
+    snapshot.clear_caches()  # The last app's code is of no use to this one.
     return [_tally(snapshot, refine) for refine in tallies.refines_of(snapshot, span.app, rule)]
 
 
