@@ -1,21 +1,22 @@
 """Import git repositories, beside `git log -p --first-parent`. `make bench` runs it."""
 
+import shutil
 import subprocess
 
-from refine_replay.demo import fleet_events
 from refine_replay.history.fields import CORE_FIELDS, SENTINEL
 from tests.benchmarks.processes import PROGRAM, cost_of
 
 _LOG = ("log", "-p", "--first-parent", "--no-ext-diff", "--no-textconv")
 
 
-def synthetic_repository(folder, refines=1200):
+def synthetic_repository(folder, events):
     """A fleet's edits as the commits of one project, with a folder for each app."""
     path = folder / "synthetic.git"
+    shutil.rmtree(path, ignore_errors=True)
     subprocess.run(["git", "init", "--quiet", "--bare", "--initial-branch=main", path], check=True)
     importer = ["git", "-C", path, "fast-import", "--quiet", "--force"]
     with subprocess.Popen(importer, stdin=subprocess.PIPE) as git:
-        for event in fleet_events(refines=refines):
+        for event in events:
             if event.fields:
                 author = f"committer Synthetic <> {event.at.timestamp():.0f} +0000\n"
                 git.stdin.write(f"commit refs/heads/main\n{author}".encode() + _data(event.request or "Save"))

@@ -136,7 +136,9 @@ def check_figures(folder, options):
 
 def git_figures(folder, options):
     repositories = sorted(options.repositories.iterdir()) if options.repositories else []
-    repositories = repositories or [git_import.synthetic_repository(folder)]
+    if not repositories:
+        events = fleet_events(refines=options.refines, app_size=APP_SIZE)
+        repositories = [git_import.synthetic_repository(folder, events)]
     yield Figure("Importing git repositories", git_import.measure(repositories, folder, note), 3, "×")
 
 
