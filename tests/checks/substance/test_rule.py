@@ -18,7 +18,7 @@ APP = script(range(30))
 @pytest.mark.parametrize(
     ("parent", "output", "verdict"),
     [
-        ({}, {}, "ok"),
+        ({}, {}, "skipped"),
         ({"js": APP}, {"js": APP}, "ok"),
         ({"js": APP}, {"js": APP, "notes.md": "Hello"}, "ok"),
         ({"js": APP}, {"js": omitted("too large")}, "skipped"),
