@@ -102,6 +102,14 @@ def test_too_little_data_is_no_all_clear(canary):
     assert canary(apps("old", 5) + apps("new", 120, start=day(3))).status == 3
 
 
+@pytest.mark.parametrize(("judged", "status"), [(0, 3), (99, 3), (100, 0)])
+def test_refines_that_the_rule_skipped_do_not_make_an_all_clear(canary, judged, status):
+    skipped = [each | {"fields": app(FRAGMENT)} for each in apps("new", 120, start=day(3))]
+    ran = canary(BASELINE + skipped + apps("new", judged, start=day(5)))
+    assert ran.status == status
+    assert ran.out.startswith("CANNOT TELL: names-size could not judge 120 of") == (status == 3)
+
+
 def test_a_rise_that_is_not_yet_proven_is_no_all_clear(canary):
     old = apps("old", 400) + apps("old", 1, restore("v1"), start=day(4))
     ran = canary(old + apps("new", 100, start=day(5)) + apps("new", 4, restore("v1"), start=day(7)))

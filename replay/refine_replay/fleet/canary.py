@@ -182,6 +182,11 @@ def canary(
             doubts.append(
                 f"{model} has {plural(arm.seen, 'refine')}, and an all-clear takes {fewest_refines:,}"
             )
+    if asked.candidate.seen - watch.unjudged < fewest_refines <= asked.candidate.seen:
+        doubts.append(
+            f"{rule} could not judge {watch.unjudged:,} of {plural(asked.candidate.seen, 'refine')}"
+            f" on {candidate}, and an all-clear takes {fewest_refines:,} others"
+        )
     if 0 < asked.candidate.apps < FEWEST_APPS:
         doubts.append(
             f"{candidate} ran in {plural(asked.candidate.apps, 'app')}, and an alarm takes {FEWEST_APPS}"
