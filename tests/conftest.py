@@ -7,7 +7,7 @@ import pytest
 from hypothesis import settings
 
 from refine_replay.demo import demo_events
-from refine_replay.snapshot import Snapshot, importing
+from refine_replay.store import Snapshot, importing
 from refine_replay_tui.cli import run
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)

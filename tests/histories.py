@@ -3,8 +3,8 @@
 import json
 from datetime import UTC, datetime, timedelta
 
-from refine_replay.history.format import event_from_record
-from refine_replay.snapshot import Snapshot, importing
+from refine_replay.model.format import event_from_record
+from refine_replay.store import Snapshot, importing
 
 START = datetime(2026, 9, 1, tzinfo=UTC)
 FRAGMENT = 'document.title = "Booking";\n'

@@ -6,7 +6,7 @@ import pytest
 
 import refine_replay
 from refine_replay import SENTINEL, Attempt, InputError, Recorder, judge_edit, run_refine, run_refine_async
-from tests.curation.samples import case_of, examples_in
+from tests.fixtures.samples import case_of, examples_in
 
 MIXED = case_of("retries/mixed-failures")
 APP = MIXED.parent
@@ -36,7 +36,7 @@ assert not {"textual", "rich", "click", "refine_replay_tui", "sqlite_utils", "py
 
 
 def test_every_public_name_is_documented():
-    from tests.curation.samples import ROOT
+    from tests.fixtures.samples import ROOT
 
     page = (ROOT / "docs/guarding.md").read_text(encoding="utf-8")
     assert [name for name in dir(refine_replay) if f"`{name}`" not in page] == []

@@ -5,13 +5,13 @@
 
 TYPE_CHECKING = False  # Type checkers read this as `typing.TYPE_CHECKING`, which takes time to import.
 if TYPE_CHECKING:
-    from refine_replay.checks.verdicts import FieldCheck, Finding, Judgement
     from refine_replay.errors import InputError
     from refine_replay.guard import Recorder, RefineResult, judge_edit, run_refine, run_refine_async
-    from refine_replay.history.fields import SENTINEL
-    from refine_replay.history.records import Attempt
+    from refine_replay.incidents.saves import apply_save
+    from refine_replay.model.fields import SENTINEL
+    from refine_replay.model.records import Attempt
+    from refine_replay.model.verdicts import FieldCheck, Finding, Judgement
     from refine_replay.refine.steps import ModelCall
-    from refine_replay.triage.saves import apply_save
 
 __all__ = [
     "SENTINEL",
@@ -30,16 +30,16 @@ __all__ = [
 ]
 
 _HOMES = {
-    "SENTINEL": "history.fields",
-    "Attempt": "history.records",
-    "FieldCheck": "checks.verdicts",
-    "Finding": "checks.verdicts",
+    "SENTINEL": "model.fields",
+    "Attempt": "model.records",
+    "FieldCheck": "model.verdicts",
+    "Finding": "model.verdicts",
     "InputError": "errors",
-    "Judgement": "checks.verdicts",
+    "Judgement": "model.verdicts",
     "ModelCall": "refine.steps",
     "Recorder": "guard",
     "RefineResult": "guard",
-    "apply_save": "triage.saves",
+    "apply_save": "incidents.saves",
     "judge_edit": "guard",
     "run_refine": "guard",
     "run_refine_async": "guard",

@@ -11,9 +11,9 @@ from functools import partial
 from typing import Any, TypeAlias
 
 from refine_replay.checks import rules
-from refine_replay.checks.verdicts import Judgement, RuleName
-from refine_replay.history.fields import Fields, require_fields, resolve_sentinels
-from refine_replay.history.records import Anchor, Attempt, Event, Kind, PolicyName
+from refine_replay.model.fields import Fields, require_fields, resolve_sentinels
+from refine_replay.model.records import Anchor, Attempt, Event, Kind, PolicyName
+from refine_replay.model.verdicts import Judgement, RuleName
 from refine_replay.refine.loop import refine_loop
 from refine_replay.refine.policies import DEFAULT_POLICY, policy_named
 from refine_replay.refine.runs import Run
@@ -217,7 +217,7 @@ class Recorder:
         )
 
     def _append(self, event: Event) -> None:
-        from refine_replay.history.format import event_from_record, record_from_event
+        from refine_replay.model.format import event_from_record, record_from_event
 
         record = record_from_event(event)
         event_from_record(record)  # One bad line would refuse the import of the whole file.

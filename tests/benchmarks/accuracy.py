@@ -15,11 +15,11 @@ from pathlib import Path
 from random import Random
 
 from refine_replay.checks.rules import REVISIONS, RULES
-from refine_replay.importing import import_into
-from refine_replay.snapshot import Snapshot, app_names, entries, verdicts
-from refine_replay.snapshot.timeline import app_key
+from refine_replay.incidents.judging import judge_recorded
 from refine_replay.sources.options import ImportOptions
-from refine_replay.triage.judging import judge_recorded
+from refine_replay.store import Snapshot, app_names, entries, verdicts
+from refine_replay.store.imports import import_into
+from refine_replay.store.timeline import app_key
 
 PARTS = ("tuning", "reported")
 ROWS = {

@@ -11,9 +11,9 @@ from random import Random
 
 from refine_replay.checks.findings import REMOVED_IN_USE
 from refine_replay.checks.rules import judge
-from refine_replay.history.fields import text_of
-from refine_replay.snapshot import Snapshot
-from refine_replay.snapshot.verdicts import Span, unjudged
+from refine_replay.model.fields import text_of
+from refine_replay.store import Snapshot
+from refine_replay.store.verdicts import Span, unjudged
 
 _NO_REVISION = 0  # no stored verdict has it, so every refine is judged afresh
 _REFINES = (

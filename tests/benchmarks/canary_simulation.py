@@ -11,8 +11,8 @@ from random import Random
 from typing import NamedTuple
 
 from refine_replay.fleet.canary import Watch
-from refine_replay.snapshot.columns import time_column
-from refine_replay.snapshot.measures import Observation
+from refine_replay.store.columns import time_column
+from refine_replay.store.measures import Observation
 
 SWITCH = datetime(2026, 9, 23, tzinfo=UTC)
 DAYS = 30

@@ -9,8 +9,8 @@ import tempfile
 from pathlib import Path
 
 from refine_replay.fleet.tallying import tallying
-from refine_replay.snapshot import Snapshot
-from refine_replay.triage.review import reviewing
+from refine_replay.incidents.review import reviewing
+from refine_replay.store import Snapshot
 from tests.benchmarks.million import copy_apps
 from tests.benchmarks.terminal import Terminal
 from tests.fleet import field_report

@@ -3,7 +3,7 @@
 import shutil
 import subprocess
 
-from refine_replay.history.fields import CORE_FIELDS, SENTINEL
+from refine_replay.model.fields import CORE_FIELDS, SENTINEL
 from tests.benchmarks.processes import PROGRAM, cost_of
 
 _LOG = ("log", "-p", "--first-parent", "--no-ext-diff", "--no-textconv")

@@ -10,9 +10,9 @@ from contextlib import closing
 from datetime import timedelta
 
 from refine_replay.checks.rules import RULES
-from refine_replay.history.records import Attempt, Event
-from refine_replay.snapshot import Snapshot, importing
-from refine_replay.triage.review import reviewing
+from refine_replay.incidents.review import reviewing
+from refine_replay.model.records import Attempt, Event
+from refine_replay.store import Snapshot, importing
 from tests.histories import FRAGMENT, START, app, script
 
 SEED_REFINES = 10_000

@@ -15,11 +15,11 @@ from collections import Counter
 from pathlib import Path
 
 from refine_replay.checks.rules import RULES, judge
-from refine_replay.curation.pins import observe
-from refine_replay.curation.records import Case
-from refine_replay.curation.redaction import redact
-from refine_replay.curation.trimming import trim
-from refine_replay.snapshot import Snapshot, app_names, entries, recorded
+from refine_replay.fixtures.pins import observe
+from refine_replay.fixtures.records import Case
+from refine_replay.fixtures.redaction import redact
+from refine_replay.fixtures.trimming import trim
+from refine_replay.store import Snapshot, app_names, entries, recorded
 
 MOST_FROM_ONE_APP = 5
 

@@ -9,9 +9,9 @@ import time
 from pathlib import Path
 
 from refine_replay.demo import demo_events
-from refine_replay.history.fields import resolve_sentinels
-from refine_replay.runtime.render import Renderer
-from refine_replay.runtime.render.result import WINDOW_SECONDS
+from refine_replay.model.fields import resolve_sentinels
+from refine_replay.verify.render import Renderer
+from refine_replay.verify.render.result import WINDOW_SECONDS
 
 TARGET = 20
 PAGE = "<h1>Bookings</h1><canvas id=c></canvas>"

@@ -15,7 +15,7 @@ from refine_replay.checks.project import view
 from refine_replay.checks.rules import RULES, judge
 from refine_replay.demo import losses
 from refine_replay.demo.code import features, first_version, renamed, retimed
-from refine_replay.history.fields import StoredFields
+from refine_replay.model.fields import StoredFields
 from tests.checks.substance.apps import project
 
 TARGET = 10

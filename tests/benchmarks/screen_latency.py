@@ -13,8 +13,8 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import NamedTuple
 
-from refine_replay.history.records import Attempt, Event
-from refine_replay.snapshot import Snapshot, find, importing
+from refine_replay.model.records import Attempt, Event
+from refine_replay.store import Snapshot, find, importing
 from refine_replay_tui.app import run_app
 from refine_replay_tui.screens.base import BaseScreen
 from refine_replay_tui.screens.diff import DiffScreen

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from refine_replay import judge_edit
 from refine_replay.demo import demo_events, fleet_events
-from refine_replay.history.format import record_from_event
+from refine_replay.model.format import record_from_event
 from tests.benchmarks import git_import, plain_script, screen_latency
 from tests.benchmarks.processes import PROGRAM, cost_of, median_costs, output_of
 from tests.benchmarks.screen_latency import Figure

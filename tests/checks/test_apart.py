@@ -5,7 +5,7 @@ import pytest
 
 from refine_replay.checks import apart
 from refine_replay.checks.rules import judge
-from refine_replay.history.fields import StoredFields
+from refine_replay.model.fields import StoredFields
 
 LARGE = "".join(f"function step{n}() {{ return {n}; }}\n" for n in range(10_000))
 

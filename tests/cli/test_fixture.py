@@ -1,5 +1,5 @@
-from refine_replay.curation.layout import MANIFEST
-from tests.curation.samples import CORPUS, copy_of, edit_manifest
+from refine_replay.fixtures.layout import MANIFEST
+from tests.fixtures.samples import CORPUS, copy_of, edit_manifest
 
 REFINE = "retry-on-fragment/v3"
 
@@ -57,7 +57,7 @@ def test_what_a_guard_prints_stays_out_of_the_json(cli):
         "run",
         CORPUS / "incident/patch",
         "--guard",
-        "tests.curation.pipelines:passes_all",
+        "tests.fixtures.pipelines:passes_all",
         "--json",
     )
     assert (ran.status, ran.json["failed"]) == (1, 1)

@@ -9,11 +9,11 @@ import pytest
 from refine_replay.checks.findings import version_findings
 from refine_replay.checks.rules import judge
 from refine_replay.demo import demo_events, fleet_events
-from refine_replay.history.fields import resolve_sentinels
-from refine_replay.history.records import Anchor, Event
+from refine_replay.model.fields import resolve_sentinels
+from refine_replay.model.records import Anchor, Event
 from refine_replay.refine.replay import replay
-from refine_replay.repair.record import rounds_of
 from refine_replay.settings import Settings
+from refine_replay.verify.repair.record import rounds_of
 
 
 @dataclass

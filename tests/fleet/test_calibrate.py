@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from refine_replay.checks.rules import RULES
-from refine_replay.snapshot import Snapshot
+from refine_replay.store import Snapshot
 from tests.fleet import field_report
 from tests.histories import FRAGMENT, add, app, history, restore, script, snapshot_of, written
 

@@ -11,13 +11,13 @@ from refine_replay.fleet.rates import Rate, fleet_rates
 from refine_replay.fleet.sweep import STEPS, Sweep
 from refine_replay.fleet.tallying import tallying
 from refine_replay.fleet.what_if import what_if
-from refine_replay.history.fields import SENTINEL
+from refine_replay.model.fields import SENTINEL
 from refine_replay.refine.policies import POLICIES
-from refine_replay.snapshot import Snapshot, entry, forget, what_ifs
-from refine_replay.snapshot.measures import Selection, Shrunk
-from refine_replay.upkeep.background import Background
-from refine_replay_tui.fleet_view.words import conclusions, rates_answer
+from refine_replay.store import Snapshot, entry, forget, what_ifs
+from refine_replay.store.measures import Selection, Shrunk
+from refine_replay.store.upkeep.background import Background
 from refine_replay_tui.signs import plain
+from refine_replay_tui.text.fleet.words import conclusions, rates_answer
 from tests.fleet.field_report import PATCH
 from tests.histories import FRAGMENT, START, add, app, history, refused, restore, script, snapshot_of
 

@@ -1,6 +1,6 @@
 import pytest
 
-from refine_replay.history.fields import SENTINEL
+from refine_replay.model.fields import SENTINEL
 from refine_replay.refine.merge import merge
 
 BASE = {"html": "<p>", "css": "", "js": "go()", "notes.md": "notes", "spec": {"tables": []}}

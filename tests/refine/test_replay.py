@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from refine_replay.history.fields import SENTINEL
-from refine_replay.history.records import Anchor, Attempt, Event
+from refine_replay.model.fields import SENTINEL
+from refine_replay.model.records import Anchor, Attempt, Event
 from refine_replay.refine.replay import replay
 from refine_replay.refine.steps import FeedbackStep
 from tests.histories import FRAGMENT, START, app, script

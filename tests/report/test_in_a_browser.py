@@ -6,7 +6,7 @@ from os import environ
 
 from tests.histories import snapshot_of
 from tests.report.samples import MARKUP, losing
-from tests.runtime.browser import needs_browser
+from tests.verify.browser import needs_browser
 
 # In a process of its own, since Playwright's loop cannot share a thread with that of other tests.
 LOOK = """

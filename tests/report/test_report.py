@@ -5,7 +5,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from refine_replay.errors import InputError
-from refine_replay.snapshot import Snapshot
+from refine_replay.store import Snapshot
 from refine_replay_tui.report import write_report
 from tests.histories import app, history, snapshot_of
 from tests.report.samples import MARKUP, every_kind_of_incident, losing

@@ -10,5 +10,5 @@ import refine_replay
 def engine_imported():
     """pytest parses a plugin's package as it is imported, and Python 3.11 fails if two threads parse at once."""
     for found in walk_packages(refine_replay.__path__, "refine_replay."):
-        if not found.name.startswith("refine_replay.runtime.render."):  # Some of these need an extra.
+        if not found.name.startswith("refine_replay.verify.render."):  # Some of these need an extra.
             import_module(found.name)

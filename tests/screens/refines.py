@@ -4,9 +4,9 @@ import json
 from datetime import UTC, datetime
 from pathlib import Path
 
-from refine_replay.history.format import event_from_record
-from refine_replay.history.records import Anchor, Event
-from refine_replay.snapshot import Snapshot, importing
+from refine_replay.model.format import event_from_record
+from refine_replay.model.records import Anchor, Event
+from refine_replay.store import Snapshot, importing
 
 AT = datetime(2026, 9, 23, tzinfo=UTC)
 INCIDENT = Path(__file__).parents[1] / "incident.jsonl"

@@ -2,9 +2,9 @@ import threading
 
 import pytest
 
-from refine_replay.diffing.versions import Version, anchor_version
+from refine_replay.diff.versions import Version, anchor_version
 from refine_replay.errors import InputError
-from refine_replay.history.fields import StoredFields
+from refine_replay.model.fields import StoredFields
 from refine_replay_tui.screens.diff import DiffScreen
 from refine_replay_tui.widgets.diff import view
 from tests.screens.driving import HOSTILE, HOSTILE_SHOWN, press, running, settle, shown

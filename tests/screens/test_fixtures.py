@@ -2,13 +2,13 @@ from dataclasses import replace
 
 import pytest
 
-from refine_replay.curation.layout import MANIFEST, find_fixtures
-from refine_replay.curation.reading import read_fixture
+from refine_replay.fixtures.layout import MANIFEST, find_fixtures
+from refine_replay.fixtures.reading import read_fixture
 from refine_replay_tui.screens.fixture_form import FixtureForm
 from refine_replay_tui.screens.fixtures import FixturesScreen
 from refine_replay_tui.screens.replay import ReplayScreen
 from refine_replay_tui.widgets.plain_text import PlainText
-from tests.curation.samples import CORPUS, case_of, copy_of, edit_manifest
+from tests.fixtures.samples import CORPUS, case_of, copy_of, edit_manifest
 from tests.screens.driving import HOSTILE, HOSTILE_SHOWN, press, running, settle, shown
 
 

@@ -3,8 +3,8 @@ import re
 import pytest
 
 from refine_replay.fleet.tallying import tallying
-from refine_replay.snapshot import Snapshot
-from refine_replay.triage.review import reviewing
+from refine_replay.incidents.review import reviewing
+from refine_replay.store import Snapshot
 from refine_replay_tui.screens.fleet import FleetScreen
 from refine_replay_tui.screens.fleet_refines import RefinesScreen
 from refine_replay_tui.screens.replay import ReplayScreen

@@ -3,16 +3,16 @@ import threading
 
 import pytest
 
-from refine_replay.importing import import_source
-from refine_replay.snapshot import Snapshot
-from refine_replay.triage.review import reviewing
-from refine_replay.upkeep.background import Background
+from refine_replay.incidents.review import reviewing
+from refine_replay.store import Snapshot
+from refine_replay.store.imports import import_source
+from refine_replay.store.upkeep.background import Background
 from refine_replay_tui.app import ReplayApp
 from refine_replay_tui.screens.history import HistoryScreen
 from refine_replay_tui.screens.triage import TriageScreen
 from tests.histories import FRAGMENT, app, history, refused, restore, script, snapshot_of, written
-from tests.runtime.browser import needs_browser
 from tests.screens.driving import HOSTILE, HOSTILE_SHOWN, PATIENCE, press, running, shown, until
+from tests.verify.browser import needs_browser
 
 RECORDS = [
     *history(

@@ -3,11 +3,11 @@ import threading
 import pytest
 
 from refine_replay.checks.findings import version_findings
-from refine_replay.history.records import Attempt
-from refine_replay.repair.loop import Fix, auto_fix
-from refine_replay.repair.record import event_from_run
-from refine_replay.runtime.render import PageError, Render, Renderer
-from refine_replay.snapshot import find
+from refine_replay.model.records import Attempt
+from refine_replay.store import find
+from refine_replay.verify.render import PageError, Render, Renderer
+from refine_replay.verify.repair.loop import Fix, auto_fix
+from refine_replay.verify.repair.record import event_from_run
 from refine_replay_tui.screens.diff import DiffScreen
 from refine_replay_tui.screens.fixture_form import FixtureForm
 from refine_replay_tui.screens.replay import ReplayScreen

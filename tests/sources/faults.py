@@ -9,9 +9,9 @@ import time
 from collections import Counter
 from contextlib import closing
 
-from refine_replay.exporting import history_lines
-from refine_replay.importing import import_into
-from refine_replay.snapshot import Snapshot
+from refine_replay.store import Snapshot
+from refine_replay.store.exports import history_lines
+from refine_replay.store.imports import import_into
 from tests.sources.histories import record, written
 
 COMMAND = (sys.executable, "-m", "refine_replay_tui")

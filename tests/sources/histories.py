@@ -7,10 +7,10 @@ from pathlib import Path
 
 from hypothesis import strategies as st
 
-from refine_replay.history.fields import CORE_FIELDS, SENTINEL
-from refine_replay.history.format import EVENT_KEYS, event_from_record
-from refine_replay.importing import preview
+from refine_replay.model.fields import CORE_FIELDS, SENTINEL
+from refine_replay.model.format import EVENT_KEYS, event_from_record
 from refine_replay.sources.options import ImportOptions
+from refine_replay.store.imports import preview
 
 RECORDS = [
     json.loads(line) for line in (Path(__file__).parents[1] / "incident.jsonl").read_text().splitlines()

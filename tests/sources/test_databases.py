@@ -7,9 +7,9 @@ from urllib.parse import quote
 
 import pytest
 
-from refine_replay.importing import reimport
-from refine_replay.snapshot import Snapshot
 from refine_replay.sources.urls import database_url, hide_passwords
+from refine_replay.store import Snapshot
+from refine_replay.store.imports import reimport
 from tests.sources.histories import EVENTS, KEYS, RECORDS, SMALL, cell, read, table, with_field_columns
 from tests.sources.postgres import PASSWORD, postgres_server
 

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from refine_replay import limits
 from refine_replay.errors import InputError
-from refine_replay.history.format import event_from_record
-from refine_replay.history.records import Event
+from refine_replay.model.format import event_from_record
+from refine_replay.model.records import Event
 from refine_replay.sources.options import parse_renames
 from tests.sources.histories import (
     EVENTS,

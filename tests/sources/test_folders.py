@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from refine_replay.history.fields import omitted, omitted_because
+from refine_replay.model.fields import omitted, omitted_because
 from refine_replay.sources.folders import read_version, write_version
 from refine_replay.sources.paths import is_left_out, why_not_read
 

@@ -4,7 +4,7 @@ import subprocess
 import pytest
 
 from refine_replay import limits
-from refine_replay.history.fields import SENTINEL, omitted_because
+from refine_replay.model.fields import SENTINEL, omitted_because
 from refine_replay.sources.folders import write_version
 from refine_replay.sources.git import git_events
 from tests.sources.histories import BIG, SMALL, verdicts

@@ -14,8 +14,8 @@ from textual.screen import Screen
 from textual.worker import WorkerFailed
 
 from refine_replay.checks.rules import DEFAULT_RULE, RULES
-from refine_replay.checks.verdicts import RuleName
 from refine_replay.errors import InputError
+from refine_replay.model.verdicts import RuleName
 from refine_replay_tui.exits import Exit
 from refine_replay_tui.keys import BindingType, bind
 from refine_replay_tui.screens.base import BaseScreen
@@ -25,7 +25,7 @@ from refine_replay_tui.visible import visible
 if TYPE_CHECKING:
     from textual.command import Provider
 
-    from refine_replay.snapshot import Snapshot
+    from refine_replay.store import Snapshot
 
 
 def _palette() -> "type[Provider]":

@@ -12,7 +12,7 @@ from collections.abc import Callable, Mapping
 from concurrent.futures import CancelledError
 from typing import Any, Protocol, TypeVar
 
-from refine_replay.history.fields import changed_fields, text_of
+from refine_replay.model.fields import changed_fields, text_of
 
 Answer = TypeVar("Answer")
 

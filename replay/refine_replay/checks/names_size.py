@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain
 
-from refine_replay.checks.languages import SCRIPT_LANGUAGES, language_of
-from refine_replay.checks.verdicts import FieldCheck, Judgement, Verdict
-from refine_replay.history.fields import CORE_FIELDS, Fields, changed_fields, omitted_because, text_of
+from refine_replay.model.fields import CORE_FIELDS, Fields, changed_fields, omitted_because, text_of
+from refine_replay.model.verdicts import FieldCheck, Judgement, Verdict
+from refine_replay.syntax.languages import SCRIPT_LANGUAGES, language_of
 
 REVISION = 1
 MIN_SIZE = 3000

@@ -1,9 +1,9 @@
 """The rules by name. `substance` is imported on first use, since it loads the parsers."""
 
 from refine_replay.checks import names_size
-from refine_replay.checks.verdicts import Judgement, RuleName
 from refine_replay.errors import InputError
-from refine_replay.history.fields import Fields
+from refine_replay.model.fields import Fields
+from refine_replay.model.verdicts import Judgement, RuleName
 
 RULES: tuple[RuleName, ...] = ("names-size", "substance")
 DEFAULT_RULE: RuleName = "substance"

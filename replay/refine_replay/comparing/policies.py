@@ -5,16 +5,16 @@ from functools import cached_property
 from refine_replay.checks import rules
 from refine_replay.checks.apart import Runner, here
 from refine_replay.checks.findings import edit_findings, version_findings
-from refine_replay.checks.verdicts import Finding, Judgement, RuleName
-from refine_replay.diffing.versions import Version, anchor_version
+from refine_replay.diff.versions import Version, anchor_version
 from refine_replay.errors import InputError
-from refine_replay.history.fields import Fields, StoredFields, changed_fields, resolve_sentinels
-from refine_replay.history.records import Anchor, Event, PolicyName
+from refine_replay.model.fields import Fields, StoredFields, changed_fields, resolve_sentinels
+from refine_replay.model.records import Anchor, Event, PolicyName
+from refine_replay.model.verdicts import Finding, Judgement, RuleName
 from refine_replay.refine.policies import POLICIES
 from refine_replay.refine.replay import replay
 from refine_replay.refine.runs import Run
 from refine_replay.refine.steps import BaseStep, CheckStep, FeedbackStep, OutcomeStep, Step
-from refine_replay.repair.record import rounds_of
+from refine_replay.verify.repair.record import rounds_of
 from refine_replay.wording import listed, short_id
 
 

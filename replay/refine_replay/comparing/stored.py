@@ -1,10 +1,10 @@
 """The two versions that naming one or two stored events asks for."""
 
-from refine_replay.diffing.versions import Version, anchor_version
+from refine_replay.diff.versions import Version, anchor_version
 from refine_replay.errors import InputError
-from refine_replay.history.entries import Entry
+from refine_replay.model.entries import Entry
 from refine_replay.refine.replay import replay
-from refine_replay.snapshot import Snapshot, anchor_of, recorded, version_of
+from refine_replay.store import Snapshot, anchor_of, recorded, version_of
 from refine_replay.wording import plural
 
 

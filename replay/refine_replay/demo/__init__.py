@@ -9,7 +9,7 @@ from refine_replay.demo.booking import booking_events
 from refine_replay.demo.fleet import FLEET_REFINES, fleet_events
 from refine_replay.demo.repairs import repair_events
 from refine_replay.demo.stories import story_events
-from refine_replay.history.records import Event
+from refine_replay.model.records import Event
 
 __all__ = ["demo_events", "fleet_events"]
 

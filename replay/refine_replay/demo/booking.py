@@ -8,7 +8,7 @@ from random import Random
 from refine_replay.demo import losses
 from refine_replay.demo.code import Code, answer, features, first_version, headed, restyled
 from refine_replay.demo.recorder import NEW_MODEL, Recorder, attempt, specification
-from refine_replay.history.records import Event
+from refine_replay.model.records import Event
 
 APP = "booking"
 CUSTOMER = 48213

@@ -5,7 +5,7 @@ from pathlib import Path
 from refine_replay.errors import InputError
 from refine_replay.progress import Progress, no_progress
 from refine_replay.settings import load_settings
-from refine_replay.snapshot import Snapshot, app_names, importing
+from refine_replay.store import Snapshot, app_names, importing
 
 
 def default_path() -> Path:

@@ -19,7 +19,7 @@ from refine_replay.demo.recorder import (
     specification,
     with_alert,
 )
-from refine_replay.history.records import Event, PolicyName
+from refine_replay.model.records import Event, PolicyName
 
 Lose: TypeAlias = Callable[[Code], losses.Loss]
 Turn: TypeAlias = tuple[

@@ -4,7 +4,7 @@ from typing import TypeAlias
 
 from refine_replay.demo.code import Code, answer, features, first_version, hollowed, renamed
 from refine_replay.demo.recorder import NO_ALERT, attempt
-from refine_replay.history.records import Attempt
+from refine_replay.model.records import Attempt
 
 Loss: TypeAlias = tuple[Code, list[Attempt]]
 

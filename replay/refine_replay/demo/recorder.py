@@ -6,8 +6,8 @@ from datetime import datetime
 from typing import Any
 
 from refine_replay.demo.code import Code, answer
-from refine_replay.history.fields import CORE_FIELDS, SENTINEL, Fields
-from refine_replay.history.records import Attempt, Event, PolicyName
+from refine_replay.model.fields import CORE_FIELDS, SENTINEL, Fields
+from refine_replay.model.records import Attempt, Event, PolicyName
 from refine_replay.settings import Settings
 
 OLDER_MODEL, OLD_MODEL, NEW_MODEL = "older-model", "old-model", "new-model"

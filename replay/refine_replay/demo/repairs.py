@@ -6,10 +6,10 @@ from datetime import UTC, datetime, timedelta
 from refine_replay.checks.findings import version_findings
 from refine_replay.demo.code import parts
 from refine_replay.demo.recorder import NEW_MODEL, about
-from refine_replay.history.fields import Fields
-from refine_replay.history.records import Event
-from refine_replay.repair.loop import Fix, FixRequest, auto_fix
-from refine_replay.repair.record import event_from_run
+from refine_replay.model.fields import Fields
+from refine_replay.model.records import Event
+from refine_replay.verify.repair.loop import Fix, FixRequest, auto_fix
+from refine_replay.verify.repair.record import event_from_run
 
 _AT = datetime(2026, 10, 6, 11, 30, tzinfo=UTC)
 _MONEY = 'export function {}(cents) {{\n  return (cents / 100).toFixed(2) + " €";\n}}\n'

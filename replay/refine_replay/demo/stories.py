@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 from refine_replay.demo import losses
 from refine_replay.demo.code import Code, answer, features, first_version, renamed
 from refine_replay.demo.recorder import NEW_MODEL, NO_ALERT, OLD_MODEL, Recorder, attempt, with_alert
-from refine_replay.history.records import Event
+from refine_replay.model.records import Event
 
 _BEFORE_SWITCH = datetime(2026, 9, 15, 10, 0, tzinfo=UTC)
 _AFTER_SWITCH = datetime(2026, 9, 28, 14, 0, tzinfo=UTC)

@@ -9,13 +9,13 @@ from itertools import groupby
 from operator import attrgetter
 from typing import Any, Literal, TypeAlias
 
-from refine_replay.checks.verdicts import RuleName
 from refine_replay.errors import InputError
 from refine_replay.fleet.evidence import FEWEST_APPS, THRESHOLD, Test
 from refine_replay.fleet.rates import Rate
-from refine_replay.snapshot import Snapshot, tallies
-from refine_replay.snapshot.measures import Observation, Selection
-from refine_replay.snapshot.queue import app_summary
+from refine_replay.model.verdicts import RuleName
+from refine_replay.store import Snapshot, tallies
+from refine_replay.store.measures import Observation, Selection
+from refine_replay.store.queue import app_summary
 from refine_replay.wording import ago, duration, listed, plural
 
 Signal: TypeAlias = Literal["restored", "destroyed", "failed"]

@@ -4,25 +4,25 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import islice
 
-from refine_replay.checks.verdicts import RuleName, Verdict
 from refine_replay.comparing.policies import Comparison
 from refine_replay.errors import InputError
 from refine_replay.fleet.rates import FleetRates, fleet_rates
 from refine_replay.fleet.tallying import tallying
-from refine_replay.history.entries import Entry
-from refine_replay.history.filters import Filter
-from refine_replay.history.incidents import Flag, Incident
+from refine_replay.incidents.recovery import Recovery, find_recovery, version_before
+from refine_replay.incidents.review import reviewing
+from refine_replay.incidents.story import Story, story_of
+from refine_replay.model.entries import Entry
+from refine_replay.model.filters import Filter
+from refine_replay.model.incidents import Flag, Incident
+from refine_replay.model.verdicts import RuleName, Verdict
 from refine_replay.progress import Progress, no_progress
-from refine_replay.runtime.render.renders import Renders
-from refine_replay.runtime.render.result import Render
-from refine_replay.snapshot import Snapshot, code_of, entries, previous_tokens, reach, recorded
-from refine_replay.snapshot.incidents import flags_in, incident
-from refine_replay.snapshot.measures import Selection
-from refine_replay.snapshot.queue import Totals, incident_keys, totals, verdict_counts
-from refine_replay.snapshot.timeline import app_key
-from refine_replay.triage.recovery import Recovery, find_recovery, version_before
-from refine_replay.triage.review import reviewing
-from refine_replay.triage.story import Story, story_of
+from refine_replay.store import Snapshot, code_of, entries, previous_tokens, reach, recorded
+from refine_replay.store.incidents import flags_in, incident
+from refine_replay.store.measures import Selection
+from refine_replay.store.queue import Totals, incident_keys, totals, verdict_counts
+from refine_replay.store.timeline import app_key
+from refine_replay.verify.render.renders import Renders
+from refine_replay.verify.render.result import Render
 from refine_replay.wording import plural
 
 _MOST_REPLAYED = 20

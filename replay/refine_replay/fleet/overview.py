@@ -7,8 +7,8 @@ from weakref import WeakKeyDictionary
 from refine_replay.checks.names_size import PRODUCTION
 from refine_replay.fleet.rates import FleetRates, Period, fleet_rates
 from refine_replay.fleet.sweep import Sweep, sweep_of
-from refine_replay.snapshot import Snapshot, tallies
-from refine_replay.snapshot.measures import Selection
+from refine_replay.store import Snapshot, tallies
+from refine_replay.store.measures import Selection
 
 FIELD_CHOICES: tuple[tuple[str, ...], ...] = ((), ("js",), ("html",))
 _MOST_PERIODS = 70

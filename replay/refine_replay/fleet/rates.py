@@ -9,8 +9,8 @@ from functools import cached_property
 from itertools import accumulate
 from typing import Any, NamedTuple
 
-from refine_replay.snapshot import Snapshot, tallies
-from refine_replay.snapshot.measures import NO_MODEL, Measure, Selection
+from refine_replay.store import Snapshot, tallies
+from refine_replay.store.measures import NO_MODEL, Measure, Selection
 
 _Z_95 = 1.959964
 _SHARE_THAT_IS_A_SWITCH = 0.1

@@ -9,12 +9,12 @@ from itertools import groupby
 from operator import attrgetter
 from typing import TypeAlias
 
-from refine_replay.checks.languages import language_of
 from refine_replay.checks.names_size import PRODUCTION, Thresholds, covers
 from refine_replay.errors import InputError
-from refine_replay.history.lineage import Label
-from refine_replay.snapshot import Snapshot, tallies
-from refine_replay.snapshot.measures import Selection, Shrunk
+from refine_replay.model.lineage import Label
+from refine_replay.store import Snapshot, tallies
+from refine_replay.store.measures import Selection, Shrunk
+from refine_replay.syntax.languages import language_of
 
 # How many refines are flagged, for each model and label.
 Flagged: TypeAlias = Counter[tuple[str, Label]]

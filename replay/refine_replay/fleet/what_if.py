@@ -3,17 +3,17 @@
 from functools import partial
 
 from refine_replay.checks import rules
-from refine_replay.checks.verdicts import Judgement, RuleName
-from refine_replay.history.fields import Fields, changed_fields
-from refine_replay.history.records import PolicyName
+from refine_replay.incidents.judging import judging
+from refine_replay.model.fields import Fields, changed_fields
+from refine_replay.model.records import PolicyName
+from refine_replay.model.verdicts import Judgement, RuleName
 from refine_replay.progress import Progress, no_progress
 from refine_replay.refine.policies import POLICIES, policy_named
-from refine_replay.snapshot import Snapshot, entry, recorded, what_ifs
-from refine_replay.snapshot.measures import WhatIfMeasure
-from refine_replay.snapshot.verdicts import Span, judgement_of
-from refine_replay.snapshot.what_ifs import WhatIf
-from refine_replay.triage.judging import judging
-from refine_replay.upkeep.task import Task
+from refine_replay.store import Snapshot, entry, recorded, what_ifs
+from refine_replay.store.measures import WhatIfMeasure
+from refine_replay.store.upkeep.task import Task
+from refine_replay.store.verdicts import Span, judgement_of
+from refine_replay.store.what_ifs import WhatIf
 
 # Raise it with any change to the loop or the policies that can alter an ending.
 _REVISION = 1

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 from refine_replay.checks import rules
-from refine_replay.checks.verdicts import Judgement, RuleName
-from refine_replay.history.fields import Fields
-from refine_replay.history.records import Anchor, Attempt
+from refine_replay.model.fields import Fields
+from refine_replay.model.records import Anchor, Attempt
+from refine_replay.model.verdicts import Judgement, RuleName
 from refine_replay.refine import messages
 from refine_replay.refine.merge import Merged, merge
 from refine_replay.refine.policies import MAX_RETRIES, Policy

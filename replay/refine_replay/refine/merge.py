@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from refine_replay.history.fields import CORE_FIELDS, SENTINEL, Fields, text_of
+from refine_replay.model.fields import CORE_FIELDS, SENTINEL, Fields, text_of
 
 
 @dataclass(frozen=True, slots=True)

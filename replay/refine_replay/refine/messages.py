@@ -1,6 +1,6 @@
 """The words that a refine sends: feedback to the model, and the failure message to the customer."""
 
-from refine_replay.checks.verdicts import FieldCheck, Judgement
+from refine_replay.model.verdicts import FieldCheck, Judgement
 
 GENERIC_FAILURE = "The change could not be made. Your app is as it was."
 UNUSABLE = "The answer was cut off or was not an object of fields. Return the complete answer."

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from refine_replay.checks.verdicts import RuleName
 from refine_replay.errors import InputError
-from refine_replay.history.records import PolicyName
+from refine_replay.model.records import PolicyName
+from refine_replay.model.verdicts import RuleName
 
 MAX_RETRIES = 2
 DEFAULT_POLICY: PolicyName = "strict"

@@ -5,8 +5,8 @@ from dataclasses import replace
 from typing import Any
 
 from refine_replay.checks import rules
-from refine_replay.history.fields import StoredFields, resolve_sentinels
-from refine_replay.history.records import Anchor, Attempt, Event, PolicyName
+from refine_replay.model.fields import StoredFields, resolve_sentinels
+from refine_replay.model.records import Anchor, Attempt, Event, PolicyName
 from refine_replay.refine.loop import Judge, refine_loop
 from refine_replay.refine.policies import policy_named
 from refine_replay.refine.runs import Run

@@ -3,9 +3,9 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-from refine_replay.checks.verdicts import Judgement
-from refine_replay.history.fields import Fields
-from refine_replay.history.records import Attempt, PolicyName
+from refine_replay.model.fields import Fields
+from refine_replay.model.records import Attempt, PolicyName
+from refine_replay.model.verdicts import Judgement
 from refine_replay.refine.steps import (
     AnchorStep,
     AttemptStep,

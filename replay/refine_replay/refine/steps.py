@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
-from refine_replay.checks.verdicts import Judgement
-from refine_replay.history.fields import Fields
-from refine_replay.history.records import Anchor, Attempt
+from refine_replay.model.fields import Fields
+from refine_replay.model.records import Anchor, Attempt
+from refine_replay.model.verdicts import Judgement
 from refine_replay.refine.merge import Merged
 
 Reason: TypeAlias = Literal["validator", "missing", "unusable", "destroyed", "broken"]

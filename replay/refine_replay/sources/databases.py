@@ -11,8 +11,8 @@ from typing import Any
 
 from refine_replay import limits
 from refine_replay.errors import InputError
-from refine_replay.history.format import ATTEMPT_KEYS, EVENT_KEYS, plain_key
-from refine_replay.history.values import as_count, as_name, parse_json
+from refine_replay.model.format import ATTEMPT_KEYS, EVENT_KEYS, plain_key
+from refine_replay.model.values import as_count, as_name, parse_json
 from refine_replay.sources.connections import Connection
 from refine_replay.sources.options import ATTEMPT_NUMBER, ImportOptions
 from refine_replay.sources.rows import Columns, Row, first_repeated

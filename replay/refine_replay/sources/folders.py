@@ -7,9 +7,8 @@ from contextlib import ExitStack, suppress
 from typing import Any, TypeAlias
 
 from refine_replay import limits
-from refine_replay.checks.languages import language_of
 from refine_replay.errors import InputError
-from refine_replay.history.fields import (
+from refine_replay.model.fields import (
     SENTINEL,
     UNKNOWN_CODE,
     Fields,
@@ -19,6 +18,7 @@ from refine_replay.history.fields import (
     text_of,
     with_core_names,
 )
+from refine_replay.syntax.languages import language_of
 
 StrPath: TypeAlias = str | os.PathLike[str]
 
@@ -111,7 +111,7 @@ def _read_text(path: str, limit: int) -> str:
 
 
 def _json_fields(path: str) -> dict[str, Any]:
-    from refine_replay.history.values import check_fields, parse_json, type_name
+    from refine_replay.model.values import check_fields, parse_json, type_name
 
     text = _read_text(path, limits.RECORD_BYTES).removeprefix("\ufeff")
     try:

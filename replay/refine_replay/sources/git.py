@@ -7,9 +7,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from refine_replay.history.fields import SENTINEL, omitted
-from refine_replay.history.records import Event
-from refine_replay.history.times import parse_time
+from refine_replay.model.fields import SENTINEL, omitted
+from refine_replay.model.records import Event
+from refine_replay.model.times import parse_time
 from refine_replay.sources.git_kinds import kinds_of
 from refine_replay.sources.git_objects import Change, Repository, open_repository
 from refine_replay.sources.paths import SYMBOLIC_LINK, TOO_LARGE, field_value, is_left_out, why_not_read

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from refine_replay.history.records import Kind
+from refine_replay.model.records import Kind
 from refine_replay.sources.git_objects import Commit
 
 _RESTORE = re.compile(

@@ -11,7 +11,7 @@ import msgspec
 
 from refine_replay import limits
 from refine_replay.errors import InputError
-from refine_replay.history.values import DECODER, parse_json, why_not_json
+from refine_replay.model.values import DECODER, parse_json, why_not_json
 from refine_replay.sources.rows import Row
 
 _NOT_SPACE = re.compile(r"[^ \t\r\n]")

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, TypeAlias
 
 from refine_replay.errors import InputError
-from refine_replay.history.records import Event
+from refine_replay.model.records import Event
 from refine_replay.sources.options import ImportOptions
 from refine_replay.sources.rows import Columns, Row
 from refine_replay.sources.urls import database_url

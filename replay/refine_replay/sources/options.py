@@ -6,9 +6,9 @@ from dataclasses import asdict, dataclass, field
 from typing import Any, Literal, Self, TypeAlias
 
 from refine_replay.errors import InputError
-from refine_replay.history.fields import CORE_FIELDS
-from refine_replay.history.format import ATTEMPT_KEYS, EVENT_KEYS
-from refine_replay.history.times import DateOrder
+from refine_replay.model.fields import CORE_FIELDS
+from refine_replay.model.format import ATTEMPT_KEYS, EVENT_KEYS
+from refine_replay.model.times import DateOrder
 
 FileFormat: TypeAlias = Literal["jsonl", "json", "csv", "escaped-tsv"]
 

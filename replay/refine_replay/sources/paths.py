@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from refine_replay.history.fields import omitted
+from refine_replay.model.fields import omitted
 
 TOO_LARGE = "too large"
 SYMBOLIC_LINK = "symbolic link"

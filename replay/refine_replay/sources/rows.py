@@ -5,11 +5,11 @@ from functools import lru_cache
 from typing import Any, TypeAlias
 
 from refine_replay.errors import InputError
-from refine_replay.history.fields import CORE_FIELDS
-from refine_replay.history.format import EVENT_KEYS, event_from_record, plain_key
-from refine_replay.history.records import Event
-from refine_replay.history.times import parse_time
-from refine_replay.history.values import unpacked
+from refine_replay.model.fields import CORE_FIELDS
+from refine_replay.model.format import EVENT_KEYS, event_from_record, plain_key
+from refine_replay.model.records import Event
+from refine_replay.model.times import parse_time
+from refine_replay.model.values import unpacked
 from refine_replay.sources.options import FIELD_PREFIX, ImportOptions
 
 # Where a record stands, such as "line 7", and the record, or why it could not be read.

@@ -10,7 +10,7 @@ from typing import Any
 
 from refine_replay import limits
 from refine_replay.errors import InputError
-from refine_replay.history.format import EVENT_KEYS
+from refine_replay.model.format import EVENT_KEYS
 from refine_replay.sources.rows import Columns, Row, first_repeated, is_field_column
 
 _SEPARATORS = ",\t;|"

@@ -2,7 +2,7 @@ import pytest
 
 from refine_replay.checks.findings import version_findings
 from refine_replay.checks.substance import judge_substance
-from refine_replay.history.fields import omitted
+from refine_replay.model.fields import omitted
 from tests.checks.breaking import PYTHON_APP, REACT_APP, checks_of, new_blockers, replaced, without
 
 IN_USE, UNMET = ["removed-in-use"], ["local-imports"]

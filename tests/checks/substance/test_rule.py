@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from refine_replay.checks.rules import REVISIONS, judge
 from refine_replay.checks.substance import block_fates, judge_substance
-from refine_replay.history.fields import StoredFields, omitted
+from refine_replay.model.fields import StoredFields, omitted
 from tests.checks.substance.apps import body_of, function, judge_js, name_of, project, script
 
 APP = script(range(30))

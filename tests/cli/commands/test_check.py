@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from refine_replay.history.fields import SENTINEL
+from refine_replay.model.fields import SENTINEL
 from refine_replay.sources.folders import write_version
 from tests.sources.histories import BIG, SMALL
 

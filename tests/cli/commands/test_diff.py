@@ -1,7 +1,7 @@
 import pytest
 
-from refine_replay.history.fields import SENTINEL
-from refine_replay.history.records import Event
+from refine_replay.model.fields import SENTINEL
+from refine_replay.model.records import Event
 from tests.histories import app, history, written
 from tests.screens.driving import HOSTILE, HOSTILE_SHOWN
 from tests.screens.refines import AT, snapshot_of

@@ -5,7 +5,7 @@ from pathlib import Path
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from refine_replay.history.format import event_from_record
+from refine_replay.model.format import event_from_record
 from tests.sources.histories import EVENTS, read, valid_records, written
 
 

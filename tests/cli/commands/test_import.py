@@ -9,9 +9,9 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from refine_replay.history.fields import SENTINEL
-from refine_replay.importing import reimport
-from refine_replay.snapshot import Snapshot
+from refine_replay.model.fields import SENTINEL
+from refine_replay.store import Snapshot
+from refine_replay.store.imports import reimport
 from tests.sources.histories import BIG, SMALL, json_lines, record, spoiled_records, table, verdicts, written
 
 NOT_JUDGED = ("skipped", "unverified")

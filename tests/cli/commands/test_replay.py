@@ -1,6 +1,6 @@
 import pytest
 
-from refine_replay.history.records import Attempt, Event
+from refine_replay.model.records import Attempt, Event
 from tests.histories import app, history, written
 from tests.screens.driving import HOSTILE, HOSTILE_SHOWN
 from tests.screens.refines import APP, AT, snapshot_of

@@ -6,11 +6,11 @@ import sys
 import pytest
 
 from refine_replay.demo import demo_events
-from refine_replay.history.format import event_from_record
-from refine_replay.repair.record import rounds_of
-from refine_replay.snapshot import Snapshot, anchor_of, find, importing
+from refine_replay.model.format import event_from_record
 from refine_replay.sources.folders import read_version, write_version
-from tests.runtime.browser import needs_browser
+from refine_replay.store import Snapshot, anchor_of, find, importing
+from refine_replay.verify.repair.record import rounds_of
+from tests.verify.browser import needs_browser
 
 HEALTHY = {"index.html": "<h1>Hi</h1><script src=app.js></script>", "app.js": "function start() {}\n"}
 UNCLOSED = HEALTHY | {"app.js": "\nfunction start() {\n"}

@@ -1,6 +1,6 @@
 """What any command that imports says of an imperfect history, on standard error."""
 
-from refine_replay.importing import ImportReport
+from refine_replay.store.imports import ImportReport
 from refine_replay.wording import plural, short_id
 from refine_replay_tui.cli.output import warn
 

@@ -4,9 +4,9 @@ import hashlib
 import re
 from pathlib import Path
 
-from refine_replay.checks.verdicts import RuleName
 from refine_replay.errors import InputError
-from refine_replay.snapshot import Snapshot, is_sqlite
+from refine_replay.model.verdicts import RuleName
+from refine_replay.store import Snapshot, is_sqlite
 from refine_replay_tui.cli.output import warn
 from refine_replay_tui.cli.progress import progress_line
 
@@ -18,7 +18,7 @@ def open_snapshot(db: str) -> Snapshot:
     if not path.exists() or is_sqlite(path) or (path.is_file() and path.suffix in (".db", ".sqlite")):
         return Snapshot(path)
 
-    from refine_replay.importing import import_into, import_source
+    from refine_replay.store.imports import import_into, import_source
     from refine_replay_tui.cli.import_output import warn_of_imperfections
 
     home = _home_of(path)
@@ -40,7 +40,7 @@ def open_snapshot(db: str) -> Snapshot:
 
 def open_reviewed(db: str, rule: RuleName, app: str | None = None) -> Snapshot:
     """As `open_snapshot`, with the incidents of one app, or all, up to date."""
-    from refine_replay.triage.review import reviewing
+    from refine_replay.incidents.review import reviewing
 
     snapshot = open_snapshot(db)
     with progress_line() as progress:

@@ -3,10 +3,10 @@
 import shlex
 from collections import Counter
 
-from refine_replay.checks.verdicts import Finding
-from refine_replay.runtime.fixing import EVENT_ID, Fixed
-from refine_replay.runtime.render import Render
-from refine_replay.runtime.verification import Verification, verdict_of
+from refine_replay.model.verdicts import Finding
+from refine_replay.verify.fixing import EVENT_ID, Fixed
+from refine_replay.verify.render import Render
+from refine_replay.verify.verification import Verification, verdict_of
 from refine_replay.wording import listed, plural
 from refine_replay_tui.cli.output import say
 from refine_replay_tui.signs import sign_of

@@ -3,13 +3,13 @@
 from pathlib import Path
 from typing import Literal, TypeAlias
 
-from refine_replay.checks.verdicts import RuleName
 from refine_replay.errors import InputError
 from refine_replay.fleet.dossier import gather
 from refine_replay.fleet.tallying import tallying
+from refine_replay.model.verdicts import RuleName
 from refine_replay.progress import Progress, no_progress
-from refine_replay.snapshot import Snapshot, is_sqlite
-from refine_replay.upkeep.background import background_of
+from refine_replay.store import Snapshot, is_sqlite
+from refine_replay.store.upkeep.background import background_of
 from refine_replay_tui.report.html import as_html
 from refine_replay_tui.report.markdown import as_markdown
 from refine_replay_tui.report.sections import compose

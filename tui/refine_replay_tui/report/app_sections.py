@@ -6,15 +6,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from refine_replay.checks.rules import DEFAULT_RULE
-from refine_replay.checks.verdicts import RuleName
 from refine_replay.fleet.dossier import AppDossier, Case
-from refine_replay.history.entries import Entry
-from refine_replay.history.incidents import DAMAGE_KINDS, FlagKind
+from refine_replay.incidents.story import Story
+from refine_replay.model.entries import Entry
+from refine_replay.model.incidents import DAMAGE_KINDS, FlagKind
+from refine_replay.model.verdicts import RuleName
 from refine_replay.refine.policies import POLICIES
-from refine_replay.runtime.render.result import Render
-from refine_replay.triage.story import Story
+from refine_replay.verify.render.result import Render
 from refine_replay.wording import duration, listed, plural, size, when
-from refine_replay_tui import incident_words as words
 from refine_replay_tui.report.document import (
     Bar,
     Bars,
@@ -28,9 +27,10 @@ from refine_replay_tui.report.document import (
     Steps,
 )
 from refine_replay_tui.signs import Part, Sign, sign_of
-from refine_replay_tui.story.answers import cautions, outcome_of, replay_answer
-from refine_replay_tui.story.steps import Narrator
-from refine_replay_tui.story.told import Line
+from refine_replay_tui.text import incidents as words
+from refine_replay_tui.text.story.answers import cautions, outcome_of, replay_answer
+from refine_replay_tui.text.story.steps import Narrator
+from refine_replay_tui.text.story.told import Line
 
 _EVENTS_BEFORE, _EVENTS_AFTER, _MOST_EVENTS, _MOST_DISCARDED, _MOST_LINES = 3, 3, 24, 25, 40
 _LONGEST_REQUEST = 600

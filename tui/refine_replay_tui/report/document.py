@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
 from refine_replay_tui.signs import Part, Tone, plain
-from refine_replay_tui.story.told import Line, Told
+from refine_replay_tui.text.story.told import Line, Told
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ from refine_replay_tui.report.document import (
     is_aligned,
     is_telling,
 )
-from refine_replay_tui.story.told import Line, Told
+from refine_replay_tui.text.story.told import Line, Told
 from refine_replay_tui.visible import visible
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; form-action 'none'"

@@ -18,7 +18,7 @@ from refine_replay_tui.report.document import (
     is_telling,
 )
 from refine_replay_tui.signs import Part, plain
-from refine_replay_tui.story.told import Line
+from refine_replay_tui.text.story.told import Line
 from refine_replay_tui.visible import visible
 
 _MARKUP = re.compile(r"[\\`*\[\]|~#$@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.", re.IGNORECASE)

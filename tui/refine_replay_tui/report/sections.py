@@ -5,14 +5,14 @@ from datetime import UTC, datetime
 from refine_replay.fleet.dossier import Dossier, without_words
 from refine_replay.fleet.rates import FleetRates, rate_in
 from refine_replay.wording import plural, size, when
-from refine_replay_tui.fleet_view import tables
-from refine_replay_tui.fleet_view.numbers import fine_percent, period_name, period_place
-from refine_replay_tui.fleet_view.words import before_the_switch, conclusions, rates_answer, selected
-from refine_replay_tui.incident_words import fleet_answer, state_of, story_answer, unjudged_words
 from refine_replay_tui.report import app_sections
 from refine_replay_tui.report.document import Bar, Bars, Block, Document, Grid, Paragraph
 from refine_replay_tui.signs import plain
-from refine_replay_tui.story.told import Line
+from refine_replay_tui.text.fleet import tables
+from refine_replay_tui.text.fleet.numbers import fine_percent, period_name, period_place
+from refine_replay_tui.text.fleet.words import before_the_switch, conclusions, rates_answer, selected
+from refine_replay_tui.text.incidents import fleet_answer, state_of, story_answer, unjudged_words
+from refine_replay_tui.text.story.told import Line
 
 _MOST_PERIODS = 72
 

@@ -6,11 +6,11 @@ from collections.abc import Callable
 from pathlib import Path
 
 from refine_replay.errors import InputError
-from refine_replay.history.entries import Entry
-from refine_replay.history.incidents import Incident
-from refine_replay.history.records import MarkState
-from refine_replay.snapshot import recorded
-from refine_replay.triage.review import mark_events, mark_incident
+from refine_replay.incidents.review import mark_events, mark_incident
+from refine_replay.model.entries import Entry
+from refine_replay.model.incidents import Incident
+from refine_replay.model.records import MarkState
+from refine_replay.store import recorded
 from refine_replay.wording import plural
 from refine_replay_tui.screens.base import BaseScreen
 from refine_replay_tui.screens.prompt import Choice, Prompt

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 
 from refine_replay.errors import InputError
-from refine_replay.snapshot import queue
-from refine_replay.snapshot.incidents import incidents_of
+from refine_replay.store import queue
+from refine_replay.store.incidents import incidents_of
 from refine_replay.wording import plural, size, when
-from refine_replay_tui.incident_words import state_of
 from refine_replay_tui.screens.excerpts import Excerpt
 from refine_replay_tui.screens.history import HistoryScreen
 from refine_replay_tui.screens.queue import NO_MATCH, QueueScreen
 from refine_replay_tui.signs import Part
+from refine_replay_tui.text.incidents import state_of
 from refine_replay_tui.widgets.rows import Column, Row
 
 _MOST_INCIDENTS_DETAILED = 7

@@ -9,7 +9,7 @@ from textual.content import Content
 from textual.widget import Widget
 from textual.widgets import Static
 
-from refine_replay.checks.verdicts import RuleName
+from refine_replay.model.verdicts import RuleName
 from refine_replay_tui.keys import BindingType, bind
 from refine_replay_tui.screens.excerpts import Excerpt, copy_excerpt, edit_excerpt, save_excerpt
 from refine_replay_tui.screens.work import WorkingScreen
@@ -17,7 +17,7 @@ from refine_replay_tui.widgets.key_bar import KeyBar
 from refine_replay_tui.widgets.text import Shown, text
 
 if TYPE_CHECKING:
-    from refine_replay.snapshot import Snapshot
+    from refine_replay.store import Snapshot
     from refine_replay_tui.app import ReplayApp
 
 _FIRST_PAINT_WAITS = 0.15

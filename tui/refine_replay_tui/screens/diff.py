@@ -7,10 +7,9 @@ from textual import events
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 
-from refine_replay.checks.verdicts import Block, Judgement
 from refine_replay.comparing.stored import stored_versions
-from refine_replay.diffing.texts import BEFORE
-from refine_replay.diffing.versions import (
+from refine_replay.diff.texts import BEFORE
+from refine_replay.diff.versions import (
     Evidence,
     FieldChange,
     Place,
@@ -22,21 +21,22 @@ from refine_replay.diffing.versions import (
     place_of,
 )
 from refine_replay.errors import InputError
+from refine_replay.model.verdicts import Block, Judgement
 from refine_replay.wording import plural
 from refine_replay_tui.keys import BindingType, bind
 from refine_replay_tui.screens.base import BaseScreen
 from refine_replay_tui.screens.excerpts import Excerpt, save_excerpt
 from refine_replay_tui.screens.prompt import Prompt
 from refine_replay_tui.screens.work import aside
-from refine_replay_tui.story.changes import change_cells, diff_answer, fate_counts
+from refine_replay_tui.text.story.changes import change_cells, diff_answer, fate_counts
 from refine_replay_tui.widgets.diff.view import DiffView
 from refine_replay_tui.widgets.evidence import EvidenceList
 from refine_replay_tui.widgets.rows import Column, RowList
 from refine_replay_tui.widgets.text import text
 
 if TYPE_CHECKING:
-    from refine_replay.history.entries import Entry
-    from refine_replay.snapshot import Snapshot
+    from refine_replay.model.entries import Entry
+    from refine_replay.store import Snapshot
 
 
 class DiffScreen(BaseScreen):

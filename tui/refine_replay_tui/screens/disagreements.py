@@ -4,12 +4,11 @@ from collections.abc import Sequence
 from typing import ClassVar
 
 from refine_replay.checks.rules import RULES
-from refine_replay.history.entries import Entry
-from refine_replay.snapshot import Snapshot, entry, queue
-from refine_replay.snapshot.verdicts import judgement_of
-from refine_replay.triage.summaries import harm_done
+from refine_replay.incidents.summaries import harm_done
+from refine_replay.model.entries import Entry
+from refine_replay.store import Snapshot, entry, queue
+from refine_replay.store.verdicts import judgement_of
 from refine_replay.wording import plural
-from refine_replay_tui.incident_words import first_line
 from refine_replay_tui.keys import BindingType, bind
 from refine_replay_tui.screens.app_actions import ask_for_fixture
 from refine_replay_tui.screens.diff import DiffScreen
@@ -17,6 +16,7 @@ from refine_replay_tui.screens.excerpts import Excerpt, id_of
 from refine_replay_tui.screens.queue import NO_MATCH, QueueScreen
 from refine_replay_tui.screens.replay import ReplayScreen
 from refine_replay_tui.signs import Part, signed
+from refine_replay_tui.text.incidents import first_line
 from refine_replay_tui.widgets.rows import Column, Row
 
 

@@ -12,7 +12,7 @@ from typing import Any
 from textual.app import App, SuspendNotSupported
 
 from refine_replay.errors import InputError
-from refine_replay.history.entries import Entry
+from refine_replay.model.entries import Entry
 from refine_replay.wording import plural
 
 _NOTHING = "nothing is selected"

@@ -10,11 +10,11 @@ from textual.app import App, ComposeResult
 from textual.containers import Horizontal, Vertical
 from textual.widgets import Checkbox, Input, Static
 
-from refine_replay.curation.drafts import DEFAULT_CORPUS, Curator, Draft
-from refine_replay.curation.records import CLASSES, FixtureClass
-from refine_replay.curation.review import near_duplicates
 from refine_replay.errors import InputError
-from refine_replay.history.records import Anchor, Event
+from refine_replay.fixtures.drafts import DEFAULT_CORPUS, Curator, Draft
+from refine_replay.fixtures.records import CLASSES, FixtureClass
+from refine_replay.fixtures.review import near_duplicates
+from refine_replay.model.records import Anchor, Event
 from refine_replay.wording import plural, short_id, size
 from refine_replay_tui.keys import BindingType, bind
 from refine_replay_tui.screens.dialog import Dialog

@@ -6,11 +6,11 @@ from textual.content import Content
 
 from refine_replay.checks.names_size import Thresholds
 from refine_replay.checks.rules import RULES
-from refine_replay.checks.verdicts import Judgement
-from refine_replay.curation.records import Fixture
-from refine_replay.curation.review import Move, margin
-from refine_replay.curation.runner import Check, Result, Status
-from refine_replay.curation.traces import pinned_step
+from refine_replay.fixtures.records import Fixture
+from refine_replay.fixtures.review import Move, margin
+from refine_replay.fixtures.runner import Check, Result, Status
+from refine_replay.fixtures.traces import pinned_step
+from refine_replay.model.verdicts import Judgement
 from refine_replay.refine.policies import POLICIES
 from refine_replay.wording import listed, percent
 from refine_replay_tui.signs import Part, Tone, gauge

@@ -8,14 +8,14 @@ from textual import on
 from textual.app import ComposeResult
 
 from refine_replay.checks.names_size import PRODUCTION
-from refine_replay.curation import review
-from refine_replay.curation.drafts import DEFAULT_CORPUS, reclassify
-from refine_replay.curation.layout import MANIFEST
-from refine_replay.curation.records import CLASSES, FixtureClass
-from refine_replay.curation.runner import Result, run_corpus, summary
-from refine_replay.curation.subjects import Subject
 from refine_replay.errors import InputError
-from refine_replay.history.records import PolicyName
+from refine_replay.fixtures import review
+from refine_replay.fixtures.drafts import DEFAULT_CORPUS, reclassify
+from refine_replay.fixtures.layout import MANIFEST
+from refine_replay.fixtures.records import CLASSES, FixtureClass
+from refine_replay.fixtures.runner import Result, run_corpus, summary
+from refine_replay.fixtures.subjects import Subject
+from refine_replay.model.records import PolicyName
 from refine_replay_tui.keys import BindingType, bind
 from refine_replay_tui.screens import fixture_rows
 from refine_replay_tui.screens.base import BaseScreen

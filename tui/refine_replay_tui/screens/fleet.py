@@ -17,14 +17,11 @@ from refine_replay.fleet.overview import FIELD_CHOICES, Overview, overview
 from refine_replay.fleet.sweep import USUAL, stepped
 from refine_replay.fleet.tallying import tallying
 from refine_replay.fleet.what_if import stored_what_ifs
-from refine_replay.history.times import parse_typed_time
-from refine_replay.snapshot import reach
-from refine_replay.snapshot.measures import Selection
-from refine_replay.upkeep.background import background_of
+from refine_replay.model.times import parse_typed_time
+from refine_replay.store import reach
+from refine_replay.store.measures import Selection
+from refine_replay.store.upkeep.background import background_of
 from refine_replay.wording import ago, size, when
-from refine_replay_tui.fleet_view import tables
-from refine_replay_tui.fleet_view.layout import table_lines
-from refine_replay_tui.fleet_view.words import conclusions, rates_answer, selected, trade_off
 from refine_replay_tui.keys import BindingType, bind
 from refine_replay_tui.screens.excerpts import Excerpt
 from refine_replay_tui.screens.fleet_chart import RateChart
@@ -33,6 +30,9 @@ from refine_replay_tui.screens.fleet_what_if import WhatIfCounts
 from refine_replay_tui.screens.prompt import Choice, Prompt
 from refine_replay_tui.screens.reviewing import ReviewingScreen
 from refine_replay_tui.signs import Part, gauge, plain
+from refine_replay_tui.text.fleet import tables
+from refine_replay_tui.text.fleet.layout import table_lines
+from refine_replay_tui.text.fleet.words import conclusions, rates_answer, selected, trade_off
 from refine_replay_tui.widgets.reader import Reader
 from refine_replay_tui.widgets.text import text
 

@@ -4,12 +4,12 @@ from functools import partial
 
 from refine_replay.fleet.overview import Overview
 from refine_replay.fleet.rates import rate_in
-from refine_replay.snapshot import tallies
-from refine_replay.snapshot.measures import Measure
+from refine_replay.store import tallies
+from refine_replay.store.measures import Measure
 from refine_replay.wording import size, when
-from refine_replay_tui.fleet_view.numbers import fine_percent, period_name, period_place
-from refine_replay_tui.fleet_view.tables import COUNTS_ONLY, MEASURES, Behind
 from refine_replay_tui.screens.fleet_counts import Counts
+from refine_replay_tui.text.fleet.numbers import fine_percent, period_name, period_place
+from refine_replay_tui.text.fleet.tables import COUNTS_ONLY, MEASURES, Behind
 from refine_replay_tui.widgets.chart import Chart, Point
 from refine_replay_tui.widgets.text import text
 

@@ -11,10 +11,10 @@ from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
 
-from refine_replay_tui.fleet_view.layout import GAP, aligned, width_of
-from refine_replay_tui.fleet_view.tables import Behind, Table
 from refine_replay_tui.keys import BindingType, bind
 from refine_replay_tui.signs import Part
+from refine_replay_tui.text.fleet.layout import GAP, aligned, width_of
+from refine_replay_tui.text.fleet.tables import Behind, Table
 from refine_replay_tui.widgets.text import strip_of, text
 
 _WIDEST_GAP = 6

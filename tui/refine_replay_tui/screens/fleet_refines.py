@@ -6,12 +6,10 @@ from typing import ClassVar
 from textual.app import ComposeResult
 
 from refine_replay.errors import InputError
-from refine_replay.history.entries import Entry
-from refine_replay.snapshot import entry
-from refine_replay.snapshot.verdicts import judgement_of
+from refine_replay.model.entries import Entry
+from refine_replay.store import entry
+from refine_replay.store.verdicts import judgement_of
 from refine_replay.wording import plural, when
-from refine_replay_tui.fleet_view.tables import Behind
-from refine_replay_tui.incident_words import aftermath, first_line, size_change
 from refine_replay_tui.keys import BindingType, bind
 from refine_replay_tui.screens.app_actions import ask_for_fixture
 from refine_replay_tui.screens.base import BaseScreen
@@ -20,6 +18,8 @@ from refine_replay_tui.screens.disagreements import verdict_lines
 from refine_replay_tui.screens.excerpts import Excerpt, id_of
 from refine_replay_tui.screens.replay import ReplayScreen
 from refine_replay_tui.signs import Part, signed
+from refine_replay_tui.text.fleet.tables import Behind
+from refine_replay_tui.text.incidents import aftermath, first_line, size_change
 from refine_replay_tui.widgets.reader import Reader
 from refine_replay_tui.widgets.rows import Column, Row, RowList
 from refine_replay_tui.widgets.text import text

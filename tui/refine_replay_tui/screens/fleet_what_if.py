@@ -1,13 +1,13 @@
 """What each policy would have done to the whole fleet. That means replaying all of it, so it is done on request."""
 
 from refine_replay.fleet.what_if import replaying, stored_what_ifs
-from refine_replay.history.records import PolicyName
+from refine_replay.model.records import PolicyName
 from refine_replay.refine.policies import POLICIES
-from refine_replay.upkeep.background import background_of
+from refine_replay.store.upkeep.background import background_of
 from refine_replay.wording import percent
-from refine_replay_tui.fleet_view.tables import WhatIfs, what_if_table
 from refine_replay_tui.screens.base import BaseScreen
 from refine_replay_tui.screens.fleet_counts import Counts
+from refine_replay_tui.text.fleet.tables import WhatIfs, what_if_table
 
 
 class WhatIfCounts(Counts):

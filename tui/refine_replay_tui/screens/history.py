@@ -6,14 +6,13 @@ from typing import ClassVar
 from textual.app import ComposeResult
 
 from refine_replay.errors import InputError
-from refine_replay.history.entries import Entry
-from refine_replay.snapshot import entry, queue
-from refine_replay.snapshot.incidents import incident_with
-from refine_replay.snapshot.verdicts import judgement_of
-from refine_replay.triage.story import Story, story_of
-from refine_replay.triage.summaries import harm_done
+from refine_replay.incidents.story import Story, story_of
+from refine_replay.incidents.summaries import harm_done
+from refine_replay.model.entries import Entry
+from refine_replay.store import entry, queue
+from refine_replay.store.incidents import incident_with
+from refine_replay.store.verdicts import judgement_of
 from refine_replay.wording import listed, plural, short_id, size
-from refine_replay_tui.incident_words import story_answer
 from refine_replay_tui.keys import BindingType, bind
 from refine_replay_tui.screens import history_view as view
 from refine_replay_tui.screens.app_actions import ask_for_fixture, ask_for_mark, ask_for_report
@@ -21,6 +20,7 @@ from refine_replay_tui.screens.excerpts import Excerpt, id_of
 from refine_replay_tui.screens.history_renders import HistoryRenders
 from refine_replay_tui.screens.prompt import Prompt
 from refine_replay_tui.screens.reviewing import ReviewingScreen, is_reviewed
+from refine_replay_tui.text.incidents import story_answer
 from refine_replay_tui.widgets.chart import Chart, Point
 from refine_replay_tui.widgets.reader import Reader
 from refine_replay_tui.widgets.rows import Row, RowList

@@ -4,13 +4,13 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
-from refine_replay.snapshot import code_of
-from refine_replay.triage.story import Story
+from refine_replay.incidents.story import Story
+from refine_replay.store import code_of
 from refine_replay.wording import listed
 from refine_replay_tui.screens.base import BaseScreen
 
 if TYPE_CHECKING:
-    from refine_replay.runtime.render import Render, Renders
+    from refine_replay.verify.render import Render, Renders
 
 # A missing browser, or an app that needs a build, would give the same answer for thousands of versions.
 _UNVERIFIED_IN_A_ROW = 8
@@ -43,7 +43,7 @@ class HistoryRenders:
         return f" · {opening:,} of {len(self.found):,} versions tried open" if self.found else ""
 
     def toggle(self, story: Story, cursor: int) -> None:
-        from refine_replay.runtime.render import Renders
+        from refine_replay.verify.render import Renders
 
         if self._renders:
             self.stop()

@@ -3,18 +3,18 @@
 import sys
 from typing import TYPE_CHECKING
 
-from refine_replay.history.entries import Entry
-from refine_replay.triage.story import Story
+from refine_replay.incidents.story import Story
+from refine_replay.model.entries import Entry
 from refine_replay.wording import plural, short_id, size, when
-from refine_replay_tui import incident_words as words
 from refine_replay_tui.signs import Part, Sign, sign_of, signed
-from refine_replay_tui.story.told import spelled
+from refine_replay_tui.text import incidents as words
+from refine_replay_tui.text.story.told import spelled
 from refine_replay_tui.widgets.chart import Point
 from refine_replay_tui.widgets.rows import Column, Row
 from refine_replay_tui.widgets.text import text
 
 if TYPE_CHECKING:
-    from refine_replay.runtime.render import Render
+    from refine_replay.verify.render import Render
 
 LEGEND = "✗! damage  ↺ restore  ✎ save  ⊘ failed  ↘ eroded  ★ last good  ┊ model"
 OPENS = {"ok": "opens", "broken": "does not open", "unverified": "unverified"}

@@ -7,10 +7,10 @@ from typing import ClassVar
 from textual.app import ComposeResult
 
 from refine_replay.errors import InputError
-from refine_replay.history.filters import Filter
-from refine_replay.history.incidents import FLAG_KINDS, INCIDENT_STATES
-from refine_replay.snapshot import reach
-from refine_replay.snapshot.verdicts import model_names
+from refine_replay.model.filters import Filter
+from refine_replay.model.incidents import FLAG_KINDS, INCIDENT_STATES
+from refine_replay.store import reach
+from refine_replay.store.verdicts import model_names
 from refine_replay.wording import ago, plural, when
 from refine_replay_tui.keys import BindingType, bind
 from refine_replay_tui.screens.prompt import Choice, Prompt
@@ -160,8 +160,8 @@ class QueueScreen(ReviewingScreen):
         return offer
 
     def action_reimport(self) -> None:
-        from refine_replay.importing import ImportReport, reimport
-        from refine_replay.snapshot import sources
+        from refine_replay.store import sources
+        from refine_replay.store.imports import ImportReport, reimport
 
         snapshot = self.snapshot
         if not sources(snapshot):

@@ -6,22 +6,22 @@ from typing import ClassVar
 from textual.app import ComposeResult
 
 from refine_replay.errors import InputError
-from refine_replay.history.entries import Entry
-from refine_replay.history.incidents import Incident
-from refine_replay.snapshot import entries, queue
-from refine_replay.triage.recovery import (
+from refine_replay.incidents.recovery import (
     Recovery,
     find_recovery,
     refuse_to_overwrite,
     version_before,
     write_recovery,
 )
+from refine_replay.model.entries import Entry
+from refine_replay.model.incidents import Incident
+from refine_replay.store import entries, queue
 from refine_replay.wording import plural, size
-from refine_replay_tui.incident_words import recovery_answer, recovery_lines
 from refine_replay_tui.keys import BindingType, bind
 from refine_replay_tui.screens.app_actions import ask_for_report, free_name, typed_path
 from refine_replay_tui.screens.prompt import Prompt
 from refine_replay_tui.screens.reviewing import ReviewingScreen, is_reviewed
+from refine_replay_tui.text.incidents import recovery_answer, recovery_lines
 from refine_replay_tui.widgets.reader import Reader
 from refine_replay_tui.widgets.rows import Column, Row, RowList
 from refine_replay_tui.widgets.text import text

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 
 from refine_replay.comparing.policies import Comparison
 from refine_replay_tui.screens.base import BaseScreen
-from refine_replay_tui.story.told import Told
-from refine_replay_tui.story.validation import render_told
+from refine_replay_tui.text.story.told import Told
+from refine_replay_tui.text.story.validation import render_told
 
 if TYPE_CHECKING:
-    from refine_replay.runtime.render import Render, Renderer
+    from refine_replay.verify.render import Render, Renderer
 
 
 class Rendering:
@@ -38,7 +38,7 @@ class Rendering:
             threading.Thread(target=self._renderer.close).start()
 
     def _stored(self) -> "list[Render | None]":
-        from refine_replay.runtime.render.renders import Renders
+        from refine_replay.verify.render.renders import Renders
 
         if self._snapshot is None:
             return self._renders
@@ -46,8 +46,8 @@ class Rendering:
             return [renders.stored(version.fields) for version in self._versions]
 
     def _rendered(self) -> "list[Render | None]":
-        from refine_replay.runtime.render import Renderer
-        from refine_replay.runtime.render.renders import Renders
+        from refine_replay.verify.render import Renderer
+        from refine_replay.verify.render.renders import Renders
 
         with Renderer() as self._renderer:
             if self._snapshot:

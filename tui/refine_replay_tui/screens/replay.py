@@ -8,9 +8,8 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 from textual.widgets import Static
 
-from refine_replay.checks.verdicts import Finding, RuleName
 from refine_replay.comparing.policies import Comparison
-from refine_replay.diffing.versions import (
+from refine_replay.diff.versions import (
     Evidence,
     Place,
     Version,
@@ -20,9 +19,10 @@ from refine_replay.diffing.versions import (
     place_of,
 )
 from refine_replay.errors import InputError
-from refine_replay.history.records import Anchor, Event, PolicyName
+from refine_replay.model.records import Anchor, Event, PolicyName
+from refine_replay.model.verdicts import Finding, RuleName
 from refine_replay.refine.policies import DEFAULT_POLICY, POLICIES
-from refine_replay.snapshot import previous_tokens, recorded
+from refine_replay.store import previous_tokens, recorded
 from refine_replay_tui.keys import BindingType, bind
 from refine_replay_tui.screens.base import BaseScreen
 from refine_replay_tui.screens.diff import DiffScreen
@@ -30,12 +30,12 @@ from refine_replay_tui.screens.excerpts import Excerpt
 from refine_replay_tui.screens.rendering import Rendering
 from refine_replay_tui.screens.work import aside
 from refine_replay_tui.signs import plain
-from refine_replay_tui.story.answers import cautions
-from refine_replay_tui.story.changes import fate_counts
-from refine_replay_tui.story.replay import Story, stories, whereabouts
-from refine_replay_tui.story.steps import Previous
-from refine_replay_tui.story.told import PARTING, Told, printed
-from refine_replay_tui.story.validation import findings_told
+from refine_replay_tui.text.story.answers import cautions
+from refine_replay_tui.text.story.changes import fate_counts
+from refine_replay_tui.text.story.replay import Story, stories, whereabouts
+from refine_replay_tui.text.story.steps import Previous
+from refine_replay_tui.text.story.told import PARTING, Told, printed
+from refine_replay_tui.text.story.validation import findings_told
 from refine_replay_tui.widgets.diff.view import DiffView
 from refine_replay_tui.widgets.evidence import EvidenceList
 from refine_replay_tui.widgets.policies import PolicyBar
@@ -44,8 +44,8 @@ from refine_replay_tui.widgets.rows import Column, Row, RowList
 from refine_replay_tui.widgets.text import text
 
 if TYPE_CHECKING:
-    from refine_replay.history.entries import Entry
-    from refine_replay.snapshot import Snapshot
+    from refine_replay.model.entries import Entry
+    from refine_replay.store import Snapshot
 
 # The parent's blocks, and where a diff opens if none of them is singled out.
 Fates = tuple[Sequence[Evidence], Place | None]

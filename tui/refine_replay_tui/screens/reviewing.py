@@ -4,12 +4,12 @@ from collections.abc import Callable
 
 from textual.timer import Timer
 
-from refine_replay.checks.verdicts import RuleName
-from refine_replay.snapshot import Snapshot
-from refine_replay.snapshot.tasks import stale_apps
-from refine_replay.snapshot.timeline import app_key
-from refine_replay.triage.review import reviewing
-from refine_replay.upkeep.background import background_of
+from refine_replay.incidents.review import reviewing
+from refine_replay.model.verdicts import RuleName
+from refine_replay.store import Snapshot
+from refine_replay.store.tasks import stale_apps
+from refine_replay.store.timeline import app_key
+from refine_replay.store.upkeep.background import background_of
 from refine_replay_tui.screens.base import BaseScreen
 from refine_replay_tui.signs import gauge
 

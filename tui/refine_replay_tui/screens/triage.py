@@ -4,24 +4,24 @@ from collections.abc import Sequence
 from typing import ClassVar
 
 from refine_replay.errors import InputError
-from refine_replay.history.filters import Filter
-from refine_replay.history.incidents import Incident
-from refine_replay.snapshot import entry, queue
-from refine_replay.snapshot.incidents import incident
-from refine_replay.triage.recovery import version_before
+from refine_replay.incidents.recovery import version_before
+from refine_replay.model.filters import Filter
+from refine_replay.model.incidents import Incident
+from refine_replay.store import entry, queue
+from refine_replay.store.incidents import incident
 from refine_replay.wording import plural, size, when
-from refine_replay_tui.incident_words import (
+from refine_replay_tui.keys import BindingType, bind
+from refine_replay_tui.screens.app_actions import ask_for_fixture, ask_for_mark, ask_for_report
+from refine_replay_tui.screens.excerpts import Excerpt
+from refine_replay_tui.screens.queue import NO_MATCH, QueueScreen
+from refine_replay_tui.signs import Part, plain
+from refine_replay_tui.text.incidents import (
     STATE_MEANINGS,
     first_line,
     fleet_answer,
     state_of,
     unjudged_words,
 )
-from refine_replay_tui.keys import BindingType, bind
-from refine_replay_tui.screens.app_actions import ask_for_fixture, ask_for_mark, ask_for_report
-from refine_replay_tui.screens.excerpts import Excerpt
-from refine_replay_tui.screens.queue import NO_MATCH, QueueScreen
-from refine_replay_tui.signs import Part, plain
 from refine_replay_tui.widgets.rows import Column, Row
 
 _REPLACED = "the incidents have been found anew; the list is being reloaded"

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from refine_replay.checks.verdicts import Block
-from refine_replay.diffing.versions import Evidence
+from refine_replay.diff.versions import Evidence
+from refine_replay.model.verdicts import Block
 from refine_replay_tui.signs import plain
-from refine_replay_tui.story.changes import evidence_cells, file_name
+from refine_replay_tui.text.story.changes import evidence_cells, file_name
 from refine_replay_tui.widgets.rows import Column, Row, RowList
 from refine_replay_tui.widgets.text import text
 

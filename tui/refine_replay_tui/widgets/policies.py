@@ -8,7 +8,7 @@ from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
 
-from refine_replay.history.records import PolicyName
+from refine_replay.model.records import PolicyName
 from refine_replay.refine.policies import POLICIES
 from refine_replay_tui.signs import Sign, sign_of
 from refine_replay_tui.widgets.text import strip_of, text

@@ -7,8 +7,8 @@ from refine_replay.checks.findings.catalogue import CHECKS
 from refine_replay.checks.findings.inheritance import mark_inherited
 from refine_replay.checks.findings.registry import FileCheck
 from refine_replay.checks.project import Edit, Project
-from refine_replay.checks.verdicts import Finding
-from refine_replay.history.fields import Fields
+from refine_replay.model.fields import Fields
+from refine_replay.model.verdicts import Finding
 
 REMOVED_IN_USE = "removed-in-use"
 

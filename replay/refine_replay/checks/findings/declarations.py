@@ -9,7 +9,7 @@ from refine_replay.checks.findings.reading.python_backend import APPS, ROUTERS, 
 from refine_replay.checks.project import Project
 from refine_replay.checks.project.modules import Import
 from refine_replay.checks.project.python_modules import names_bound_by, parse_python
-from refine_replay.checks.verdicts import Finding
+from refine_replay.model.verdicts import Finding
 
 CHECK = "declarations"
 ENUM_BASES = frozenset({"Enum", "IntEnum", "StrEnum", "Flag", "IntFlag"})

@@ -12,7 +12,7 @@ from refine_replay.checks.findings.reading.manifests import (
     read_requirements,
 )
 from refine_replay.checks.project import Project
-from refine_replay.checks.verdicts import Finding
+from refine_replay.model.verdicts import Finding
 
 CHECK = "dependency-pairs"
 LOCK_FILES = ("poetry.lock", "uv.lock", "Pipfile.lock", "pdm.lock")

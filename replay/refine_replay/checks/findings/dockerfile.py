@@ -8,7 +8,7 @@ from typing import NamedTuple
 from refine_replay.checks.project import Project
 from refine_replay.checks.project.shipping import absent
 from refine_replay.checks.project.view import LineCounter
-from refine_replay.checks.verdicts import Finding
+from refine_replay.model.verdicts import Finding
 
 CHECK = "dockerfile"
 NPM_LOCK_FILES = ("package-lock.json", "npm-shrinkwrap.json")

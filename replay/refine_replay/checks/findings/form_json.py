@@ -20,7 +20,7 @@ from refine_replay.checks.findings.reading.script import (
     unwrapped,
 )
 from refine_replay.checks.project import Project
-from refine_replay.checks.verdicts import Finding
+from refine_replay.model.verdicts import Finding
 
 _BOX = re.compile(r"<[tT]ext[aA]rea\b")
 _JSON_BOX = re.compile(rf"{_BOX.pattern}(?:=>|[^<>]){{0,500}}?JSON")

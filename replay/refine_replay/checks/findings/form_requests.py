@@ -14,7 +14,7 @@ from refine_replay.checks.findings.reading.addresses import (
 )
 from refine_replay.checks.findings.reading.requests import Request, requests_of
 from refine_replay.checks.project import Project
-from refine_replay.checks.verdicts import Finding
+from refine_replay.model.verdicts import Finding
 
 CHECK = "forms"
 NEW = "new"

@@ -10,7 +10,7 @@ from refine_replay.checks.findings.reading.python_backend import last_name
 from refine_replay.checks.project import Project
 from refine_replay.checks.project.python_modules import parse_python
 from refine_replay.checks.project.view import LineCounter
-from refine_replay.checks.verdicts import Finding
+from refine_replay.model.verdicts import Finding
 
 CHECK = "form-types"
 SCHEMA_BASES = ("BaseModel", "SQLModel")

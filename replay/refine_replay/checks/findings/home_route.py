@@ -7,7 +7,7 @@ from refine_replay.checks.findings.reading.addresses import matches
 from refine_replay.checks.findings.reading.pages import Page, app_folders, pages_of
 from refine_replay.checks.findings.routes import CHECK, NO_HOME
 from refine_replay.checks.project import Project
-from refine_replay.checks.verdicts import Finding
+from refine_replay.model.verdicts import Finding
 
 
 def find(project: Project) -> Iterator[Finding]:

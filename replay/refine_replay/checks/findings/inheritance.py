@@ -5,7 +5,7 @@ from collections.abc import Hashable
 from dataclasses import replace
 
 from refine_replay.checks.project import Edit, Project
-from refine_replay.checks.verdicts import Finding
+from refine_replay.model.verdicts import Finding
 
 
 def mark_inherited(found: list[Finding], earlier: list[Finding], edit: Edit) -> list[Finding]:

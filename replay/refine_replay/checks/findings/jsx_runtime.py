@@ -9,7 +9,7 @@ from refine_replay.checks.findings.reading.script import TAGS, Script, line_of
 from refine_replay.checks.project import Project
 from refine_replay.checks.project.script_code import blank_out, lex
 from refine_replay.checks.project.script_config import TYPESCRIPT_CONFIGS, VITE_CONFIGS
-from refine_replay.checks.verdicts import Finding, Severity
+from refine_replay.model.verdicts import Finding, Severity
 
 CHECK = "jsx-runtime"
 # These have an automatic runtime, or can be set up for one in more ways than are read here.

@@ -7,7 +7,7 @@ from importlib import import_module
 from typing import NamedTuple
 
 from refine_replay.checks.project import Change, Project
-from refine_replay.checks.verdicts import Finding
+from refine_replay.model.verdicts import Finding
 
 
 class Watch(NamedTuple):

@@ -15,7 +15,7 @@ from refine_replay.checks.findings.reading.pages import (
     scripts_of,
 )
 from refine_replay.checks.project import Project
-from refine_replay.checks.verdicts import Finding
+from refine_replay.model.verdicts import Finding
 
 CHECK = "routes"
 NO_HOME = "No route declares /, so the app opens on no page. Add a page or a redirect for /."

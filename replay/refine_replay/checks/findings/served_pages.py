@@ -10,7 +10,7 @@ from refine_replay.checks.findings.reading.python_backend import APPS
 from refine_replay.checks.findings.routes import CHECK, NO_HOME, dead_link
 from refine_replay.checks.project import Project
 from refine_replay.checks.project.view import line_at
-from refine_replay.checks.verdicts import Finding
+from refine_replay.model.verdicts import Finding
 
 _TEMPLATE = re.compile(r"(?:^|/)templates/.*\.html?$")
 _RENDERS = re.compile(r"\b(?:render_template|TemplateResponse)\(")

@@ -4,7 +4,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from refine_replay.checks.project.view import Project
-from refine_replay.history.fields import Fields, changed_fields
+from refine_replay.model.fields import Fields, changed_fields
 
 # Characters under which a changed field is read in full, and not only where it changed.
 SMALL_FIELD = 1000

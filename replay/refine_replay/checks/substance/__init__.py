@@ -3,8 +3,8 @@
 The entry points load on first use, so that importing one signal or the thresholds costs nothing more.
 """
 
-from refine_replay.checks.verdicts import Block, Judgement
-from refine_replay.history.fields import Fields
+from refine_replay.model.fields import Fields
+from refine_replay.model.verdicts import Block, Judgement
 
 
 def judge_substance(parent: Fields, output: Fields) -> Judgement:

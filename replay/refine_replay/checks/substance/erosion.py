@@ -9,7 +9,7 @@ from refine_replay.checks.substance.comparison import Comparison
 from refine_replay.checks.substance.loss import measure_losses
 from refine_replay.checks.substance.remains import remains_under
 from refine_replay.checks.substance.thresholds import ERODED
-from refine_replay.history.fields import Fields, omitted_because
+from refine_replay.model.fields import Fields, omitted_because
 
 # A refine that loses under this share of the app is ordinary work.
 _ORDINARY = 0.02

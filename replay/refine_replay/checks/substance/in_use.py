@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from refine_replay.checks.substance.code import skeleton_of, words_of
 from refine_replay.checks.substance.comparison import Comparison
-from refine_replay.checks.verdicts import Finding
+from refine_replay.model.verdicts import Finding
 
 _ALL_OF_IT = 0.9
 

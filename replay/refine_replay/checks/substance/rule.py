@@ -11,8 +11,8 @@ from refine_replay.checks.substance.comparison import Comparison
 from refine_replay.checks.substance.in_use import fields_behind
 from refine_replay.checks.substance.loss import Loss, measure_losses
 from refine_replay.checks.substance.thresholds import MIN_BESIDE_PLACEHOLDER, MIN_LOST_WHOLE
-from refine_replay.checks.verdicts import FieldCheck, Finding, Judgement, Verdict
-from refine_replay.history.fields import Fields, omitted_because
+from refine_replay.model.fields import Fields, omitted_because
+from refine_replay.model.verdicts import FieldCheck, Finding, Judgement, Verdict
 
 _CUT_CHECKS = ("cut-off", "debris")
 _SURELY_ENOUGH = 2000

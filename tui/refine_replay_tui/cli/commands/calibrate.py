@@ -7,23 +7,23 @@ import click
 
 from refine_replay.checks.names_size import MIN_SIZE, Thresholds
 from refine_replay.checks.rules import RULES
-from refine_replay.checks.verdicts import RuleName
 from refine_replay.fleet.rates import FleetRates, fleet_rates
 from refine_replay.fleet.sweep import USUAL, Sweep, check_fields, parse_thresholds, sweep_of
 from refine_replay.fleet.tallying import tallying
 from refine_replay.fleet.what_if import what_if
-from refine_replay.history.records import PolicyName
-from refine_replay.history.times import parse_typed_time
+from refine_replay.model.records import PolicyName
+from refine_replay.model.times import parse_typed_time
+from refine_replay.model.verdicts import RuleName
 from refine_replay.refine.policies import POLICIES
-from refine_replay.snapshot.measures import Selection
+from refine_replay.store.measures import Selection
 from refine_replay_tui.cli.options import db_argument, json_option
 from refine_replay_tui.cli.output import say, say_json
 from refine_replay_tui.cli.progress import progress_line
 from refine_replay_tui.cli.snapshots import open_snapshot, say_if_synthetic
 from refine_replay_tui.exits import Exit
-from refine_replay_tui.fleet_view import tables
-from refine_replay_tui.fleet_view.words import conclusions, rates_answer, selected
 from refine_replay_tui.signs import plain
+from refine_replay_tui.text.fleet import tables
+from refine_replay_tui.text.fleet.words import conclusions, rates_answer, selected
 
 
 @click.command("calibrate")
@@ -131,7 +131,7 @@ def _show(
     fields: Sequence[str],
     what_ifs: tables.WhatIfs,
 ) -> None:
-    from refine_replay_tui.fleet_view.layout import table_lines
+    from refine_replay_tui.text.fleet.layout import table_lines
 
     say(*rates_answer(rates))
     shown = [tables.what_if_table(what_ifs)] if what_ifs else []

@@ -4,20 +4,20 @@ from datetime import datetime
 
 import click
 
-from refine_replay.checks.verdicts import RuleName
 from refine_replay.fleet.canary import FEWEST_REFINES, SIGNALS, Canary, canary, check_models, parse_age
 from refine_replay.fleet.evidence import THRESHOLD
 from refine_replay.fleet.rates import Rate
 from refine_replay.fleet.tallying import tallying
-from refine_replay.history.times import parse_typed_time
+from refine_replay.model.times import parse_typed_time
+from refine_replay.model.verdicts import RuleName
 from refine_replay.wording import ago, duration, listed, plural, when
 from refine_replay_tui.cli.options import db_argument, json_option, rule_option
 from refine_replay_tui.cli.output import say, say_json, say_table, warn
 from refine_replay_tui.cli.progress import progress_line
 from refine_replay_tui.cli.snapshots import open_snapshot, say_if_synthetic
 from refine_replay_tui.exits import Exit
-from refine_replay_tui.fleet_view.numbers import fine_percent
 from refine_replay_tui.signs import Part
+from refine_replay_tui.text.fleet.numbers import fine_percent
 
 _EXITS = {"alarm": Exit.FOUND, "unknown": Exit.COULD_NOT_TELL, "clear": Exit.FINE}
 

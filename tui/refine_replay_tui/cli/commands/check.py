@@ -4,8 +4,8 @@ import click
 
 from refine_replay.checks.names_size import PRODUCTION
 from refine_replay.checks.rules import judge
-from refine_replay.checks.verdicts import FieldCheck, Judgement, RuleName
-from refine_replay.diffing.unknowns import doubted
+from refine_replay.diff.unknowns import doubted
+from refine_replay.model.verdicts import FieldCheck, Judgement, RuleName
 from refine_replay.sources.folders import read_edit
 from refine_replay_tui.cli.options import json_option, rule_option
 from refine_replay_tui.cli.output import say, say_json

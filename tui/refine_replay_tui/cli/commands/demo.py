@@ -24,8 +24,8 @@ def command(db: Path | None, no_open: bool) -> Exit:
     """
     from refine_replay.demo.booking import APP
     from refine_replay.demo.building import default_path, fill
-    from refine_replay.snapshot import Snapshot
-    from refine_replay.triage.review import reviewing
+    from refine_replay.incidents.review import reviewing
+    from refine_replay.store import Snapshot
     from refine_replay_tui.cli.progress import progress_line
 
     with Snapshot(db or default_path(), create=True) as snapshot:

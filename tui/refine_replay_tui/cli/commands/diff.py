@@ -5,11 +5,10 @@ from dataclasses import asdict
 
 import click
 
-from refine_replay.checks.verdicts import Block, RuleName
 from refine_replay.comparing.stored import attempt_versions, stored_versions
-from refine_replay.diffing.layout import CONTEXT
-from refine_replay.diffing.unified import has_long_lines, unified_lines
-from refine_replay.diffing.versions import (
+from refine_replay.diff.layout import CONTEXT
+from refine_replay.diff.unified import has_long_lines, unified_lines
+from refine_replay.diff.versions import (
     Evidence,
     FieldChange,
     Version,
@@ -20,14 +19,15 @@ from refine_replay.diffing.versions import (
     judge_versions,
 )
 from refine_replay.errors import InputError
-from refine_replay.snapshot import find
+from refine_replay.model.verdicts import Block, RuleName
+from refine_replay.store import find
 from refine_replay.wording import listed
 from refine_replay_tui.cli.options import db_argument, json_option, rule_option
 from refine_replay_tui.cli.output import say, say_json, say_table, warn
 from refine_replay_tui.cli.snapshots import open_snapshot, say_if_synthetic
 from refine_replay_tui.exits import Exit
 from refine_replay_tui.signs import Tone, plain
-from refine_replay_tui.story.changes import change_cells, diff_answer, evidence_cells
+from refine_replay_tui.text.story.changes import change_cells, diff_answer, evidence_cells
 
 _TONES: dict[str, Tone] = {"-": "bad", "+": "good", "@": "accent"}
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from refine_replay.exporting import history_lines, write_history
+from refine_replay.store.exports import history_lines, write_history
 from refine_replay.wording import plural
 from refine_replay_tui.cli.options import db_argument
 from refine_replay_tui.cli.output import warn

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 import click
 
 from refine_replay.checks.rules import RULES
-from refine_replay.checks.verdicts import RuleName
-from refine_replay.curation.records import CLASSES, FixtureClass
 from refine_replay.errors import InputError
-from refine_replay.history.records import PolicyName
+from refine_replay.fixtures.records import CLASSES, FixtureClass
+from refine_replay.model.records import PolicyName
+from refine_replay.model.verdicts import RuleName
 from refine_replay.refine.policies import POLICIES
 from refine_replay.wording import plural
 from refine_replay_tui.cli.options import db_argument, json_option
@@ -19,7 +19,7 @@ from refine_replay_tui.exits import Exit
 from refine_replay_tui.signs import Tone
 
 if TYPE_CHECKING:
-    from refine_replay.curation.runner import Result
+    from refine_replay.fixtures.runner import Result
 
 _folder_argument = click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
 _class_option = click.option(
@@ -82,10 +82,10 @@ def add(
       refine-replay fixture add history.db booking/r75 fixtures \\
         --class destroyed --reason "A patch replaced the whole script"
     """
-    from refine_replay.curation.drafts import Curator
-    from refine_replay.curation.layout import MANIFEST
-    from refine_replay.curation.review import near_duplicates
-    from refine_replay.snapshot import find, recorded
+    from refine_replay.fixtures.drafts import Curator
+    from refine_replay.fixtures.layout import MANIFEST
+    from refine_replay.fixtures.review import near_duplicates
+    from refine_replay.store import find, recorded
     from refine_replay_tui.cli.snapshots import open_snapshot
 
     with open_snapshot(db) as snapshot:
@@ -154,10 +154,10 @@ def run(
     Example:
       refine-replay fixture run fixtures --guard "node guard.js" --junit fixtures.xml
     """
-    from refine_replay.curation import review
-    from refine_replay.curation.junit import junit_xml
-    from refine_replay.curation.runner import run_corpus, summary
-    from refine_replay.curation.subjects import choose_subject
+    from refine_replay.fixtures import review
+    from refine_replay.fixtures.junit import junit_xml
+    from refine_replay.fixtures.runner import run_corpus, summary
+    from refine_replay.fixtures.subjects import choose_subject
 
     subject = choose_subject(guard=guard, pipeline=pipeline, rule=rule, policy=policy, timeout=timeout)
     others = review.parse_thresholds(thresholds) if thresholds else None
@@ -234,7 +234,7 @@ def reclassify(folder: Path, kind: FixtureClass, reason: str, rule: RuleName | N
     Example:
       refine-replay fixture reclassify fixtures/hollowed-bodies --class destroyed
     """
-    from refine_replay.curation import drafts
+    from refine_replay.fixtures import drafts
 
     fixture = drafts.reclassify(folder, kind, reason, rule)
     say(f"{folder} is now pinned as {kind}{f' under {fixture.rule}' if fixture.rule else ''}.")
@@ -249,7 +249,7 @@ def kept_words() -> Exit:
     Example:
       refine-replay fixture kept-words | grep -ix acme
     """
-    from refine_replay.curation.vocabulary import every_kept_word
+    from refine_replay.fixtures.vocabulary import every_kept_word
 
     for word in every_kept_word():
         say(word)

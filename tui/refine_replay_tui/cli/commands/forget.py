@@ -4,8 +4,8 @@ import sys
 
 import click
 
-from refine_replay.snapshot import forget, sources
-from refine_replay.snapshot.timeline import app_key
+from refine_replay.store import forget, sources
+from refine_replay.store.timeline import app_key
 from refine_replay.wording import listed, plural
 from refine_replay_tui.cli.options import db_argument, json_option
 from refine_replay_tui.cli.output import say, say_json, warn

@@ -2,17 +2,17 @@ from typing import Any
 
 import click
 
-from refine_replay.checks.verdicts import RuleName
-from refine_replay.history.entries import Entry
-from refine_replay.snapshot import entries
-from refine_replay.triage.story import Story, story_of
+from refine_replay.incidents.story import Story, story_of
+from refine_replay.model.entries import Entry
+from refine_replay.model.verdicts import RuleName
+from refine_replay.store import entries
 from refine_replay.wording import size, when
-from refine_replay_tui import incident_words as words
 from refine_replay_tui.cli.options import db_argument, json_option, rule_option
 from refine_replay_tui.cli.output import say, say_json, say_table
 from refine_replay_tui.cli.snapshots import open_reviewed
 from refine_replay_tui.exits import Exit
 from refine_replay_tui.signs import Part, plain
+from refine_replay_tui.text import incidents as words
 
 
 @click.command("history")

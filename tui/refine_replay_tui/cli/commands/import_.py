@@ -6,13 +6,13 @@ from typing import Any, get_args
 import click
 
 from refine_replay.errors import InputError
-from refine_replay.history.fields import SENTINEL, Fields, omitted_because
-from refine_replay.history.format import record_from_event
-from refine_replay.history.records import Event
-from refine_replay.history.times import DateOrder, format_time
-from refine_replay.importing import import_into, preview
+from refine_replay.model.fields import SENTINEL, Fields, omitted_because
+from refine_replay.model.format import record_from_event
+from refine_replay.model.records import Event
+from refine_replay.model.times import DateOrder, format_time
 from refine_replay.sources.options import FileFormat, ImportOptions, parse_renames
 from refine_replay.sources.urls import database_url, hide_passwords
+from refine_replay.store.imports import import_into, preview
 from refine_replay.wording import listed, plural, short_id
 from refine_replay_tui.cli.import_output import warn_of_imperfections
 from refine_replay_tui.cli.options import db_argument, json_option

@@ -2,12 +2,12 @@ from typing import Literal
 
 import click
 
-from refine_replay.checks.verdicts import RuleName
 from refine_replay.errors import InputError
-from refine_replay.history.records import MarkState
-from refine_replay.snapshot import find
-from refine_replay.snapshot.incidents import incident_with
-from refine_replay.triage.review import mark_events, mark_incident, reviewing
+from refine_replay.incidents.review import mark_events, mark_incident, reviewing
+from refine_replay.model.records import MarkState
+from refine_replay.model.verdicts import RuleName
+from refine_replay.store import find
+from refine_replay.store.incidents import incident_with
 from refine_replay.wording import plural
 from refine_replay_tui.cli.options import db_argument, rule_option
 from refine_replay_tui.cli.output import say

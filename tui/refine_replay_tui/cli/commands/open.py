@@ -1,8 +1,8 @@
 import click
 
 from refine_replay.checks.rules import DEFAULT_RULE
-from refine_replay.checks.verdicts import RuleName
-from refine_replay.snapshot import Snapshot, find
+from refine_replay.model.verdicts import RuleName
+from refine_replay.store import Snapshot, find
 from refine_replay_tui.cli.options import db_argument, rule_option
 from refine_replay_tui.cli.snapshots import open_snapshot
 from refine_replay_tui.exits import Exit

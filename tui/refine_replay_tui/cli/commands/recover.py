@@ -2,15 +2,15 @@ from pathlib import Path
 
 import click
 
-from refine_replay.checks.verdicts import RuleName
 from refine_replay.errors import InputError
-from refine_replay.snapshot import find, version_of
-from refine_replay.triage.recovery import find_opening_recovery, find_recovery, write_recovery
+from refine_replay.incidents.recovery import find_opening_recovery, find_recovery, write_recovery
+from refine_replay.model.verdicts import RuleName
+from refine_replay.store import find, version_of
 from refine_replay_tui.cli.options import db_argument, json_option, rule_option
 from refine_replay_tui.cli.output import say, say_json, warn
 from refine_replay_tui.cli.snapshots import open_reviewed
 from refine_replay_tui.exits import Exit
-from refine_replay_tui.incident_words import recovery_answer, recovery_lines
+from refine_replay_tui.text.incidents import recovery_answer, recovery_lines
 
 
 @click.command("recover")

@@ -2,22 +2,22 @@
 
 import click
 
-from refine_replay.checks.verdicts import RuleName
 from refine_replay.comparing.policies import Comparison
-from refine_replay.history.records import PolicyName
+from refine_replay.model.records import PolicyName
+from refine_replay.model.verdicts import RuleName
 from refine_replay.refine.policies import DEFAULT_POLICY, POLICIES
 from refine_replay.refine.runs import Run
-from refine_replay.snapshot import Snapshot, find, previous_tokens, recorded
+from refine_replay.store import Snapshot, find, previous_tokens, recorded
 from refine_replay_tui.cli.options import db_argument, json_option, rule_option
 from refine_replay_tui.cli.output import say, say_json, warn
 from refine_replay_tui.cli.snapshots import open_snapshot, say_if_synthetic
 from refine_replay_tui.exits import Exit
 from refine_replay_tui.signs import plain
-from refine_replay_tui.story.answers import cautions, replay_answer
-from refine_replay_tui.story.replay import stories, whereabouts
-from refine_replay_tui.story.steps import Previous
-from refine_replay_tui.story.told import printed
-from refine_replay_tui.story.validation import findings_told, render_told
+from refine_replay_tui.text.story.answers import cautions, replay_answer
+from refine_replay_tui.text.story.replay import stories, whereabouts
+from refine_replay_tui.text.story.steps import Previous
+from refine_replay_tui.text.story.told import printed
+from refine_replay_tui.text.story.validation import findings_told, render_told
 
 
 @click.command("replay")
@@ -88,7 +88,7 @@ def _show(
     previous: Previous | None,
     warnings: list[str],
 ) -> None:
-    from refine_replay.runtime.render.renders import Renders
+    from refine_replay.verify.render.renders import Renders
 
     told = stories(comparison, rule, previous)
     say(*told[policy].answer)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from refine_replay.checks.verdicts import RuleName
+from refine_replay.model.verdicts import RuleName
 from refine_replay_tui.cli.options import db_argument, rule_option
 from refine_replay_tui.cli.output import warn
 from refine_replay_tui.cli.progress import progress_line

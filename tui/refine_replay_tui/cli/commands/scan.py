@@ -5,11 +5,11 @@ from collections.abc import Iterable
 
 import click
 
-from refine_replay.checks.verdicts import DAMAGE, RuleName, Verdict
-from refine_replay.history.times import parse_typed_time
-from refine_replay.snapshot.verdicts import Scanned, scanned
-from refine_replay.triage.judging import judging
-from refine_replay.triage.summaries import harm_done
+from refine_replay.incidents.judging import judging
+from refine_replay.incidents.summaries import harm_done
+from refine_replay.model.times import parse_typed_time
+from refine_replay.model.verdicts import DAMAGE, RuleName, Verdict
+from refine_replay.store.verdicts import Scanned, scanned
 from refine_replay.wording import listed, plural, short_id
 from refine_replay_tui.cli.options import db_argument, json_option, rule_option
 from refine_replay_tui.cli.output import say, warn

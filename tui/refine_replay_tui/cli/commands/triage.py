@@ -2,19 +2,19 @@ from typing import Any
 
 import click
 
-from refine_replay.checks.verdicts import RuleName
-from refine_replay.history.filters import Filter
-from refine_replay.history.incidents import Incident
-from refine_replay.snapshot import Snapshot, entry, queue, reach
-from refine_replay.snapshot.incidents import incident
-from refine_replay.triage.recovery import version_before
+from refine_replay.incidents.recovery import version_before
+from refine_replay.model.filters import Filter
+from refine_replay.model.incidents import Incident
+from refine_replay.model.verdicts import RuleName
+from refine_replay.store import Snapshot, entry, queue, reach
+from refine_replay.store.incidents import incident
 from refine_replay.wording import ago, size, when
 from refine_replay_tui.cli.options import db_argument, json_option, rule_option
 from refine_replay_tui.cli.output import say, say_json, say_table
 from refine_replay_tui.cli.snapshots import open_reviewed
 from refine_replay_tui.exits import Exit
-from refine_replay_tui.incident_words import fleet_answer, state_of, unjudged_words
 from refine_replay_tui.signs import Part
+from refine_replay_tui.text.incidents import fleet_answer, state_of, unjudged_words
 
 
 @click.command("triage")

@@ -11,14 +11,14 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import click
 
 from refine_replay.errors import InputError
-from refine_replay.history.fields import SENTINEL, Fields
+from refine_replay.model.fields import SENTINEL, Fields
 from refine_replay.settings import load_settings
 from refine_replay_tui.cli.options import json_option
 from refine_replay_tui.cli.output import say_json, warn
 from refine_replay_tui.exits import Exit, exit_for
 
 if TYPE_CHECKING:
-    from refine_replay.snapshot import Snapshot
+    from refine_replay.store import Snapshot
 
 _TOOLS = ("ruff", "tsc", "build", "start-up")
 _SEVERITIES = ("blocker", "warning", "style")
@@ -81,14 +81,14 @@ def command(target: str, event_id: str | None, as_json: bool, **options: Any) ->
       refine-replay verify fleet.db booking/r75 --render
       refine-replay verify my-app/ --fix --out fixed/
     """
-    from refine_replay.repair.loop import Budget
-    from refine_replay.runtime.fixer import CommandFixer
-    from refine_replay.runtime.fixing import fix_into
-    from refine_replay.runtime.render import Renders
-    from refine_replay.runtime.render.renderer import read_platform_api
-    from refine_replay.runtime.sandbox import Limits
-    from refine_replay.runtime.sarif import sarif_log
-    from refine_replay.runtime.verification import Verifier
+    from refine_replay.verify.fixer import CommandFixer
+    from refine_replay.verify.fixing import fix_into
+    from refine_replay.verify.render import Renders
+    from refine_replay.verify.render.renderer import read_platform_api
+    from refine_replay.verify.repair.loop import Budget
+    from refine_replay.verify.sandbox import Limits
+    from refine_replay.verify.sarif import sarif_log
+    from refine_replay.verify.verification import Verifier
     from refine_replay_tui.cli.verify_output import show_fixed, show_verification
 
     _check_usage(target, options)
@@ -155,8 +155,8 @@ def _severity(given: str) -> tuple[str, Any]:
 
 
 def _on_disk(target: str) -> _Target:
-    from refine_replay.snapshot import is_sqlite
     from refine_replay.sources.folders import read_version
+    from refine_replay.store import is_sqlite
 
     path = Path(target).absolute()
     if is_sqlite(path) or target.endswith((".jsonl", ".jsonl.gz")):
@@ -168,7 +168,7 @@ def _on_disk(target: str) -> _Target:
 
 
 def _recorded(db: str, event_id: str, opened: ExitStack) -> _Target:
-    from refine_replay.snapshot import find, version_of
+    from refine_replay.store import find, version_of
     from refine_replay_tui.cli.snapshots import open_snapshot
 
     snapshot = opened.enter_context(open_snapshot(db))
@@ -178,7 +178,7 @@ def _recorded(db: str, event_id: str, opened: ExitStack) -> _Target:
 
 def _own_snapshot(opened: ExitStack) -> "Snapshot":
     """Where the verdicts on files and folders are kept."""
-    from refine_replay.snapshot import Snapshot
+    from refine_replay.store import Snapshot
 
     folder = load_settings().data_folder
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)

@@ -5,8 +5,8 @@ from bisect import bisect_right
 from functools import cache
 from typing import TYPE_CHECKING
 
-from refine_replay.checks.languages import language_of
-from refine_replay.diffing.texts import Pieces
+from refine_replay.diff.texts import Pieces
+from refine_replay.syntax.languages import language_of
 
 if TYPE_CHECKING:
     from pygments.lexer import Lexer

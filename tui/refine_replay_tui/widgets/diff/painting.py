@@ -12,9 +12,9 @@ from rich.style import Style as RichStyle
 from textual.cache import LRUCache
 from textual.strip import Strip
 
-from refine_replay.diffing.layout import Layout, Row
-from refine_replay.diffing.search import Matches
-from refine_replay.diffing.texts import AFTER, BEFORE, NONE, Side, TextDiff, changed_words
+from refine_replay.diff.layout import Layout, Row
+from refine_replay.diff.search import Matches
+from refine_replay.diff.texts import AFTER, BEFORE, NONE, Side, TextDiff, changed_words
 from refine_replay.wording import plural
 from refine_replay_tui.visible import visible
 from refine_replay_tui.widgets.diff.highlighting import STYLES, Highlights

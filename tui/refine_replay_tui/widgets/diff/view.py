@@ -10,15 +10,15 @@ from textual.geometry import Region
 from textual.message import Message
 from textual.strip import Strip
 
-from refine_replay.diffing.layout import CONTEXT, Layout, lay_out
-from refine_replay.diffing.search import Matches, find, rows_with
-from refine_replay.diffing.texts import AFTER, BEFORE, SIDES, Side, TextDiff
-from refine_replay.diffing.versions import Place, Version, diff_field
+from refine_replay.diff.layout import CONTEXT, Layout, lay_out
+from refine_replay.diff.search import Matches, find, rows_with
+from refine_replay.diff.texts import AFTER, BEFORE, SIDES, Side, TextDiff
+from refine_replay.diff.versions import Place, Version, diff_field
 from refine_replay_tui.keys import BindingType, bind
 from refine_replay_tui.screens.excerpts import Excerpt
 from refine_replay_tui.screens.work import WorkingScreen
 from refine_replay_tui.signs import Part, plain
-from refine_replay_tui.story.changes import shortened
+from refine_replay_tui.text.story.changes import shortened
 from refine_replay_tui.widgets.diff.highlighting import Highlights
 from refine_replay_tui.widgets.diff.painting import Painter, code_width, wrap_cuts
 from refine_replay_tui.widgets.rows import RowList

@@ -2,7 +2,7 @@
 
 import re
 
-from refine_replay.history.fields import SENTINEL
+from refine_replay.model.fields import SENTINEL
 
 # Each is matched at the start of a line.
 MARKERS = {

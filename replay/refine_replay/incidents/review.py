@@ -1,0 +1,62 @@
+"""Keep a snapshot's incidents up to date with its events, its marks, the rules and the settings."""
+
+import json
+from datetime import UTC, datetime, timedelta
+from functools import partial
+from typing import TypeAlias
+
+from refine_replay.checks import rules
+from refine_replay.incidents.judging import judging
+from refine_replay.model.incidents import Flag, Incident
+from refine_replay.model.records import Mark, MarkState
+from refine_replay.model.verdicts import RuleName
+from refine_replay.settings import Settings, load_settings
+from refine_replay.store import Snapshot
+from refine_replay.store.incidents import events_to_review, flags_in, store_incidents
+from refine_replay.store.marks import set_marks
+from refine_replay.store.upkeep.task import Task
+from refine_replay.store.verdicts import Span
+
+# Raise it with any change to how flags or incidents are found: snapshots are then reviewed again.
+_REVISION = 2
+
+_Found: TypeAlias = list[tuple[Incident, list[Flag]]]
+
+
+def reviewing(rule: RuleName) -> Task:
+    """Judge what is new, then find the incidents."""
+    settings = load_settings()
+    return Task(
+        name=f"review {rule}",
+        stamp=json.dumps([_REVISION, rules.REVISIONS, settings.incident_gap_hours, settings.glue_start]),
+        doing="Finding incidents",
+        work=partial(_review_app, rule=rule, settings=settings),
+        store=partial(store_incidents, rule=rule),
+        needs=(judging(rule),),
+        whole_apps=True,
+    )
+
+
+def mark_incident(snapshot: Snapshot, incident: Incident, state: MarkState | None, note: str = "") -> None:
+    """Mark every event of an incident; None takes the mark off."""
+    mark_events(snapshot, incident.app, [flag.event for flag in flags_in(snapshot, incident)], state, note)
+
+
+def mark_events(
+    snapshot: Snapshot, app: str, events: list[int], state: MarkState | None, note: str = ""
+) -> None:
+    set_marks(snapshot, app, events, Mark(state, note, datetime.now(UTC)) if state else None)
+
+
+def _review_app(snapshot: Snapshot, span: Span, rule: RuleName, settings: Settings) -> _Found:
+    from refine_replay.incidents.flags import AppReview
+    from refine_replay.incidents.grouping import incident_of, runs_of
+
+    events = events_to_review(snapshot, span.app, rule)
+    by_key = {event.key: event for event in events}
+    review = AppReview(snapshot, events, rule, settings.glue_start)
+    runs = [
+        *runs_of(review.flags(), by_key, timedelta(hours=settings.incident_gap_hours)),
+        *review.erosions(),
+    ]
+    return [(incident_of(flags, by_key), flags) for flags in runs]

@@ -1,0 +1,45 @@
+"""Remove an app from the file for good."""
+
+from refine_replay.errors import InputError
+from refine_replay.store.schema import JUDGED_TABLES
+from refine_replay.store.snapshot import Snapshot
+from refine_replay.store.timeline import app_key
+
+_UNUSED_TEXTS = "SELECT key FROM texts EXCEPT SELECT text FROM fields EXCEPT SELECT unusable FROM attempts"
+
+
+def forget(snapshot: Snapshot, app: str) -> int:
+    """Give the number of events removed. A text that another app also has stays, as that app's."""
+    with snapshot.writing() as connection:
+        connection.execute("PRAGMA secure_delete = ON")
+        key = app_key(snapshot, app)
+        count: int = snapshot.value("SELECT events FROM apps WHERE key = ?", (key,))
+        for table in (*JUDGED_TABLES, "flags", "attempts", "marks"):
+            connection.execute(
+                f"DELETE FROM {table} WHERE event IN (SELECT key FROM events WHERE app = ?)", (key,)
+            )
+        connection.execute(
+            "DELETE FROM fields WHERE version IN (SELECT key FROM versions WHERE app = ?)", (key,)
+        )
+        for table in ("incidents", "tallies", "timeline", "stale", "events", "versions"):
+            connection.execute(f"DELETE FROM {table} WHERE app = ?", (key,))
+        connection.execute("DELETE FROM apps WHERE key = ?", (key,))
+        connection.execute(
+            "DELETE FROM renders WHERE code_hash IN (SELECT code_hash FROM render_apps WHERE app = :app "
+            "EXCEPT SELECT code_hash FROM render_apps WHERE app != :app)",
+            {"app": app},
+        )
+        connection.execute("DELETE FROM render_apps WHERE app = ?", (app,))
+        connection.execute("DELETE FROM sources WHERE json_extract(options, '$.app') = ?", (app,))
+        leaning = f"SELECT key FROM texts WHERE base IN ({_UNUSED_TEXTS}) AND key NOT IN ({_UNUSED_TEXTS})"
+        for (text,) in snapshot.rows(leaning):
+            snapshot.texts.detach(text)
+        connection.execute(f"DELETE FROM texts WHERE key IN ({_UNUSED_TEXTS})")
+    snapshot.clear_caches()
+    # Earlier deletions may have left copies in free pages, and the log holds the pages as they were.
+    snapshot.rows("VACUUM")
+    if snapshot.value("PRAGMA wal_checkpoint(TRUNCATE)"):
+        raise InputError(
+            f"{app} is removed, but traces stay in {snapshot.path} until the other process that reads it has ended"
+        )
+    return count

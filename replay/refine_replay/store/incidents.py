@@ -1,0 +1,121 @@
+"""Stored flags and incidents, and what a review of an app reads to find them."""
+
+import sqlite3
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from refine_replay.model.incidents import Flag, Incident
+from refine_replay.model.records import Kind, MarkState, Status
+from refine_replay.model.verdicts import RuleName, Verdict
+from refine_replay.store.columns import text_column, time_column
+from refine_replay.store.snapshot import Snapshot
+from refine_replay.store.timeline import app_key
+
+_INCIDENTS = """
+    SELECT urgency, lost, kind, state, i.events, first_event, worst_event, i.first_at, i.last_at, i.model,
+        summary, mark, note, name, i.key
+    FROM incidents i JOIN apps ON apps.key = i.app
+"""
+WORST_FIRST = "i.urgency DESC, i.lost DESC, i.last_at DESC"
+
+
+class Reviewed(NamedTuple):
+    """The little that a review needs of every event; the rest is read only for those that went wrong."""
+
+    key: int
+    id: str
+    at: str
+    kind: Kind
+    status: Status
+    model: str | None
+    anchor: int | None
+    size: int | None
+    live: bool
+    undone: bool
+    verdict: Verdict | None
+    lost: int | None
+    mark: MarkState | None
+    note: str | None
+
+
+def events_to_review(snapshot: Snapshot, app: int, rule: RuleName) -> list[Reviewed]:
+    rows = snapshot.rows(
+        "SELECT e.key, id, e.at, kind, status, model, anchor, size, live, undone, verdict, lost, state, note "
+        "FROM timeline t JOIN events e ON e.key = t.event LEFT JOIN marks ON marks.event = t.event "
+        "LEFT JOIN verdicts v ON v.event = t.event AND rule = ? WHERE t.app = ? ORDER BY seq",
+        (rule, app),
+    )
+    return list(map(Reviewed._make, rows))
+
+
+def store_incidents(
+    connection: sqlite3.Connection, app: int, incidents: list[tuple[Incident, list[Flag]]], rule: RuleName
+) -> None:
+    of_app = "FROM incidents WHERE app = ? AND rule = ?"
+    connection.execute(f"DELETE FROM flags WHERE incident IN (SELECT key {of_app})", (app, rule))
+    connection.execute(f"DELETE {of_app}", (app, rule))
+    for found, flags in incidents:
+        rank = (found.urgency, found.lost, found.kind, found.state)
+        span = (
+            found.events,
+            found.first_event,
+            found.worst_event,
+            *map(time_column, (found.first_at, found.last_at)),
+        )
+        words = (found.model, text_column(found.summary), found.mark, found.note)
+        key = connection.execute(
+            f"INSERT INTO incidents VALUES (NULL{', ?' * 15})", (rule, app, *rank, *span, *words)
+        ).lastrowid
+        connection.executemany(
+            "INSERT INTO flags VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+            [
+                (f.event, rule, f.kind, f.state, f.lost, text_column(f.summary), f.mended_by, key)
+                for f in flags
+            ],
+        )
+
+
+def incident(snapshot: Snapshot, key: int) -> Incident | None:
+    """None if a later review has replaced it."""
+    return next(iter(_incidents(snapshot, "i.key = ?", (key,))), None)
+
+
+def incidents_of(snapshot: Snapshot, app: str, rule: RuleName, *, most: int = -1) -> list[Incident]:
+    """An app's incidents, worst first."""
+    of_app = (
+        f"i.app = ? AND +rule = ? ORDER BY {WORST_FIRST} LIMIT ?"  # The + keeps SQLite on the index by app.
+    )
+    return _incidents(snapshot, of_app, (app_key(snapshot, app), rule, most))
+
+
+def incident_with(snapshot: Snapshot, event: int, rule: RuleName) -> Incident | None:
+    holding = f"i.key IN (SELECT incident FROM flags WHERE event = ? AND rule = ?) ORDER BY {WORST_FIRST}"
+    return next(iter(_incidents(snapshot, holding, (event, rule))), None)
+
+
+def flags_in(snapshot: Snapshot, incident: Incident) -> list[Flag]:
+    return _flags(snapshot, "incident = ?", (incident.key,))
+
+
+def flags_of(snapshot: Snapshot, app: str, rule: RuleName) -> list[Flag]:
+    """An app's flags, in the order of its events."""
+    of_app = "incident IN (SELECT key FROM incidents WHERE app = ? AND rule = ?)"
+    return _flags(snapshot, of_app, (app_key(snapshot, app), rule))
+
+
+def _flags(snapshot: Snapshot, condition: str, parameters: Sequence[Any]) -> list[Flag]:
+    rows = snapshot.rows(
+        "SELECT event, kind, state, lost, summary, mended_by FROM flags JOIN timeline USING (event) "
+        f"WHERE {condition} ORDER BY seq, kind",
+        parameters,
+    )
+    return [Flag(*row) for row in rows]
+
+
+def _incidents(snapshot: Snapshot, condition: str, parameters: Sequence[Any]) -> list[Incident]:
+    found = []
+    for row in snapshot.rows(f"{_INCIDENTS} WHERE {condition}", parameters):
+        values: list[Any] = [*row[:7], *map(datetime.fromisoformat, row[7:9]), *row[9:]]
+        found.append(Incident(*values))
+    return found

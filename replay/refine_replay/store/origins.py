@@ -1,0 +1,47 @@
+"""Where a snapshot's events came from, so that they can be fetched again."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any
+
+from refine_replay.store.columns import text_column, time_column
+from refine_replay.store.snapshot import Snapshot
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """`location` and `options` never hold a password. `cursor` is any JSON that says how far it was read."""
+
+    location: str
+    options: Mapping[str, Any]
+    cursor: Any
+    imported_at: datetime
+
+
+def sources(snapshot: Snapshot) -> list[Source]:
+    rows = snapshot.rows("SELECT location, options, cursor, imported_at FROM sources ORDER BY key")
+    return [
+        Source(location, json.loads(options), json.loads(cursor), datetime.fromisoformat(at))
+        for location, options, cursor, at in rows
+    ]
+
+
+def remember_source(
+    snapshot: Snapshot, location: str, options: Mapping[str, Any], cursor: Any = None
+) -> None:
+    """Call it inside `importing`, so that the cursor moves only if the events are kept."""
+    now = time_column(datetime.now(UTC))
+    with snapshot.writing() as connection:
+        connection.execute(
+            "INSERT INTO sources VALUES (NULL, ?, ?, ?, ?) ON CONFLICT (location, options) "
+            "DO UPDATE SET cursor = excluded.cursor, imported_at = excluded.imported_at",
+            (text_column(location), json.dumps(options, sort_keys=True), json.dumps(cursor), now),
+        )
+
+
+def reach(snapshot: Snapshot) -> datetime | None:
+    """The time of the newest event."""
+    newest = snapshot.value("SELECT max(last_at) FROM apps")
+    return datetime.fromisoformat(newest) if newest else None

@@ -1,0 +1,1 @@
+"""The only code that reads source text: it turns a text into facts, and resolves imports."""

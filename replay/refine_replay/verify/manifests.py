@@ -1,0 +1,16 @@
+"""What a version's package.json declares."""
+
+import json
+from typing import Any
+
+from refine_replay.model.fields import Fields
+
+
+def package_section(fields: Fields, manifest: str, section: str) -> dict[str, Any]:
+    """Empty if the manifest is absent or malformed, which the static checks report."""
+    value = fields.get(manifest)
+    try:
+        package: Any = json.loads(value.removeprefix("\ufeff")) if isinstance(value, str) else value
+        return dict(package[section])
+    except (KeyError, TypeError, ValueError, RecursionError):
+        return {}

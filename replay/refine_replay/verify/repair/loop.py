@@ -1,0 +1,149 @@
+"""The auto-fix loop. It does no I/O: the checker, the fixer and the clock are handed to it."""
+
+import time
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from typing import TypeAlias
+
+from refine_replay.checks import rules
+from refine_replay.model.fields import Fields
+from refine_replay.model.verdicts import Finding
+from refine_replay.refine.messages import what_was_lost
+from refine_replay.verify.repair.rounds import Effect, Round, Rounds, StopRule, improves
+
+MAX_ASKED_AGAIN = 4
+
+
+@dataclass(frozen=True, slots=True)
+class Budget:
+    """None sets no limit."""
+
+    rounds: int = 10
+    tokens: int | None = None
+    seconds: float | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class FixRequest:
+    """`earlier` holds every answer so far, so that a fixer can see what did not work."""
+
+    round: int
+    fields: Fields
+    blockers: tuple[Finding, ...]
+    earlier: tuple[Round, ...] = ()
+    tokens_left: int | None = None
+    seconds_left: float | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Fix:
+    """A fixer's answer. `fields` is the whole new version, or None if it attempted no edit."""
+
+    fields: Fields | None
+    truncated: bool = False
+    failed: bool = False
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    by: str = ""
+    note: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class FixRun:
+    """`fixes` pairs with `rounds.rounds`. `fields` is the version that the run ended with."""
+
+    original: Fields
+    fields: Fields
+    findings: tuple[Finding, ...]
+    fixes: tuple[Fix, ...]
+    rounds: Rounds
+
+
+Checker: TypeAlias = Callable[[Fields], Iterable[Finding]]
+Fixer: TypeAlias = Callable[[FixRequest], Fix]
+
+
+def auto_fix(
+    original: Fields,
+    check: Checker,
+    fixer: Fixer,
+    budget: Budget | None = None,
+    *,
+    clock: Callable[[], float] = time.monotonic,
+    on_round: Callable[[Round], None] | None = None,
+) -> FixRun:
+    """Hand the blockers to `fixer`, round after round, until a stop rule holds. Nothing is rolled back."""
+    budget = budget or Budget()
+    started = clock()
+    fields = dict(original)
+    findings = tuple(check(fields))
+    first_blockers = blockers = _blockers(findings)
+    seen = [(fields, findings)]
+    rounds: list[Round] = []
+    fixes: list[Fix] = []
+    while True:
+        tokens = sum((fix.input_tokens or 0) + (fix.output_tokens or 0) for fix in fixes)
+        request = FixRequest(
+            1 + sum(earlier.effect != "cut-off" for earlier in rounds),
+            dict(fields),
+            blockers,
+            tuple(rounds),
+            None if budget.tokens is None else budget.tokens - tokens,
+            None if budget.seconds is None else budget.seconds - (clock() - started),
+        )
+        if stop := _stop_rule(request, budget):
+            return FixRun(
+                original, fields, findings, tuple(fixes), Rounds(first_blockers, tuple(rounds), stop)
+            )
+        fix = fixer(request)
+        effect: Effect
+        if fix.truncated:
+            effect = "cut-off"
+        elif fix.failed:
+            effect = "failed"
+        elif fix.fields is None:
+            effect = "no-edit"
+        elif (answer := dict(fix.fields)) == fields:
+            effect = "unchanged"
+        elif known := next((state for state in seen if state[0] == answer), None):
+            effect, (fields, findings) = "repeated", known
+        elif (judged := rules.judge(original, answer)).verdict == "destroyed":
+            # Deleting the code clears its blockers too, and the next round would build on the fragment.
+            effect, fix = "refused", replace(fix, note=what_was_lost(judged))
+        else:
+            fields, findings = answer, tuple(check(answer))
+            seen.append((fields, findings))
+            effect = "improved" if improves(blockers, _blockers(findings)) else "changed"
+        blockers = _blockers(findings)
+        fixes.append(fix)
+        rounds.append(
+            Round(request.round, len(rounds) + 2, effect, request.blockers, blockers, fix.by, fix.note)
+        )
+        if on_round:
+            on_round(rounds[-1])
+
+
+def _stop_rule(upcoming: FixRequest, budget: Budget) -> StopRule | None:
+    answers = [earlier.effect for earlier in upcoming.earlier]
+    effects: list[Effect] = [effect for effect in answers if effect != "cut-off"]
+    stop_rules: dict[StopRule, bool] = {
+        "clean": not upcoming.blockers,
+        "no-edit": _end_with(effects, 1, "no-edit"),
+        "stalled": _end_with(effects, 2, "unchanged", "repeated", "refused"),
+        "no-progress": _end_with(effects, 3, "changed", "repeated"),
+        "cut-off": _end_with(answers, 1 + MAX_ASKED_AGAIN, "cut-off"),
+        # Before a failure: a fixer that is stopped when the time is up did not fail by itself.
+        "time": upcoming.seconds_left is not None and upcoming.seconds_left <= 0,
+        "fixer-failed": _end_with(effects, 1, "failed"),
+        "tokens": upcoming.tokens_left is not None and upcoming.tokens_left <= 0,
+        "rounds": upcoming.round > budget.rounds,
+    }
+    return next((rule for rule, holds in stop_rules.items() if holds), None)
+
+
+def _end_with(effects: list[Effect], count: int, *kinds: Effect) -> bool:
+    return len(effects) >= count and all(effect in kinds for effect in effects[-count:])
+
+
+def _blockers(findings: Iterable[Finding]) -> tuple[Finding, ...]:
+    return tuple(found for found in findings if found.severity == "blocker")

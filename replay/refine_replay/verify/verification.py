@@ -1,0 +1,95 @@
+"""Does this version work? The static findings and, on request, the toolchain and the render verdict."""
+
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from refine_replay import limits
+from refine_replay.checks.findings import version_findings
+from refine_replay.checks.substance.dangling.names import CHECK as UNDEFINED_NAME
+from refine_replay.model.fields import Fields, omitted_because
+from refine_replay.model.verdicts import Finding, Severity
+from refine_replay.sources.paths import field_value
+from refine_replay.syntax.languages import language_of
+from refine_replay.verify.render import Render, Renders
+from refine_replay.verify.render.result import RenderVerdict
+from refine_replay.verify.sandbox import Limits
+from refine_replay.verify.toolchain import ToolRun, run_toolchain
+
+_WORST_FIRST = ("blocker", "unverified", "warning", "style")
+_NO_CODE = "there is no code here in a language that the checks read"
+
+
+@dataclass(frozen=True, slots=True)
+class Verification:
+    """`render` and `tools` are None where they were not asked for. Their findings are among `findings`."""
+
+    findings: tuple[Finding, ...]
+    render: Render | None = None
+    tools: tuple[ToolRun, ...] | None = None
+
+    @property
+    def verdict(self) -> RenderVerdict:
+        return verdict_of(self.findings)
+
+    def as_json(self) -> dict[str, Any]:
+        tools = [
+            {"tool": r.tool, "field": r.field, "verdict": verdict_of(r.findings)} for r in self.tools or ()
+        ]
+        return {
+            "verdict": self.verdict,
+            "findings": [found.as_json() for found in self.findings],
+            "render": self.render.as_json() if self.render else None,
+            "toolchain": None if self.tools is None else tools,
+        }
+
+
+def verdict_of(findings: tuple[Finding, ...]) -> RenderVerdict:
+    severities = {found.severity for found in findings}
+    return "broken" if "blocker" in severities else "unverified" if "unverified" in severities else "ok"
+
+
+@dataclass(frozen=True)
+class Verifier:
+    """Nothing is executed without `renders` or `toolchain`. `folder` is where the version came from, if anywhere."""
+
+    folder: Path | None = None
+    app: str | None = None
+    renders: Renders | None = None
+    toolchain: Limits | None = None
+    severities: Mapping[str, Severity] = field(default_factory=dict)
+    platform_api: str = ""
+
+    def verify(self, fields: Fields) -> Verification:
+        findings = [found for found in version_findings(fields) if not self._is_supplied(found)]
+        if not (findings or any(language_of(name) and isinstance(fields[name], str) for name in fields)):
+            findings = [Finding("verify", "unverified", "", 0, _NO_CODE)]
+        render = tools = None
+        if self.toolchain:
+            tools = tuple(run_toolchain(fields, self.folder, self.toolchain, self.severities))
+            findings += [found for run in tools for found in run.findings]
+        if self.renders:
+            render = self.renders.render(self._with_bundles(fields), self.app, again=True)
+            findings += render.findings
+        findings.sort(key=lambda found: _WORST_FIRST.index(found.severity))
+        return Verification(tuple(findings), render, tools)
+
+    def _is_supplied(self, found: Finding) -> bool:
+        """Whether it misses a name that the platform provides, going by the stand-in for its API."""
+        if found.check != UNDEFINED_NAME or language_of(found.field) == "python":
+            return False
+        missed = re.match(r"`([\w$]+)`", found.message)
+        return missed is not None and missed[1] in re.findall(r"[\w$]+", self.platform_api)
+
+    def _with_bundles(self, fields: Fields) -> Fields:
+        """A version leaves out minified and vendored scripts, but its folder has them, and the page needs them."""
+        whole = dict(fields)
+        for name, value in whole.items():
+            if self.folder and language_of(name) and omitted_because(value) in ("bundle", "vendored"):
+                with suppress(FileNotFoundError):
+                    if (self.folder / name).stat().st_size <= limits.FIELD_CHARACTERS:
+                        whole[name] = field_value((self.folder / name).read_bytes(), "")
+        return whole

@@ -1,0 +1,1 @@
+"""The sentences that screens, commands and reports share. Nothing here imports Textual."""

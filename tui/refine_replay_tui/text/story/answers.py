@@ -1,0 +1,103 @@
+"""The answer to Replay's question: would a policy have stopped it, and why did it end as it did?"""
+
+from refine_replay.comparing.policies import Comparison
+from refine_replay.model.records import PolicyName
+from refine_replay.model.verdicts import Judgement, RuleName
+from refine_replay.refine.policies import POLICIES
+from refine_replay.refine.runs import Run
+from refine_replay.wording import plural
+from refine_replay_tui.signs import BAD, GOOD, WARN, Part, Sign, sign_of
+from refine_replay_tui.text.story.changes import harm, why_unjudged
+
+
+def replay_answer(comparison: Comparison, policy: PolicyName, rule: RuleName) -> list[Part]:
+    answer = _blocked_or_not(comparison, policy, rule)
+    if comparison.rounds:
+        return [
+            *answer,
+            " Auto-fix ",
+            (comparison.rounds.words, "warn" if comparison.rounds.left else "plain"),
+        ]
+    return [*answer, " ", _as_it_ran(comparison, rule)]
+
+
+def cautions(comparison: Comparison, problem: str | None) -> list[str]:
+    """What makes the record less than it seems."""
+    found = [comparison.disagreement(), problem and f"in an imperfect history: {problem}"]
+    return [f"This refine is {said}." for said in found if said]
+
+
+def outcome_of(comparison: Comparison, policy: PolicyName, rule: RuleName) -> tuple[Sign, str, str]:
+    """A policy's sign, its outcome in a few words, and what to bear in mind about it."""
+    run = comparison.runs[policy]
+    is_incomplete = comparison.rounds and comparison.rounds.left and run.outcome == "unknown"
+    outcome = "incomplete" if is_incomplete else run.outcome
+    words = f"blocked at {run.blocked_at} → {outcome}" if run.blocked_at else outcome
+    aside = "as it ran" if policy == comparison.event.policy else "assumed" if run.assumed else ""
+    judgement = comparison.judged(run.end.fields, rule)
+    if judgement and judgement.blocks:
+        return BAD, words if run.blocked_at else f"published, {judgement.verdict}", aside
+    if run.blocked_at and _is_disputed(comparison, run, rule):
+        return WARN, words, "disputed" if aside != "as it ran" else aside
+    return GOOD if run.blocked_at else sign_of("failed" if is_incomplete else run.outcome), words, aside
+
+
+def _is_disputed(comparison: Comparison, run: Run, rule: RuleName) -> bool:
+    """`names-size` blocks what `substance`, the rule in use, passes: that block is no cause for cheer."""
+    blocked = run.attempts[run.blocked_at - 1].fields if run.blocked_at else None
+    judgement = comparison.judged(blocked, rule)
+    return rule == "substance" and judgement is not None and judgement.verdict == "ok"
+
+
+def _blocked_or_not(comparison: Comparison, policy: PolicyName, rule: RuleName) -> list[Part]:
+    run = comparison.runs[policy]
+    if run.blocked_at:
+        by: Part = (f" by {policy} on attempt {run.blocked_at}", "strong")
+        if _is_disputed(comparison, run, rule):
+            return [("BLOCKED", "warn"), by, f", though {rule} would pass it."]
+        return [("BLOCKED", "good"), by, "."]
+    stopping = [name for name, other in comparison.runs.items() if other.blocked_at]
+    would = f", but {' and '.join(stopping)} would block it." if stopping else "."
+    judgements = [tried.judgement for tried in run.attempts if tried.judgement]
+    if comparison.anchor is None:
+        return [("NOT CHECKED", "unsure"), ": there is no anchor to compare with."]
+    if POLICIES[policy].rule and not judgements:
+        return [("NOT CHECKED", "unsure"), ": no usable output was recorded."]
+    if judgements and judgements[-1].verdict != "ok":
+        why = f"{judgements[-1].verdict}: {why_unjudged(judgements[-1])}"
+        return [("NOT BLOCKED", "unsure"), f" by {policy}, which could not judge it ({why}){would}"]
+    is_missed = any(not _is_disputed(comparison, comparison.runs[name], rule) for name in stopping)
+    return [("NOT BLOCKED", "bad" if is_missed else "strong"), f" by {policy}{would}"]
+
+
+def _as_it_ran(comparison: Comparison, rule: RuleName) -> str:
+    event, run = comparison.event, comparison.as_ran
+    lead = f"As it ran under {event.policy}, it"
+    if event.status == "failed":
+        if not run.attempts:
+            return f"{lead} failed; no attempt was recorded."
+        return f"{lead} failed after {plural(len(run.attempts), 'attempt')}, and users kept the last version."
+    judgement = comparison.judged(comparison.published, rule)
+    if judgement and judgement.blocks:
+        return f"{lead} published {harm(judgement)}: {_cause(comparison, run, judgement)}."
+    which = f" attempt {len(run.attempts)}" if len(run.attempts) > 1 else ""
+    lead += f" published{which}" if which else " was published"
+    if judgement is None:
+        return f"{lead}."
+    return (
+        f"{lead}, and {rule} {'finds no damage' if judgement.verdict == 'ok' else 'cannot judge the result'}."
+    )
+
+
+def _cause(comparison: Comparison, run: Run, damage: Judgement) -> str:
+    if run.outcome != "published":
+        return "the record does not say why"
+    last, guard = run.attempts[-1], POLICIES[run.policy].rule
+    base = comparison.judged(last.call.fields, damage.rule) if last.call.base != "anchor" else None
+    if last.judgement:
+        unseen = f"{guard} {'passed' if last.judgement.verdict == 'ok' else 'could not judge'} it"
+    else:
+        unseen = "nothing compared it with the parent"
+    if base and base.verdict == "destroyed":
+        return f"the retry was built on attempt {last.call.base}'s fragment, and {unseen}"
+    return f"the validator found no error, and {unseen}" if comparison.event.attempts else unseen
