@@ -18,7 +18,7 @@ def test_defects_are_results_and_unverified_checks_are_not():
     assert all(run["tool"]["driver"]["rules"][r["ruleIndex"]]["id"] == r["ruleId"] for r in run["results"])
     assert "](" not in run["results"][0]["message"]["text"]
     [invocation] = run["invocations"]
-    assert not invocation["executionSuccessful"]
+    assert invocation["executionSuccessful"] is True
     assert (
         invocation["toolExecutionNotifications"][0]["message"]["text"] == "tsc is unverified: not installed"
     )

@@ -30,9 +30,8 @@ def sarif_log(findings: Sequence[Finding], folder: str = "") -> dict[str, Any]:
         "tool": {
             "driver": {"name": PROGRAM, "version": version(PROGRAM), "rules": [{"id": r} for r in rules]}
         },
-        "invocations": [
-            {"executionSuccessful": not notifications, "toolExecutionNotifications": notifications}
-        ],
+        # Code scanning drops the results of a failed run, and a run with an unverified check has not failed.
+        "invocations": [{"executionSuccessful": True, "toolExecutionNotifications": notifications}],
         "results": results,
     }
     return {"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]}
