@@ -8,6 +8,7 @@ from typing import ClassVar
 
 import pytest
 from textual import events
+from textual.widget import Widget
 
 from refine_replay.errors import InputError
 from refine_replay_tui.app import ReplayApp
@@ -166,15 +167,28 @@ async def test_bad_input_is_a_notice_and_the_screen_lives_on(where):
         assert "chose 999999" in shown(pilot)
 
 
-async def test_a_crash_exits_70_and_prints_no_local_variable(capfd):
-    app = ReplayApp(None, Sample())
-    with pytest.raises(RuntimeError):
-        async with app.run_test() as pilot:
-            await pilot.press("c")
-    report = "".join(capfd.readouterr())
-    assert app.return_code == 70
-    assert "RuntimeError: 14" in report
-    assert "customersecret" not in report
+class Unpaintable(Widget):
+    def render(self):
+        prompt = "".join(["customer", "secret"])
+        raise RuntimeError(len(prompt))
+
+
+@pytest.mark.parametrize(
+    "crash",
+    [
+        lambda screen: screen.app.simulate_key("c"),
+        lambda screen: screen.mount(Unpaintable()),
+        lambda screen: screen.work("load", screen.action_crash, print),
+    ],
+    ids=["key", "widget", "job"],
+)
+def test_a_crash_is_raised_to_the_command_and_prints_no_local_variable(capfd, crash):
+    async def drive(pilot):
+        crash(pilot.app.screen)
+
+    with pytest.raises(RuntimeError, match="14"):
+        ReplayApp(None, Sample()).run_to_the_end(headless=True, auto_pilot=drive)
+    assert "customersecret" not in "".join(capfd.readouterr())
 
 
 async def test_only_the_latest_job_of_a_name_is_answered():
@@ -219,14 +233,6 @@ async def test_prompts_and_choices_show_users_text_as_text():
         assert HOSTILE_SHOWN in shown(pilot)
         await press(pilot, "j", "enter")
     assert answers == [HOSTILE, None, 1]
-
-
-async def test_a_crash_in_a_job_ends_the_app_at_once():
-    with pytest.raises(Exception, match="ZeroDivisionError"):
-        async with running(screen := Sample()) as pilot:
-            screen.work("load", lambda: 1 / 0, print)
-            await settle(pilot)
-    assert pilot.app.return_code == 70
 
 
 async def test_the_editor_gets_a_copy_and_a_missing_one_is_said(tmp_path, monkeypatch):

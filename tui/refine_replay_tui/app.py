@@ -3,15 +3,12 @@
 import gc
 import os
 import sys
-import traceback
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from rich.text import Text
+from rich.console import Console, RenderableType
 from textual import events
 from textual.app import App
-from textual.message import Message
 from textual.screen import Screen
-from textual.worker import WorkerFailed
 
 from refine_replay.checks.rules import DEFAULT_RULE, RULES
 from refine_replay.errors import InputError
@@ -57,6 +54,9 @@ class ReplayApp(App[None], inherit_bindings=False):
         self.synthetic = snapshot is not None and snapshot.synthetic
         self.rule = rule
         self._opening = screens
+        self._fault: BaseException | None = None
+        # Textual's report of a crash prints local variables, which hold customers' prompts.
+        self.error_console = Console(quiet=True)
         self.register_theme(DARK)
         self.register_theme(LIGHT)
         # Textual took the asked name before ours were registered, and only a change makes it look again.
@@ -113,30 +113,26 @@ class ReplayApp(App[None], inherit_bindings=False):
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Paste):
             event.text = "\n".join(visible(line) for line in event.text.splitlines())
-        await super().on_event(event)
-
-    async def _dispatch_message(self, message: Message) -> None:
         # Every key's action runs here, and Textual would end the app on any exception.
         try:
-            await super()._dispatch_message(message)
+            await super().on_event(event)
         except InputError as error:
             self.notify(str(error), severity="error")
 
-    def _fatal_error(self) -> None:
-        """Textual's own report prints local variables, which hold customers' prompts."""
-        error = self._exception.error if isinstance(self._exception, WorkerFailed) else self._exception
-        if isinstance(error, InputError):
-            self._return_code, report = Exit.BAD_INPUT, f"error: {error}"
-        else:
-            self._return_code = Exit.FAULT
-            report = "".join(traceback.format_exception(error))
-            report += "This is a fault of refine-replay, not of your input."
-        self.panic(Text(visible(report, multiline=True)))
+    # Textual has no hook for a crash, but calls one of these two while it handles the exception.
+    def bell(self) -> None:
+        self._fault = self._fault or sys.exception()
+        super().bell()
 
-    def _handle_exception(self, error: Exception) -> None:
-        self._exception = self._exception or error
-        self._exception_event.set()
-        self._fatal_error()
+    def panic(self, *renderables: RenderableType) -> None:
+        self._fault = self._fault or sys.exception()
+        super().panic(*renderables)
+
+    def run_to_the_end(self, **options: Any) -> None:
+        """Raises what crashed the app, once the terminal is back to normal."""
+        self.run(**options)
+        if self.return_code:
+            raise self._fault or RuntimeError("the screens stopped unexpectedly")
 
 
 def run_app(snapshot: "Snapshot | None", *screens: Screen[Any], rule: RuleName = DEFAULT_RULE) -> Exit:
@@ -147,5 +143,5 @@ def run_app(snapshot: "Snapshot | None", *screens: Screen[Any], rule: RuleName =
     sys.setswitchinterval(0.0005)
     app = ReplayApp(snapshot, *screens, rule=rule)
     gc.freeze()  # Else each full collection walks all that was imported, and holds up a key press.
-    app.run()
-    return Exit(app.return_code or 0)
+    app.run_to_the_end()
+    return Exit.FINE

@@ -1,11 +1,13 @@
 """What every screen has: its answer on the first line, where it is, the footer, and the keys all share."""
 
-import time
-from typing import TYPE_CHECKING, ClassVar, cast
+import asyncio
+from contextlib import ExitStack
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol, cast
 
 from textual import events
 from textual.app import ComposeResult
 from textual.content import Content
+from textual.screen import Screen
 from textual.widget import Widget
 from textual.widgets import Static
 
@@ -18,9 +20,18 @@ from refine_replay_tui.widgets.text import Shown, text
 
 if TYPE_CHECKING:
     from refine_replay.store import Snapshot
-    from refine_replay_tui.app import ReplayApp
 
 _FIRST_PAINT_WAITS = 0.15
+
+
+class Shell(Protocol):
+    """What a screen knows of the app around it."""
+
+    snapshot: "Snapshot | None"
+    synthetic: bool
+    rule: RuleName
+
+    def is_first(self, screen: Screen[Any]) -> bool: ...
 
 
 class ContextLine(Widget):
@@ -74,7 +85,7 @@ class BaseScreen(WorkingScreen[None], inherit_bindings=False):
         self._answer = Static(id="answer")
         self._context_line = ContextLine()
         self._rule_shown: RuleName | None = None
-        self._first_paint_by = 0.0
+        self._held_paint: ExitStack | None = None
 
     def body(self) -> ComposeResult:
         """The widgets between the first lines and the footer. Class `panel` gives one a border."""
@@ -91,8 +102,8 @@ class BaseScreen(WorkingScreen[None], inherit_bindings=False):
         """Called when the rule is switched or, if this screen was hidden then, when it is shown again."""
 
     @property
-    def shell(self) -> "ReplayApp":
-        return cast("ReplayApp", self.app)
+    def shell(self) -> Shell:
+        return cast(Shell, self.app)
 
     @property
     def snapshot(self) -> "Snapshot":
@@ -127,8 +138,11 @@ class BaseScreen(WorkingScreen[None], inherit_bindings=False):
         # Textual would add these after a first layout, and then style and lay out everything again.
         points = self.HORIZONTAL_BREAKPOINTS or [], self.VERTICAL_BREAKPOINTS or []
         for length, breakpoints in zip(self.app.size, points, strict=True):
-            self.add_class(*self._get_breakpoint_classes(length, breakpoints), update=False)
-        self._first_paint_by = time.monotonic() + _FIRST_PAINT_WAITS
+            self.add_class(max(point for point in breakpoints if point[0] <= length)[1], update=False)
+        # A quick first answer is waited for, so that no empty frame is laid out, or flashes by.
+        self._held_paint = ExitStack()
+        self._held_paint.enter_context(self.app.batch_update())
+        asyncio.get_running_loop().call_later(_FIRST_PAINT_WAITS, self._paint)
         yield self._answer
         yield self._context_line
         yield from self.body()
@@ -138,22 +152,21 @@ class BaseScreen(WorkingScreen[None], inherit_bindings=False):
         event.refresh_styles &= self.stack_updates > 0
         self.follow_rule()
         self.came_into_view()
+        self._paint_if_answered()
 
-    @property
-    def _awaits_first_answer(self) -> bool:
-        """A quick one is waited for, so that no empty frame is laid out, or flashes by."""
-        return self.is_working and time.monotonic() < self._first_paint_by
+    def on_work_done(self, _: object) -> None:
+        self.call_next(self._paint_if_answered)
 
-    def _on_timer_update(self) -> None:
-        if not self._awaits_first_answer:
-            super()._on_timer_update()
+    def _paint_if_answered(self) -> None:
+        if not self.is_working:
+            self._paint()
 
-    def _compositor_refresh(self) -> None:
-        if self._awaits_first_answer:
-            self.refresh()
-        else:
-            self._first_paint_by = 0
-            super()._compositor_refresh()
+    def _paint(self) -> None:
+        if held := self._held_paint:
+            self._held_paint = None
+            held.close()
+            for screen in self.app.screen_stack[-1:]:
+                screen.refresh()
 
     def follow_rule(self) -> None:
         before, self._rule_shown = self._rule_shown, self.rule

@@ -1,11 +1,9 @@
 """Taking text out of the program: to the clipboard, to a file, or into the user's editor."""
 
 import os
-import re
 import shlex
 import subprocess
 import tempfile
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -14,28 +12,12 @@ from textual.app import App, SuspendNotSupported
 from refine_replay.errors import InputError
 from refine_replay.model.entries import Entry
 from refine_replay.wording import plural
+from refine_replay_tui.widgets.selection import Excerpt
+
+__all__ = ["Excerpt"]
 
 _NOTHING = "nothing is selected"
 _TAKE_A_LINE_NUMBER = {"vi", "vim", "nvim", "nano", "emacs", "emacsclient", "micro", "kak", "hx"}
-
-
-@dataclass(frozen=True)
-class Excerpt:
-    """`filename` is a suggestion, and may be a field's name. `what` completes "Copied ..."."""
-
-    text: str
-    filename: str
-    what: str
-    line: int = 1
-
-    @property
-    def safe_filename(self) -> str:
-        name = self.filename.rpartition("/")[2]
-        return re.sub(r"[^\w.-]", "_", name)[-60:].lstrip(".-") or "excerpt.txt"
-
-    @property
-    def encoded(self) -> bytes:
-        return self.text.encode("utf-8", "backslashreplace")
 
 
 def id_of(event: Entry) -> Excerpt:

@@ -57,7 +57,7 @@ class FixtureForm(Dialog[Path]):
         self._files = RowList(Column(grow=1), Column(width=4, right=True), id="files")
         self._preview = PlainText(id="preview")
         self._kind: FixtureClass | None = None
-        self._ready: tuple[Draft, Path] | None = None
+        self._drafted: tuple[Draft, Path] | None = None
         self._paths: list[str] = []
         self._write_when_ready = False
 
@@ -97,12 +97,15 @@ class FixtureForm(Dialog[Path]):
         typed = self._folder.value.strip()
         self._original.BUTTON_INNER = "X" if original else " "  # Textual tells them apart by colour alone.
         self._original.label = _REDACTION[original]
-        if self._ready and (self._ready[0].fixture.kind, self._ready[0].fixture.case.origin.redacted) != (
+        if self._drafted and (
+            self._drafted[0].fixture.kind,
+            self._drafted[0].fixture.case.origin.redacted,
+        ) != (
             chosen,
             not original,
         ):
             self._status.update(_WORKING)
-        self._ready = None
+        self._drafted = None
 
         def draft() -> tuple[Draft, Path, list[Path]]:
             if not typed:
@@ -114,7 +117,7 @@ class FixtureForm(Dialog[Path]):
         self.work("draft", draft, lambda drafted: self._show(*drafted), self._refuse)
 
     def _show(self, draft: Draft, folder: Path, twins: list[Path]) -> None:
-        self._ready, self._kind, self._paths = (draft, folder), draft.fixture.kind, list(draft.files)
+        self._drafted, self._kind, self._paths = (draft, folder), draft.fixture.kind, list(draft.files)
         self._kinds.move_to(_KINDS.index(self._kind))
         warning: list[Part] = [(f"! Near duplicate of {twins[0].name}. ", "warn")] if twins else []
         heading = f"Enter writes {plural(len(draft.files), 'file')} to {folder}. "
@@ -127,14 +130,14 @@ class FixtureForm(Dialog[Path]):
     def _refuse(self, error: Exception) -> None:
         self._write_when_ready = False
         self._status.update(text((f"✗ {error}", "bad")))
-        if not self._ready:
+        if not self._drafted:
             self._files.show(0, lambda _: ())
             self._preview.show("")
 
     @on(RowList.Highlighted, "#files")
     def _show_file(self) -> None:
-        if self._ready:
-            content = self._ready[0].files[self._paths[self._files.cursor]]
+        if self._drafted:
+            content = self._drafted[0].files[self._paths[self._files.cursor]]
             self._preview.show(content.decode("utf-8", "replace"))
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
@@ -144,15 +147,15 @@ class FixtureForm(Dialog[Path]):
     @on(Input.Submitted)
     def action_write(self) -> None:
         self._write_when_ready = self.is_working
-        if not self._ready:
+        if not self._drafted:
             return
-        draft, folder = self._ready
+        draft, folder = self._drafted
         try:
             draft.write(folder)
         except (InputError, OSError) as error:
             self._refuse(error)
             return
-        self._ready = None
+        self._drafted = None
         last_corpus[self.app] = folder.parent
         self.notify(f"Wrote {folder}. Run it with pytest, or press X.")
         self.dismiss(folder)

@@ -127,8 +127,7 @@ class FixturesScreen(BaseScreen):
             self._details.border_title = text(result.name)
             self._details.show(fixture_rows.details(result, self._thresholds))
 
-    @on(RowList.Chosen)
-    def _open_in_replay(self, chosen: RowList.Chosen) -> None:
+    def on_row_list_chosen(self, chosen: RowList.Chosen) -> None:
         from refine_replay_tui.screens.replay import ReplayScreen
 
         result = self._results[chosen.index]

@@ -6,9 +6,11 @@ from collections import defaultdict
 from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass
-from functools import partial
+from functools import partial, wraps
+from inspect import iscoroutinefunction
 from typing import Any, TypeVar
 
+from textual import events
 from textual.message import Message
 from textual.screen import Screen
 
@@ -25,6 +27,19 @@ class WorkDone(Message, bubble=False):
     deliver: Callable[[], object]
 
 
+def _noticing_bad_input(handler: Callable[..., Any]) -> Callable[..., Any]:
+    """Textual stops a screen for good once an exception leaves one of its handlers."""
+
+    @wraps(handler)
+    def guarded(screen: "WorkingScreen[Any]", *message: Message) -> None:
+        try:
+            handler(screen, *message)
+        except InputError as error:
+            screen.complain(error)
+
+    return guarded
+
+
 class WorkingScreen(Screen[Result]):
     """A screen that runs jobs, and shows bad input as a notice wherever it comes up."""
 
@@ -32,6 +47,13 @@ class WorkingScreen(Screen[Result]):
         super().__init__(*args, **kwargs)
         self._tickets: dict[str, object] = {}
         self._turns: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        # Events pass through `on_event`, but the messages of widgets go straight to their handlers.
+        for name, handler in list(vars(cls).items()):
+            if name.startswith("on_") and not iscoroutinefunction(handler):
+                setattr(cls, name, _noticing_bad_input(handler))
 
     def work(
         self,
@@ -57,6 +79,7 @@ class WorkingScreen(Screen[Result]):
 
         self.run_worker(wait, name, group=name, exclusive=True)  # type: ignore[arg-type]
 
+    @_noticing_bad_input
     def on_work_done(self, done: WorkDone) -> None:
         if self._tickets.get(done.job_name) is done.ticket:
             del self._tickets[done.job_name]
@@ -69,10 +92,9 @@ class WorkingScreen(Screen[Result]):
     def complain(self, error: Exception) -> None:
         self.notify(str(error), severity="error")
 
-    async def _dispatch_message(self, message: Message) -> None:
-        # Textual stops a screen for good once an exception leaves one of its handlers.
+    async def on_event(self, event: events.Event) -> None:
         try:
-            await super()._dispatch_message(message)
+            await super().on_event(event)
         except InputError as error:
             self.complain(error)
 

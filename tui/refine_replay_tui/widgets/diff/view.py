@@ -1,9 +1,10 @@
 """One field's diff. All that grows with the field is done in a worker; a key press paints only its rows."""
 
 from bisect import bisect_left, bisect_right
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
-from typing import Any, ClassVar, cast
+from typing import Any, ClassVar, Protocol, cast
 
 from rich.style import Style as RichStyle
 from textual.geometry import Region
@@ -15,13 +16,12 @@ from refine_replay.diff.search import Matches, find, rows_with
 from refine_replay.diff.texts import AFTER, BEFORE, SIDES, Side, TextDiff
 from refine_replay.diff.versions import Place, Version, diff_field
 from refine_replay_tui.keys import BindingType, bind
-from refine_replay_tui.screens.excerpts import Excerpt
-from refine_replay_tui.screens.work import WorkingScreen
 from refine_replay_tui.signs import Part, plain
 from refine_replay_tui.text.story.changes import shortened
 from refine_replay_tui.widgets.diff.highlighting import Highlights
 from refine_replay_tui.widgets.diff.painting import Painter, code_width, wrap_cuts
 from refine_replay_tui.widgets.rows import RowList
+from refine_replay_tui.widgets.selection import Excerpt
 from refine_replay_tui.widgets.text import text
 
 SIDE_BY_SIDE_FROM = 110
@@ -90,6 +90,18 @@ def _prepare(wish: Wish, width: int, place: Place | None) -> Prepared:
     target = layout.row_of[side][piece] if piece >= 0 else next(iter(layout.hunks), 0) if place else None
     stops = rows_with(matches, layout) if matches else layout.hunks
     return Prepared(wish, width, layout, highlights, matches, stops, target)
+
+
+class _RunsJobs(Protocol):
+    """The screen that holds the pane."""
+
+    def work(
+        self,
+        name: str,
+        job: Callable[[], Any],
+        then: Callable[[Any], object],
+        failed: Callable[[Exception], object] | None = None,
+    ) -> None: ...
 
 
 class DiffView(RowList):
@@ -194,8 +206,8 @@ class DiffView(RowList):
             self._working.work("diff", lambda: _prepare(wish, width, place), self._take, self._fail)
 
     @property
-    def _working(self) -> WorkingScreen[Any]:
-        return cast(WorkingScreen[Any], self.screen)
+    def _working(self) -> "_RunsJobs":
+        return cast(_RunsJobs, self.screen)
 
     def _fail(self, error: Exception) -> None:
         self.say_instead(str(error))
