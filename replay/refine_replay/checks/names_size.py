@@ -7,7 +7,6 @@ from itertools import chain
 
 from refine_replay.model.fields import CORE_FIELDS, Fields, changed_fields, omitted_because, text_of
 from refine_replay.model.verdicts import FieldCheck, Judgement, Verdict
-from refine_replay.syntax.languages import SCRIPT_LANGUAGES, language_of
 
 REVISION = 1
 MIN_SIZE = 3000
@@ -37,14 +36,22 @@ class Thresholds:
 PRODUCTION = Thresholds()
 
 
+def is_script(field: str) -> bool:
+    """The rule has suffixes of its own, so that it does not change when the language table does."""
+    return field == "js" or field.lower().endswith((".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx"))
+
+
+def is_page(field: str) -> bool:
+    return field == "html" or field.lower().endswith((".html", ".htm"))
+
+
 def covers(field: str) -> bool:
-    language = language_of(field)
-    return language == "html" or language in SCRIPT_LANGUAGES
+    return is_script(field) or is_page(field)
 
 
 def names_in(field: str, text: str) -> dict[str, None]:
     """The distinct names of a field, in the order in which they first appear."""
-    return _names(language_of(field) == "html", text) if covers(field) else {}
+    return _names(is_page(field), text) if covers(field) else {}
 
 
 @lru_cache(maxsize=128)
@@ -68,7 +75,7 @@ _remembered = lru_cache(maxsize=2048)(_declared)
 
 def line_of_name(field: str, text: str, name: str) -> int | None:
     """The line on which a name is first declared."""
-    pattern = _HTML_ID if language_of(field) == "html" else _SCRIPT_NAME
+    pattern = _HTML_ID if is_page(field) else _SCRIPT_NAME
     starts = (match.start() for match in pattern.finditer(text) if name in match.groups())
     return next((text.count("\n", 0, start) + 1 for start in starts), None)
 

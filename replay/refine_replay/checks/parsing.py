@@ -8,8 +8,8 @@ from time import thread_time
 
 import tree_sitter
 
-from refine_replay.checks.project.caching import recent
-from refine_replay.syntax.languages import Language
+from refine_replay.checks.languages import Language
+from refine_replay.syntax.caching import recent
 
 # Twenty times what code takes.
 _SECONDS, _SECONDS_A_BYTE = 0.5, 5e-6

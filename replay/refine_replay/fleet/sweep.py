@@ -9,12 +9,11 @@ from itertools import groupby
 from operator import attrgetter
 from typing import TypeAlias
 
-from refine_replay.checks.names_size import PRODUCTION, Thresholds, covers
+from refine_replay.checks.names_size import PRODUCTION, Thresholds, covers, is_page
 from refine_replay.errors import InputError
 from refine_replay.model.lineage import Label
 from refine_replay.store import Snapshot, tallies
 from refine_replay.store.measures import Selection, Shrunk
-from refine_replay.syntax.languages import language_of
 
 # How many refines are flagged, for each model and label.
 Flagged: TypeAlias = Counter[tuple[str, Label]]
@@ -32,7 +31,7 @@ class Sweep:
 
         @cache
         def is_wanted(field: str) -> bool:
-            kind = "html" if language_of(field) == "html" else "js"
+            kind = "html" if is_page(field) else "js"
             return any(wanted in (kind, field) or fnmatchcase(field, wanted) for wanted in fields)
 
         return Sweep([one for one in self._shrunk if is_wanted(one.field)]) if fields else self

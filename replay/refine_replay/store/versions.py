@@ -8,11 +8,11 @@ from typing import Any
 
 from cachetools import LRUCache
 
+from refine_replay.checks.names_size import is_script
 from refine_replay.errors import InputError
 from refine_replay.model.fields import CORE_FIELDS, Fields, StoredFields
 from refine_replay.store.database import SnapshotFile
 from refine_replay.store.texts import SENTINEL_KEY, Texts
-from refine_replay.syntax.languages import SCRIPT_LANGUAGES, language_of
 
 MAX_CHAIN = 128
 _ALWAYS_WHOLE_UP_TO = 8
@@ -73,10 +73,6 @@ def resolved(refs: Mapping[str, int], inherited: str | None) -> Mapping[str, int
     if inherited is None:
         return refs
     return {name: key for name, key in {**refs, **json.loads(inherited)}.items() if key != SENTINEL_KEY}
-
-
-def is_script(name: str) -> bool:
-    return language_of(name) in SCRIPT_LANGUAGES
 
 
 @dataclass(slots=True)

@@ -1,26 +1,54 @@
-"""Which language a field is written in, going by its name."""
+"""The language table. A language is one row here, and one query file in `queries/`."""
 
-from typing import Literal, TypeAlias
+from functools import lru_cache
+from typing import NamedTuple
 
-Language: TypeAlias = Literal["javascript", "typescript", "tsx", "html", "css", "python", "json"]
-
-_BY_CORE_FIELD: dict[str, Language] = {"js": "javascript", "html": "html", "css": "css"}
-_BY_EXTENSION: dict[str, Language] = {
-    "js": "javascript",
-    "jsx": "javascript",
-    "mjs": "javascript",
-    "cjs": "javascript",
-    "ts": "typescript",
-    "tsx": "tsx",
-    "html": "html",
-    "htm": "html",
-    "css": "css",
-    "py": "python",
-    "json": "json",
-}
-SCRIPT_LANGUAGES: frozenset[Language] = frozenset({"javascript", "typescript", "tsx"})
+from refine_replay.model.fields import CORE_FIELDS
 
 
+class Language(NamedTuple):
+    """`family` says whose rules its imports and names follow.
+
+    `grammar` is its tree-sitter wheel, less the prefix `tree_sitter_`, with the function to call if that is not
+    `language`. A data format has none. `queries` name its files in `queries/`, which some languages share.
+    """
+
+    name: str
+    suffixes: str
+    family: str
+    grammar: str = ""
+    queries: str = ""
+
+    @property
+    def embeds(self) -> bool:
+        return self.family in ("page", "component")
+
+
+LANGUAGES = (
+    Language("javascript", "js jsx mjs cjs", "script", "javascript", "script javascript jsx"),
+    Language("typescript", "ts mts cts", "script", "typescript:language_typescript", "script typescript"),
+    Language("tsx", "tsx", "script", "typescript:language_tsx", "script typescript jsx"),
+    Language("python", "py pyi pyw", "python", "python", "python"),
+    Language("html", "html htm", "page", "html", "html"),
+    Language("vue", "vue", "component", "html", "html"),
+    Language("svelte", "svelte", "component", "html", "html"),
+    Language("css", "css", "style", "css", "css"),
+    Language("json", "json", "data"),
+)
+
+BY_SUFFIX = {suffix: language for language in LANGUAGES for suffix in language.suffixes.split()}
+
+
+@lru_cache(maxsize=8192)
 def language_of(field: str) -> Language | None:
-    _, dot, extension = field.rpartition(".")
-    return _BY_EXTENSION.get(extension.lower()) if dot else _BY_CORE_FIELD.get(field)
+    """Goes by the name alone. The fields `html`, `css` and `js` are named after their suffixes."""
+    _, dot, suffix = field.rpartition(".")
+    return BY_SUFFIX.get(suffix.lower()) if dot or field in CORE_FIELDS else None
+
+
+def name_of_language(field: str) -> str:
+    return language.name if (language := language_of(field)) else ""
+
+
+def family_of(field: str) -> str:
+    return language.family if (language := language_of(field)) else ""

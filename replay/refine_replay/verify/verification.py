@@ -13,7 +13,7 @@ from refine_replay.checks.substance.dangling.names import CHECK as UNDEFINED_NAM
 from refine_replay.model.fields import Fields, omitted_because
 from refine_replay.model.verdicts import Finding, Severity
 from refine_replay.sources.paths import field_value
-from refine_replay.syntax.languages import language_of
+from refine_replay.syntax.languages import name_of_language
 from refine_replay.verify.render import Render, Renders
 from refine_replay.verify.render.result import RenderVerdict
 from refine_replay.verify.sandbox import Limits
@@ -65,7 +65,7 @@ class Verifier:
 
     def verify(self, fields: Fields) -> Verification:
         findings = [found for found in version_findings(fields) if not self._is_supplied(found)]
-        if not (findings or any(language_of(name) and isinstance(fields[name], str) for name in fields)):
+        if not (findings or any(name_of_language(name) and isinstance(fields[name], str) for name in fields)):
             findings = [Finding("verify", "unverified", "", 0, _NO_CODE)]
         render = tools = None
         if self.toolchain:
@@ -79,7 +79,7 @@ class Verifier:
 
     def _is_supplied(self, found: Finding) -> bool:
         """Whether it misses a name that the platform provides, going by the stand-in for its API."""
-        if found.check != UNDEFINED_NAME or language_of(found.field) == "python":
+        if found.check != UNDEFINED_NAME or name_of_language(found.field) == "python":
             return False
         missed = re.match(r"`([\w$]+)`", found.message)
         return missed is not None and missed[1] in re.findall(r"[\w$]+", self.platform_api)
@@ -88,7 +88,7 @@ class Verifier:
         """A version leaves out minified and vendored scripts, but its folder has them, and the page needs them."""
         whole = dict(fields)
         for name, value in whole.items():
-            if self.folder and language_of(name) and omitted_because(value) in ("bundle", "vendored"):
+            if self.folder and name_of_language(name) and omitted_because(value) in ("bundle", "vendored"):
                 with suppress(FileNotFoundError):
                     if (self.folder / name).stat().st_size <= limits.FIELD_CHARACTERS:
                         whole[name] = field_value((self.folder / name).read_bytes(), "")

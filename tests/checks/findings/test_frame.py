@@ -7,8 +7,8 @@ import pytest
 from refine_replay.checks.findings import edit_findings, findings_of, version_findings
 from refine_replay.checks.findings.registry import FileCheck, Watch
 from refine_replay.checks.project import Edit
-from refine_replay.checks.project.caching import ABSENT, TextCache
 from refine_replay.model.fields import StoredFields
+from refine_replay.syntax.caching import ABSENT, TextCache
 from tests.checks.breaking import PAGE_APP, PYTHON_APP, REACT_APP, replaced, without
 
 FLAWED = {**REACT_APP, "src/old.ts": 'import { weigh } from "./scales";\n\nweigh();\n'}

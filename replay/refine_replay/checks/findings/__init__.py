@@ -3,12 +3,15 @@
 from collections.abc import Iterable
 from functools import lru_cache
 
+from refine_replay.checks import catalogue
+from refine_replay.checks import edit as edits
 from refine_replay.checks.findings.catalogue import CHECKS
 from refine_replay.checks.findings.inheritance import mark_inherited
 from refine_replay.checks.findings.registry import FileCheck
 from refine_replay.checks.project import Edit, Project
 from refine_replay.model.fields import Fields
 from refine_replay.model.verdicts import Finding
+from refine_replay.syntax import project as projects
 
 REMOVED_IN_USE = "removed-in-use"
 
@@ -24,6 +27,7 @@ def version_findings(fields: Fields) -> list[Finding]:
     project = Project(fields)
     found = [*malformed_in_version(project), *undefined_in_version(project)]
     found += [as_finding(project, unmet) for field in fields for unmet in unmet_imports(project, field)]
+    found += [fault.as_finding() for fault in catalogue.version_faults(projects.Project(fields))]
     for check in CHECKS:
         if isinstance(check, FileCheck):
             found += check.run(project, check.everywhere(project))
@@ -52,6 +56,8 @@ def findings_of(edit: Edit) -> list[Finding]:
     changes = edit.changes.values()
     found = malformed_by_edit(edit)
     found += dangling_by_edit(edit, {one.field for one in found if one.severity == "blocker"})
+    faults = catalogue.edit_faults(edits.Edit(edit.parent.fields, edit.output.fields))
+    found += [fault.as_finding() for fault in faults]
     for index in sorted({index for field in edit.changes for index in _checks_about(field)}):
         if isinstance(check := CHECKS[index], FileCheck):
             fields = check.affected(changes, edit.output)

@@ -17,9 +17,9 @@ from refine_replay.checks.findings.reading.backend import endpoints_of, own_port
 from refine_replay.checks.findings.reading.pages import app_folders, pages_in_sight
 from refine_replay.checks.findings.reading.requests import Request, redirects_requests, requests_of
 from refine_replay.checks.findings.reading.served import ANY_METHOD
+from refine_replay.checks.languages import SCRIPT_LANGUAGES
 from refine_replay.checks.project import Project
 from refine_replay.model.verdicts import Finding
-from refine_replay.syntax.languages import SCRIPT_LANGUAGES
 
 CHECK = "endpoints"
 

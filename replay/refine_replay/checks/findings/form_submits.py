@@ -16,11 +16,11 @@ from refine_replay.checks.findings.reading.script import (
     statements,
     text_of,
 )
+from refine_replay.checks.languages import language_of
 from refine_replay.checks.project import Project
 from refine_replay.checks.project.pages import ATTRIBUTES, markup_only
 from refine_replay.checks.project.view import LineCounter
 from refine_replay.model.verdicts import Finding
-from refine_replay.syntax.languages import language_of
 
 CHECK = "forms"
 MAX_HANDLER = 4_000  # bytes; a longer one does something

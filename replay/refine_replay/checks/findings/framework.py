@@ -9,9 +9,9 @@ from refine_replay.checks.findings.reading.manifests import (
     python_requirements,
     script_packages,
 )
+from refine_replay.checks.languages import language_of
 from refine_replay.checks.project import Project
 from refine_replay.model.verdicts import Finding
-from refine_replay.syntax.languages import language_of
 
 CHECK = "framework"
 PYTHON_FRAMEWORKS = {"fastapi": "FastAPI", "flask": "Flask", "django": "Django"}

@@ -4,10 +4,10 @@ import posixpath
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from refine_replay.checks.languages import language_of
 from refine_replay.checks.project import Project
 from refine_replay.checks.project.modules import Import, read_module
 from refine_replay.model.verdicts import Finding, Severity
-from refine_replay.syntax.languages import language_of
 
 CHECK = "local-imports"
 

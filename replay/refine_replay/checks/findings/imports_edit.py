@@ -6,10 +6,10 @@ from dataclasses import replace
 
 from refine_replay.checks.findings.imports import Unmet, as_finding, may_export, unmet_imports
 from refine_replay.checks.findings.inheritance import mark_inherited
+from refine_replay.checks.languages import language_of
 from refine_replay.checks.project import Change, Edit, Project
 from refine_replay.checks.project.modules import MODULE_LANGUAGES, read_module
 from refine_replay.model.verdicts import Finding
-from refine_replay.syntax.languages import language_of
 
 _INDEX_FILES = ("index", "__init__")
 _ALIAS_CONFIG = r"(?:^|/)(?:[tj]sconfig[^/]*\.json|vite\.config\.\w+)$"

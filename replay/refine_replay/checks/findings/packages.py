@@ -6,10 +6,10 @@ from collections.abc import Iterator
 
 from refine_replay.checks.findings.framework import rivals_in
 from refine_replay.checks.findings.reading.manifests import normalised, python_requirements, script_packages
+from refine_replay.checks.languages import language_of
 from refine_replay.checks.project import Project
 from refine_replay.checks.project.modules import Import
 from refine_replay.model.verdicts import Finding
-from refine_replay.syntax.languages import language_of
 
 CHECK = "packages"
 NODE_MODULES = frozenset({

@@ -12,9 +12,9 @@ from refine_replay.checks.findings.reading.backend import HTTP_METHODS
 from refine_replay.checks.findings.reading.python_backend import dotted
 from refine_replay.checks.findings.reading.script import FUNCTIONS, Script, line_of, statements, text_of
 from refine_replay.checks.findings.reading.served import Endpoint
+from refine_replay.checks.languages import language_of
 from refine_replay.checks.project import Project
 from refine_replay.model.verdicts import Finding
-from refine_replay.syntax.languages import language_of
 
 CHECK = "stubs"
 WRITING_METHODS = ("POST", "PUT", "PATCH", "DELETE")

@@ -4,9 +4,9 @@ import json
 import re
 from typing import Literal, NamedTuple
 
+from refine_replay.checks.languages import SCRIPT_LANGUAGES, Language, language_of
 from refine_replay.checks.project import line_at
 from refine_replay.model.verdicts import Severity
-from refine_replay.syntax.languages import SCRIPT_LANGUAGES, Language, language_of
 
 JSON_WITH_COMMENTS = (
     r"(?:^|/)(?:[tj]sconfig[^/]*|\.[^/]+|deno|devcontainer|turbo|biome|typedoc|tslint|wrangler|nx|rush"

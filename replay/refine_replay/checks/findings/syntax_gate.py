@@ -2,11 +2,11 @@
 
 import re
 
+from refine_replay.checks.languages import language_of
 from refine_replay.checks.project import Change
 from refine_replay.checks.project.brackets import unpaired_brackets
 from refine_replay.checks.substance.dangling.glance import without_literals
 from refine_replay.checks.substance.debris.signs import may_hold_debris
-from refine_replay.syntax.languages import language_of
 
 _TAG = re.compile(r"/>|</[\w.-]*+|<(?<![\w$]<)(?!(?:br|hr|img|input)\b[^/>]{0,300}+>)(?:[a-zA-Z][\w.-]*+|>)")
 _PAGE_SIGNS = ("<script", "</script", ">\\")

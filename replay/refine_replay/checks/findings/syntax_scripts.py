@@ -3,9 +3,9 @@
 import re
 
 from refine_replay.checks.findings.syntax import Flaw, error_lines, last_line
+from refine_replay.checks.languages import Language
 from refine_replay.checks.project import line_at
 from refine_replay.checks.project.script_code import Fault, lex
-from refine_replay.syntax.languages import Language
 
 _OPENED = {"'": "string", '"': "string", "`": "template", "/*": "comment"}
 

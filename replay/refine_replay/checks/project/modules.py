@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple, TypeAlias
 
-from refine_replay.syntax.languages import SCRIPT_LANGUAGES, Language, language_of
+from refine_replay.checks.languages import SCRIPT_LANGUAGES, Language, language_of
 
 MODULE_LANGUAGES: frozenset[Language] = SCRIPT_LANGUAGES | {"html", "css", "python"}
 

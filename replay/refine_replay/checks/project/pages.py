@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
-from refine_replay.checks.project.caching import recent
 from refine_replay.checks.project.script_code import blank_out
+from refine_replay.syntax.caching import recent
 
 
 class Part(NamedTuple):

@@ -6,8 +6,8 @@ import warnings
 from collections import Counter
 from collections.abc import Iterator
 
-from refine_replay.checks.project.caching import recent
 from refine_replay.checks.project.modules import Import, ImportKind, Module
+from refine_replay.syntax.caching import recent
 
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 _MADE_AT_RUN_TIME = ("globals()", "locals()", "exec(", "sys.modules")

@@ -3,9 +3,9 @@
 import re
 from typing import Literal, NamedTuple, TypeAlias
 
+from refine_replay.checks.languages import language_of
 from refine_replay.checks.project.brackets import unpaired_brackets
-from refine_replay.checks.project.caching import recent
-from refine_replay.syntax.languages import language_of
+from refine_replay.syntax.caching import recent
 
 FaultKind: TypeAlias = Literal["unclosed", "stray", "mismatched", "misplaced-jsx"]
 

@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Iterator
 from sys import intern
 
+from refine_replay.checks.languages import language_of
 from refine_replay.checks.project.modules import Import, ImportKind, Module
 from refine_replay.checks.project.script_code import lex
 from refine_replay.checks.project.view import LineCounter
-from refine_replay.syntax.languages import language_of
 
 _KEYWORD = re.compile(r"(?:import|export|require)(?![\w$])")
 _SOURCE = r"""(?P<source>"[^"\n]*+"|'[^'\n]*+')"""

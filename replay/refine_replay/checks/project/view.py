@@ -4,9 +4,9 @@ from collections.abc import Callable, Hashable
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
-from refine_replay.checks.project.caching import ABSENT, TextCache
+from refine_replay.checks.languages import Language, language_of
 from refine_replay.model.fields import CORE_FIELDS, Fields, StoredFields, text_of
-from refine_replay.syntax.languages import Language, language_of
+from refine_replay.syntax.caching import ABSENT, TextCache
 
 if TYPE_CHECKING:
     from refine_replay.checks.project.modules import Import, Module, Target

@@ -8,8 +8,8 @@ from itertools import accumulate, compress
 from math import fsum
 from typing import TypeAlias
 
-from refine_replay.checks.project.caching import recent
-from refine_replay.syntax.languages import language_of
+from refine_replay.checks.languages import language_of
+from refine_replay.syntax.caching import recent
 
 # The hash of three words in a row. It is never stored, and 64 bits make a clash too rare to matter.
 Triple: TypeAlias = int

@@ -4,10 +4,10 @@ import re
 from collections import Counter
 from collections.abc import Collection
 
+from refine_replay.checks.languages import language_of
 from refine_replay.checks.substance.code import Code, Triple, code_of, triples_of, words_of
 from refine_replay.checks.substance.comparison import Comparison, stem_of
 from refine_replay.checks.substance.loss import Loss
-from refine_replay.syntax.languages import language_of
 
 _ENTRY_STEMS = frozenset({"App", "app", "main", "index", "layout", "server", "__main__", "manage"})
 # A framework or a browser opens these by their path, with no import.

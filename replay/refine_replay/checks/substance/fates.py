@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import TypeAlias
 
+from refine_replay.checks.languages import language_of
 from refine_replay.checks.project import Edit
 from refine_replay.checks.substance.code import Triple, code_of, skeleton_of, triples_of, words_of
 from refine_replay.checks.substance.comparison import Comparison
@@ -12,7 +13,6 @@ from refine_replay.checks.substance.loss import measure_losses
 from refine_replay.checks.substance.outline import Part, outline
 from refine_replay.model.fields import Fields, omitted_because
 from refine_replay.model.verdicts import Block, Fate
-from refine_replay.syntax.languages import language_of
 
 _Place: TypeAlias = tuple[str, int]
 

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
+from refine_replay.checks.languages import language_of
 from refine_replay.checks.project import Change
 from refine_replay.checks.substance.code import code_of, triples_of, words_of
 from refine_replay.checks.substance.comparison import Comparison
@@ -12,7 +13,6 @@ from refine_replay.checks.substance.loss import Loss
 from refine_replay.checks.substance.stubs import is_idle, likely_stubs
 from refine_replay.checks.substance.thresholds import HOLLOW, HOLLOWED, MIN_LOST_WHOLE, MIN_STUBBED
 from refine_replay.model.verdicts import Finding
-from refine_replay.syntax.languages import language_of
 
 if TYPE_CHECKING:
     from refine_replay.checks.substance.outline import Part

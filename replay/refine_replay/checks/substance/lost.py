@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator
 
+from refine_replay.checks.languages import language_of
 from refine_replay.checks.substance import thresholds
 from refine_replay.checks.substance.code import Code, comment_syntax
 from refine_replay.checks.substance.comparison import Comparison
@@ -10,7 +11,6 @@ from refine_replay.checks.substance.loss import Loss, first_lost_line
 from refine_replay.checks.substance.remains import remains_under
 from refine_replay.model.fields import CORE_FIELDS
 from refine_replay.model.verdicts import Finding
-from refine_replay.syntax.languages import language_of
 from refine_replay.wording import percent
 
 CHECK = "lost-substance"

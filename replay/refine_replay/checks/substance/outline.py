@@ -6,8 +6,8 @@ from typing import Literal, NamedTuple
 
 from tree_sitter import Node
 
+from refine_replay.checks.languages import Language
 from refine_replay.checks.parsing import parse
-from refine_replay.syntax.languages import Language
 
 Kind = Literal["function", "class", "value", "rule", "element"]
 

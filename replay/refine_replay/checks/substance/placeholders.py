@@ -7,13 +7,13 @@ from functools import cache, lru_cache
 from itertools import count
 from typing import Literal
 
+from refine_replay.checks.languages import language_of
 from refine_replay.checks.project import Change
 from refine_replay.checks.substance.code import code_of, comment_syntax, triples_of, words_of
 from refine_replay.checks.substance.comparison import Comparison
 from refine_replay.checks.substance.loss import Loss, first_lost_line
 from refine_replay.checks.substance.thresholds import MIN_BESIDE_PLACEHOLDER, MIN_LOST_WHOLE, NEAR_PLACEHOLDER
 from refine_replay.model.verdicts import Finding
-from refine_replay.syntax.languages import language_of
 from refine_replay.wording import percent
 
 CHECK = "placeholder"

@@ -10,7 +10,7 @@ from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from refine_replay.model.fields import CORE_FIELDS, Fields, omitted_because, text_of
-from refine_replay.syntax.languages import language_of
+from refine_replay.syntax.languages import name_of_language
 from refine_replay.verify.manifests import package_section
 from refine_replay.verify.render.result import CannotRender
 
@@ -71,7 +71,7 @@ class Site:
 
 def site_of(fields: Fields) -> Site:
     """Raises `CannotRender` for an app that a browser cannot open as it stands."""
-    pages = [name for name in fields if language_of(name) == "html" and name != "html"]
+    pages = [name for name in fields if name_of_language(name) == "html" and name != "html"]
     is_core = any(text_of(fields, name) for name in CORE_FIELDS) or "html" in fields
     if is_core and (text_of(fields, "html") or not pages):
         entry = "html"

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 from playwright.async_api import Browser, BrowserContext, CDPSession, Dialog, Error, Route
 
-from refine_replay.syntax.languages import language_of
+from refine_replay.syntax.languages import name_of_language
 from refine_replay.verify.render.blank import is_blank
 from refine_replay.verify.render.site import ORIGIN
 from refine_replay.verify.render.watch import STAND_IN_URL, Message, Watch
@@ -206,7 +206,7 @@ class Tab:
             body = _HOST_PAGE
         elif self._watch and (name := self._watch.site.field_at(url)):
             body = self._watch.site.body(name)
-            kind = _TYPES.get(language_of(name) or "") or mimetypes.guess_type(name)[0] or "text/plain"
+            kind = _TYPES.get(name_of_language(name) or "") or mimetypes.guess_type(name)[0] or "text/plain"
         with suppress(Error):  # The frame may be gone.
             if body is None:
                 await route.abort("aborted")

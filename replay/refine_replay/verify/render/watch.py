@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias
 
 from refine_replay.sources.paths import is_left_out
-from refine_replay.syntax.languages import language_of
+from refine_replay.syntax.languages import name_of_language
 from refine_replay.verify.render.result import PageError, Render, RenderVerdict
 from refine_replay.verify.render.site import ORIGIN, Site
 
@@ -70,7 +70,7 @@ class Watch:
     def on_request(self, event: Message) -> None:
         self._requests[event["requestId"]] = event
         name = self.site.field_at(event["request"]["url"])
-        if name and event.get("type") == "Script" and language_of(name) not in ("javascript", "json"):
+        if name and event.get("type") == "Script" and name_of_language(name) not in ("javascript", "json"):
             self._lacks_code = f"the app needs a build: it loads {name} as a script"
 
     def on_socket(self, event: Message) -> None:

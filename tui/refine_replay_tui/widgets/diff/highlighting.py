@@ -6,7 +6,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from refine_replay.diff.texts import Pieces
-from refine_replay.syntax.languages import language_of
+from refine_replay.syntax.languages import name_of_language
 
 if TYPE_CHECKING:
     from pygments.lexer import Lexer
@@ -39,7 +39,7 @@ _MOST_SECONDS_A_CHUNK = 0.5
 
 class Highlights:
     def __init__(self, field: str, text: Pieces, is_json: bool = False) -> None:
-        language = "json" if is_json else language_of(field)
+        language = "json" if is_json else name_of_language(field)
         extension = field.rpartition(".")[2].lower()
         self._lexer = _BY_LANGUAGE.get(language, language) if language else _BY_EXTENSION.get(extension)
         self._text = text

@@ -10,9 +10,9 @@ from refine_replay.checks.findings.reading.pages import app_folders, is_next, ne
 from refine_replay.checks.findings.reading.python_backend import read_python_backend
 from refine_replay.checks.findings.reading.script_backend import read_script_backend
 from refine_replay.checks.findings.reading.served import ANY_METHOD, Endpoint, Mount, Router, Served
+from refine_replay.checks.languages import SCRIPT_LANGUAGES, language_of
 from refine_replay.checks.project import Project
 from refine_replay.checks.project.modules import Import
-from refine_replay.syntax.languages import SCRIPT_LANGUAGES, language_of
 
 HTTP_METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
 NEXT_PORT = "3000"

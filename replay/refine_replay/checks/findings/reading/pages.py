@@ -27,10 +27,10 @@ from refine_replay.checks.findings.reading.script import (
     literal,
     text_of,
 )
+from refine_replay.checks.languages import SCRIPT_LANGUAGES
 from refine_replay.checks.project import Project
 from refine_replay.checks.project.pages import markup_only
 from refine_replay.checks.project.view import LineCounter
-from refine_replay.syntax.languages import SCRIPT_LANGUAGES
 
 NEXT_CONFIGS = ("next.config.js", "next.config.mjs", "next.config.ts")
 NEXT_MIDDLEWARE = tuple(

@@ -19,8 +19,8 @@ from refine_replay.checks.findings.reading.script import (
     literal,
     text_of,
 )
+from refine_replay.checks.languages import SCRIPT_LANGUAGES, language_of
 from refine_replay.checks.project import Project
-from refine_replay.syntax.languages import SCRIPT_LANGUAGES, language_of
 
 METHODS = ("get", "post", "put", "patch", "delete")
 

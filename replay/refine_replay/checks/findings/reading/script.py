@@ -9,9 +9,9 @@ from itertools import islice
 from tree_sitter import Node
 
 from refine_replay.checks.findings.reading.addresses import Address, Piece
+from refine_replay.checks.languages import language_of
 from refine_replay.checks.parsing import parse
 from refine_replay.checks.project.pages import scripts_only
-from refine_replay.syntax.languages import language_of
 
 FUNCTIONS = ("arrow_function", "function_expression", "function_declaration", "method_definition")
 TAGS = ("jsx_opening_element", "jsx_self_closing_element")

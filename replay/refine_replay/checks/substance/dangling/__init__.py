@@ -6,10 +6,10 @@ This module only glances at the changed lines. What confirms a suspicion is load
 import re
 from collections.abc import Container, Iterator
 
+from refine_replay.checks.languages import SCRIPT_LANGUAGES, language_of
 from refine_replay.checks.project import Change, Edit
 from refine_replay.checks.substance.dangling import glance
 from refine_replay.model.verdicts import Finding
-from refine_replay.syntax.languages import SCRIPT_LANGUAGES, language_of
 
 MODULE_WORDS = ("import", "export", "require")
 _PAGE_WORDS = ("src", "import", "stylesheet")

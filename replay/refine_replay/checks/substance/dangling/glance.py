@@ -4,7 +4,7 @@ import os
 import re
 from functools import cache
 
-from refine_replay.checks.project.caching import recent
+from refine_replay.syntax.caching import recent
 
 FEW_NAMES = 24
 _NOT_CALLS = """

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from refine_replay.checks.findings import REMOVED_IN_USE
+from refine_replay.checks.languages import SCRIPT_LANGUAGES, language_of
 from refine_replay.checks.project import Edit
 from refine_replay.checks.project.pages import read_page, scripts_only
 from refine_replay.checks.project.script_code import blank_out, lex
@@ -11,7 +12,6 @@ from refine_replay.checks.project.view import LineCounter
 from refine_replay.checks.substance.dangling.scopes import scope_of
 from refine_replay.checks.substance.debris import is_malformed
 from refine_replay.model.verdicts import Finding
-from refine_replay.syntax.languages import SCRIPT_LANGUAGES, language_of
 
 CHECK = "missing-element"
 _WRAPPER = re.compile(

@@ -6,12 +6,12 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from refine_replay.checks.findings import REMOVED_IN_USE
+from refine_replay.checks.languages import language_of
 from refine_replay.checks.project import Edit, Project
 from refine_replay.checks.substance.dangling import glance
 from refine_replay.checks.substance.dangling.names import CHECK
 from refine_replay.checks.substance.debris import is_malformed
 from refine_replay.model.verdicts import Finding
-from refine_replay.syntax.languages import language_of
 
 
 class MethodCall(NamedTuple):

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from refine_replay.checks.findings import REMOVED_IN_USE
+from refine_replay.checks.languages import SCRIPT_LANGUAGES, language_of
 from refine_replay.checks.project import Change, Edit, Project
 from refine_replay.checks.substance.dangling.glance import declares
 from refine_replay.checks.substance.debris import is_malformed
 from refine_replay.model.verdicts import Finding
-from refine_replay.syntax.languages import SCRIPT_LANGUAGES, language_of
 
 CHECK = "undefined-name"
 

@@ -5,11 +5,11 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from tree_sitter import Node
 
+from refine_replay.checks.languages import Language, language_of
 from refine_replay.checks.parsing import parse
 from refine_replay.checks.project.pages import scripts_only
 from refine_replay.checks.project.script_code import code_only
 from refine_replay.checks.project.view import LineCounter
-from refine_replay.syntax.languages import Language, language_of
 
 # `definition` is a function, a class, or a variable that is top-level or takes several lines.
 # `binding` is any other way to provide a name.

@@ -3,10 +3,10 @@
 import re
 from typing import NamedTuple
 
+from refine_replay.checks.languages import SCRIPT_LANGUAGES, language_of
 from refine_replay.checks.project import Project
 from refine_replay.checks.project.pages import is_server_template
 from refine_replay.checks.project.script_code import code_only
-from refine_replay.syntax.languages import SCRIPT_LANGUAGES, language_of
 
 # Outside scripts that define no function but those in LIBRARY_GLOBALS. Any other may define anything.
 KNOWN_OUTSIDE_SCRIPTS = re.compile(

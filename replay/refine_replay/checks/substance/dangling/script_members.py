@@ -9,6 +9,7 @@ from tree_sitter import Node
 
 from refine_replay.checks.findings.imports_edit import importers_of
 from refine_replay.checks.findings.reading.script import Script, ancestors, child, parts_of, text_of
+from refine_replay.checks.languages import language_of
 from refine_replay.checks.project import Project
 from refine_replay.checks.project.pages import scripts_only
 from refine_replay.checks.project.script_code import code_only
@@ -18,7 +19,6 @@ from refine_replay.checks.substance.dangling.members import MethodCall
 from refine_replay.checks.substance.dangling.occurrences import PROVIDING, occurrences
 from refine_replay.checks.substance.dangling.scopes import scope_of
 from refine_replay.checks.substance.dangling.script_names import handlers_in
-from refine_replay.syntax.languages import language_of
 
 # A framework's classes, to which an app cannot have moved a method.
 _FRAMEWORK_BASES = re.compile(r"(?:React\.)?(?:Pure)?Component|HTMLElement|LitElement|Phaser\.Scene")

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from refine_replay.checks.languages import language_of
 from refine_replay.checks.project import Project
 from refine_replay.checks.project.pages import ATTRIBUTES, markup_only, scripts_only
 from refine_replay.checks.project.script_code import blank_out, code_only, lex
@@ -11,7 +12,6 @@ from refine_replay.checks.substance.dangling import glance
 from refine_replay.checks.substance.dangling.occurrences import PROVIDING, Occurrence, occurrences
 from refine_replay.checks.substance.dangling.scopes import Scope, provided_elsewhere, scope_of
 from refine_replay.checks.substance.debris import is_malformed
-from refine_replay.syntax.languages import language_of
 
 # A handler sees the members of its element, its form and the document as if they were globals.
 _IN_HANDLERS = """

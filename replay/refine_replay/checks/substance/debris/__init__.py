@@ -3,10 +3,10 @@
 from dataclasses import replace
 
 from refine_replay.checks.findings.inheritance import mark_inherited
+from refine_replay.checks.languages import language_of
 from refine_replay.checks.project import Change, Edit, Project
 from refine_replay.checks.substance.debris.signs import is_other_source
 from refine_replay.model.verdicts import Finding
-from refine_replay.syntax.languages import language_of
 
 
 def malformed_in_version(project: Project) -> list[Finding]:

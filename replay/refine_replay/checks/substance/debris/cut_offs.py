@@ -3,9 +3,9 @@
 import re
 
 from refine_replay.checks.findings.syntax import error_lines, last_line, syntax_flaw
+from refine_replay.checks.languages import SCRIPT_LANGUAGES, language_of
 from refine_replay.checks.project import Change
 from refine_replay.model.verdicts import Finding
-from refine_replay.syntax.languages import SCRIPT_LANGUAGES, language_of
 
 _CONTEXT = 60
 _MIN_LINES_GONE = 2

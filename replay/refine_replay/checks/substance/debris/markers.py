@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from refine_replay.checks.findings.syntax import Flaw, error_lines, syntax_flaw
+from refine_replay.checks.languages import SCRIPT_LANGUAGES, Language, language_of
 from refine_replay.checks.project import line_at
 from refine_replay.checks.project.script_code import blank_out, lex
 from refine_replay.checks.project.view import LineCounter
@@ -18,7 +19,6 @@ from refine_replay.checks.substance.debris.signs import (
     may_hold_debris,
 )
 from refine_replay.model.verdicts import Finding
-from refine_replay.syntax.languages import SCRIPT_LANGUAGES, Language, language_of
 
 PROSE = "prose"
 WRAPPED = "a tag around the whole field"

@@ -38,9 +38,8 @@ class TextCache:
 
     def put(self, key: Hashable, value: Any, characters: int) -> None:
         with self._lock:
-            if key not in self._entries:
-                self._entries[key] = value, characters + _ENTRY_SIZE
-                self._room -= characters + _ENTRY_SIZE
+            self._room += self._entries.pop(key, (None, 0))[1] - characters - _ENTRY_SIZE
+            self._entries[key] = value, characters + _ENTRY_SIZE
             while self._room < 0 and len(self._entries) > 1:
                 self._room += self._entries.popitem(last=False)[1][1]
 

@@ -1,0 +1,1 @@
+"""Code that holds together, and still cannot start, render or save."""

@@ -1,0 +1,107 @@
+"""The one reader of every language's query file: declarations, comments, strings and embedded code.
+
+A pattern captures a whole node under a kind of `Kind`, with its `@name` and either its `@body` or the `@head`
+that the body follows. Of two patterns that capture the same declaration, the earlier wins. Other captures stand alone:
+`@comment`, `@string`, `@prose` (a page's own text), `@import`, and `@embedded` code with the tag that it is `@in`.
+"""
+
+import re
+from typing import Literal, NamedTuple, TypeAlias, get_args
+
+from tree_sitter import Node
+
+from refine_replay.syntax.languages import BY_SUFFIX, Language
+from refine_replay.syntax.statements import Span, Statement
+
+Kind: TypeAlias = Literal["function", "class", "value", "rule", "element"]
+
+_KINDS: tuple[Kind, ...] = get_args(Kind)
+_MARKS = ("comment", "string", "prose", "import")
+_LONGEST_NAME = 60
+# Each level holds the text of those inside it, so depth is bounded to keep work on declarations linear.
+_DEEPEST = 8
+_SCRIPT_TYPES = ("", "module", "text/javascript", "application/javascript", "text/babel")
+_SETTING = re.compile(r"""\s(lang|type)\s*=\s*["']?([^"'\s>]*)""")
+
+
+class Declaration(NamedTuple):
+    """`owner` is the path of names around it, empty at the top. `body` is None where it has none."""
+
+    name: str
+    kind: Kind
+    owner: tuple[str, ...]
+    span: Span
+    body: Span | None
+
+    @property
+    def path(self) -> tuple[str, ...]:
+        return (*self.owner, self.name)
+
+    @property
+    def title(self) -> str:
+        is_member = self.owner and self.kind not in ("element", "rule")
+        return f"{self.owner[-1]}.{self.name}" if is_member else self.name
+
+
+class Outline(NamedTuple):
+    """All in the order of the text, a declaration before those inside it."""
+
+    declarations: list[Declaration]
+    comments: list[Span]
+    strings: list[Span]
+    prose: list[Span]
+    imports: list[Span]
+    embedded: list[tuple[Span, Language]]
+
+
+def read_outline(statement: Statement) -> Outline:
+    marks: dict[str, set[Span]] = {mark: set() for mark in _MARKS}
+    named: dict[Span, tuple[int, Declaration]] = {}
+    embedded = []
+    for pattern, captured in statement.matches():
+        if names := captured.get("name"):
+            at = statement.span(captured.get("head", names)[0])
+            if at not in named or pattern < named[at][0]:
+                named[at] = pattern, _declaration(statement, captured)
+        elif "embedded" in captured:
+            if language := _embedded_language(statement.text_of(captured["in"][0])):
+                embedded.append((statement.span(captured["embedded"][0]), language))
+        else:
+            for mark, nodes in captured.items():
+                if mark in marks:
+                    marks[mark].add(statement.span(nodes[0]))
+    comments, strings, prose, imports = (sorted(marks[mark]) for mark in _MARKS)
+    return Outline(
+        _nested([found for _, found in named.values()]), comments, strings, prose, imports, embedded
+    )
+
+
+def _declaration(statement: Statement, captured: dict[str, list[Node]]) -> Declaration:
+    kind = next(kind for kind in _KINDS if kind in captured)
+    span = statement.span(captured[kind][0])
+    name = " ".join(statement.text_of(part)[: 4 * _LONGEST_NAME] for part in captured["name"])
+    body = statement.span(captured["body"][0]) if "body" in captured else None
+    if "head" in captured:
+        body = Span(statement.span(captured["head"][0]).end, span.end)
+    return Declaration(" ".join(name.split())[:_LONGEST_NAME], kind, (), span, body)
+
+
+def _nested(declarations: list[Declaration]) -> list[Declaration]:
+    """Gives each its owner. A function's local variables are no part of an outline."""
+    nested: list[Declaration] = []
+    around: list[Declaration] = []
+    for found in sorted(declarations, key=lambda found: (found.span.start, -found.span.end)):
+        while around and around[-1].span.end <= found.span.start:
+            around.pop()
+        is_local = found.kind == "value" and around and around[-1].kind != "class"
+        if not is_local and len(around) < _DEEPEST:
+            around.append(found._replace(owner=around[-1].path) if around else found)
+            nested.append(around[-1])
+    return nested
+
+
+def _embedded_language(tag: str) -> Language | None:
+    settings = dict(_SETTING.findall(tag := tag.lower()))
+    if tag.startswith("<style"):
+        return BY_SUFFIX.get(settings.get("lang", "css"))
+    return BY_SUFFIX.get(settings.get("lang", "js")) if settings.get("type", "") in _SCRIPT_TYPES else None
