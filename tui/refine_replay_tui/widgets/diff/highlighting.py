@@ -29,8 +29,8 @@ _COLOURS = {
 }
 STYLES = tuple(_COLOURS.values())
 
-_BY_LANGUAGE = {"javascript": "jsx"}
-_BY_EXTENSION = {"vue": "html", "svelte": "html", "yml": "yaml", "md": "markdown"} | {
+_BY_LANGUAGE = {"javascript": "jsx", "vue": "html", "svelte": "html"}
+_BY_EXTENSION = {"yml": "yaml", "md": "markdown"} | {
     name: name for name in ("scss", "sql", "yaml", "toml", "sh")
 }
 _CHUNK = 12_000
