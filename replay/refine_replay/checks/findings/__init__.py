@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from functools import lru_cache
 
-from refine_replay.checks import catalogue
+from refine_replay.checks import catalogue as new_checks
 from refine_replay.checks import edit as edits
 from refine_replay.checks.findings.catalogue import CHECKS
 from refine_replay.checks.findings.inheritance import mark_inherited
@@ -27,7 +27,7 @@ def version_findings(fields: Fields) -> list[Finding]:
     project = Project(fields)
     found = [*malformed_in_version(project), *undefined_in_version(project)]
     found += [as_finding(project, unmet) for field in fields for unmet in unmet_imports(project, field)]
-    found += [fault.as_finding() for fault in catalogue.version_faults(projects.Project(fields))]
+    found += [fault.as_finding() for fault in new_checks.version_faults(projects.Project(fields))]
     for check in CHECKS:
         if isinstance(check, FileCheck):
             found += check.run(project, check.everywhere(project))
@@ -56,7 +56,7 @@ def findings_of(edit: Edit) -> list[Finding]:
     changes = edit.changes.values()
     found = malformed_by_edit(edit)
     found += dangling_by_edit(edit, {one.field for one in found if one.severity == "blocker"})
-    faults = catalogue.edit_faults(edits.Edit(edit.parent.fields, edit.output.fields))
+    faults = new_checks.edit_faults(edits.Edit(edit.parent.fields, edit.output.fields))
     found += [fault.as_finding() for fault in faults]
     for index in sorted({index for field in edit.changes for index in _checks_about(field)}):
         if isinstance(check := CHECKS[index], FileCheck):
