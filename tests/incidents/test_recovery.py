@@ -105,3 +105,28 @@ def test_a_chosen_version_that_was_left_behind_is_not_called_the_newest(recover,
     assert ran.out.startswith("Restore shop to v2")
     assert "It is itself damaged" in ran.out and "no longer in the live lineage" in ran.out
     assert f"({leaving['kind']})" in ran.out
+
+
+@needs_browser
+def test_the_three_fields_are_also_written_as_a_page_that_opens(recover, cli, tmp_path):
+    js = 'document.querySelector("h1").title = "</script><!-- <script>";\n'
+    recover(history({"fields": app(js)}), "--out", tmp_path / "out")
+    assert "h1 { margin: 0 }" in (tmp_path / "out/index.html").read_text()
+    assert cli("verify", tmp_path / "out/index.html", "--render").status == 0
+
+
+@pytest.mark.parametrize("command", ["recover", "report", "history"])
+def test_a_search_stands_for_the_app_that_it_finds(cli, tmp_path, command):
+    path = written(
+        tmp_path,
+        [
+            *history({**GOOD, "customer": "cus_1"}, LOST, name="florist"),
+            *history({**GOOD, "customer": "cus_1"}, name="healthy"),
+            *history({**GOOD, "customer": "cus_2"}, LOST, name="bakery"),
+        ],
+    )
+    assert cli(command, path, "cus_2").out == cli(command, path, "bakery").out
+    assert "found the app florist" in cli(command, path, "cus_1").err
+    wide, none = cli(command, path, "cus_"), cli(command, path, "cus_3")
+    assert (wide.status, none.status) == (2, 2)
+    assert "finds 3 apps" in wide.err

@@ -7,16 +7,14 @@ from pathlib import Path
 
 import pytest
 
-from refine_replay.store.schema import FORMAT_VERSION
 
-
-@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
-def test_an_old_snapshot_has_its_events_code_and_marks(version, cli, incident_file, tmp_path):
+@pytest.mark.parametrize(
+    "dump", sorted(Path(__file__).parent.glob("format_*.sql")), ids=lambda dump: dump.stem
+)
+def test_an_old_snapshot_has_its_events_code_and_marks(dump, cli, incident_file, tmp_path):
     old, new = tmp_path / "old.db", tmp_path / "new.db"
     with closing(sqlite3.connect(old)) as connection:
-        connection.executescript(
-            Path(__file__).with_name(f"format_{version}.sql").read_text(encoding="utf-8")
-        )
+        connection.executescript(dump.read_text(encoding="utf-8"))
     cli("import", new, incident_file)
 
     kept = list(map(json.loads, cli("export", old).out.splitlines()))

@@ -170,6 +170,7 @@ def without_words(app: AppDossier) -> AppDossier:
         why=bare_sentence(app.recovery.why),
         cautions=[bare_sentence(caution) for caution in app.recovery.cautions],
         discarded=[bare(event) for event in app.recovery.discarded],
+        git_command=None,
     )
     case = app.case and replace(
         app.case,

@@ -10,7 +10,7 @@ from refine_replay.incidents.saves import dropped_fields, repeated_glue
 from refine_replay.incidents.summaries import harm_done
 from refine_replay.model.fields import StoredFields
 from refine_replay.model.incidents import Flag, FlagKind, FlagState
-from refine_replay.model.verdicts import DAMAGE, Judgement, RuleName
+from refine_replay.model.verdicts import Judgement, RuleName
 from refine_replay.refine.replay import replay
 from refine_replay.store import Snapshot, code_of, entry, recorded
 from refine_replay.store.incidents import Reviewed
@@ -27,13 +27,12 @@ class AppReview:
 
     def flags(self) -> Iterator[Flag]:
         for position, event in enumerate(self._events):
-            if event.verdict in DAMAGE:
+            if event.verdict == "destroyed" or (event.verdict == "broken" and event.kind == "refine"):
                 flag, _ = self._losses.get(position) or self._damage(position, event)
                 yield flag
-            elif event.status == "failed":
-                if event.kind == "refine":
-                    yield self._failure(event)
-            elif event.kind == "save" and event.anchor and event.size is not None:
+            elif event.status == "failed" and event.kind == "refine":
+                yield self._failure(event)
+            if event.kind == "save" and event.anchor and event.size is not None:
                 yield from self._save_faults(position, event)
 
     def erosions(self) -> Iterator[list[Flag]]:
@@ -143,7 +142,7 @@ class AppReview:
         by_key = {event.key: event for event in self._events}
         run: list[Reviewed] = []
         for event in self._events:
-            if event.verdict == "ok" and event.anchor:
+            if event.verdict == "ok" and event.kind == "refine" and event.anchor:
                 if run and run[-1].key != event.anchor:
                     yield run
                     run = []

@@ -1,4 +1,4 @@
-"""Judge each published refine once, and again when its anchor or the rule's revision changes."""
+"""Judge each published refine and save once, and again when its anchor or the rule's revision changes."""
 
 from dataclasses import replace
 from functools import partial
@@ -13,7 +13,11 @@ from refine_replay.store.verdicts import Edit, PackedVerdict, Span
 def judging(rule: RuleName) -> Task:
     work = partial(_judge_span, rule=rule)
     return Task(
-        f"judge {rule}", str(rules.REVISIONS[rule]), f"Judging with {rule}", work, verdicts.store_verdicts
+        f"judge {rule}",
+        f"{rules.REVISIONS[rule]}, with saves",
+        f"Judging with {rule}",
+        work,
+        verdicts.store_verdicts,
     )
 
 

@@ -1,20 +1,18 @@
-"""Find an app's last good version, and write it out."""
+"""Find an app's last good version."""
 
-import json
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 from typing import Any, TypeAlias
 
-from refine_replay.errors import InputError
 from refine_replay.model.entries import Entry
-from refine_replay.model.fields import Fields
 from refine_replay.model.incidents import DAMAGE_KINDS, Flag
 from refine_replay.model.verdicts import RuleName
+from refine_replay.sources.git_trees import restore_command
 from refine_replay.store import Snapshot, entries, entry, version_of
 from refine_replay.store.incidents import events_to_review, flags_of
+from refine_replay.store.repositories import repository_of
 from refine_replay.store.timeline import app_key
-from refine_replay.wording import listed, plural
+from refine_replay.wording import plural
 
 # Says why a version cannot be offered, or None if it can.
 Objection: TypeAlias = Callable[[Entry], str | None]
@@ -22,7 +20,10 @@ Objection: TypeAlias = Callable[[Entry], str | None]
 
 @dataclass(frozen=True, slots=True)
 class Recovery:
-    """`version` is None when there is none to offer. `discarded` are the live edits that came after it."""
+    """`version` is None when there is none to offer. `discarded` are the live edits that came after it.
+
+    `git_command` makes it the working tree, if the app is a repository.
+    """
 
     app: str
     version: Entry | None
@@ -30,6 +31,7 @@ class Recovery:
     damage: list[tuple[Entry, Flag]] = field(default_factory=list)
     discarded: list[Entry] = field(default_factory=list)
     cautions: list[str] = field(default_factory=list)
+    git_command: str | None = None
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -39,6 +41,7 @@ class Recovery:
             "damaged": bool(self.damage),
             "why": self.why,
             "cautions": self.cautions,
+            "git": self.git_command,
             "damage": [
                 {"id": event.id, "kind": flag.kind, "summary": flag.summary} for event, flag in self.damage
             ],
@@ -103,7 +106,9 @@ def find_recovery(
             if (event.live and event.has_code) or event.kind == "clear"
         ]
     why = "It was asked for by name." if chosen else _why(good, damage, bool(passed_over))
-    return Recovery(app, good, why, damage, discarded, list(dict.fromkeys(cautions)))
+    repository = repository_of(snapshot, app)
+    command = restore_command(repository, good.id) if repository and discarded else None
+    return Recovery(app, good, why, damage, discarded, list(dict.fromkeys(cautions)), command)
 
 
 def find_opening_recovery(
@@ -139,40 +144,6 @@ def version_before(snapshot: Snapshot, first_event: int) -> Entry | None:
     return None if key is None else event
 
 
-def write_recovery(snapshot: Snapshot, version: Entry, folder: Path, *, overwrite: bool = False) -> list[str]:
-    """Write the fields as files and as one JSON object, and say what was written."""
-    from refine_replay.sources.folders import write_version
-
-    if not (overwrite and folder.is_dir()):
-        refuse_to_overwrite(folder)
-    fields: Fields = version_of(snapshot, version)
-    whole = "version.json"
-    while whole in {name.partition("/")[0].lower() for name in fields}:
-        whole = f"_{whole}"
-    if (folder / whole).is_symlink() or (folder / whole).is_dir():
-        raise InputError(f"{folder / whole} is a folder or a symbolic link, so nothing was written")
-    as_files = {**fields, whole: json.dumps(dict(fields), indent=2) + "\n"}
-    unwritten = write_version(as_files, folder, overwrite)
-    if whole in unwritten:
-        raise InputError(f"cannot write {folder / whole}: {unwritten[whole]}")
-    by_reason: dict[str, list[str]] = {}
-    for name, reason in unwritten.items():
-        by_reason.setdefault(reason, []).append(name)
-    return [
-        f"Wrote {plural(len(fields) - len(unwritten), 'file')} to {folder}, and all fields to {folder / whole}.",
-        *(f"No file for {listed(names)}: {reason}." for reason, names in by_reason.items()),
-    ]
-
-
-def refuse_to_overwrite(folder: Path) -> None:
-    if folder.exists() and not folder.is_dir():
-        raise InputError(f"{folder} is a file; name a folder")
-    if folder.exists() and any(folder.iterdir()):
-        raise InputError(
-            f"{folder} is not empty, so nothing was written; name another folder, or use recover --force"
-        )
-
-
 def _stands_for(event: Entry, by_key: dict[int, Entry]) -> Entry:
     while event.restored:
         event = by_key[event.restored]
@@ -198,5 +169,8 @@ def _why_none(first_damage: Entry | None, passed_over: bool) -> str:
 
 def _unjudged(snapshot: Snapshot, app: str, rule: RuleName, good: Entry) -> list[str]:
     history = events_to_review(snapshot, app_key(snapshot, app), rule)[: good.seq + 1]
-    count = sum(event.live and event.verdict in ("skipped", "unverified") for event in history)
+    count = sum(
+        event.live and event.kind == "refine" and event.verdict in ("skipped", "unverified")
+        for event in history
+    )
     return [f"{rule} could not judge {plural(count, 'refine')} that led to it."] if count else []

@@ -73,7 +73,7 @@ def story_of(snapshot: Snapshot, app: str, rule: RuleName) -> Story:
         flags=flags,
         incidents=incidents,
         switches={event.key for before, event in pairwise(with_model) if event.model != before.model},
-        verdict_counts=Counter(event.verdict for event in events if event.verdict),
+        verdict_counts=Counter(event.verdict for event in events if event.verdict and event.kind == "refine"),
         damage_stands=damage_stands,
         last_good=last_good.key if last_good else None,
     )

@@ -45,8 +45,11 @@ class Node:
         return self._tip is self
 
 
-def trace(nodes: Sequence[Node]) -> list[Node]:
-    """Put an app's events in order, and work out each one's place. Ties keep the order given."""
+def trace(nodes: Sequence[Node], head: str | None = None) -> list[Node]:
+    """Put an app's events in order, and work out each one's place. Ties keep the order given.
+
+    `head` is the id of the live version, if the source names one. Otherwise the last action is live.
+    """
     by_id = {node.id: node for node in nodes}
     ordered = _in_order(nodes, by_id)
     previous = None
@@ -56,8 +59,20 @@ def trace(nodes: Sequence[Node]) -> list[Node]:
         node.seq, previous = seq, node
     actions = [node for node in ordered if node.is_action]
     _label(actions)
+    if head in by_id:  # What happened on another branch neither continues nor undoes anything on this one.
+        actions = [node for node in _line_to(by_id[head], ordered, by_id) if node.is_action]
+        _label(actions)
     _follow_live_lineage(actions)
     return ordered
+
+
+def _line_to(head: Node, ordered: list[Node], by_id: dict[str, Node]) -> list[Node]:
+    """The head and its parents, oldest first. Where a parent is not in the history, the event before stands in."""
+    line = [head]
+    while (node := line[-1]).seq and (node.parent or node.kind != "generate"):
+        parent = by_id.get(node.parent or "")
+        line.append(parent if parent and parent.seq < node.seq else ordered[node.seq - 1])
+    return line[::-1]
 
 
 def _in_order(nodes: Sequence[Node], by_id: dict[str, Node], cut: Sequence[Node] = ()) -> list[Node]:

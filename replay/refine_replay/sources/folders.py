@@ -4,7 +4,7 @@ import os
 import stat
 from collections.abc import Iterator
 from contextlib import ExitStack, suppress
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from refine_replay import limits
 from refine_replay.errors import InputError
@@ -21,6 +21,14 @@ from refine_replay.model.fields import (
 from refine_replay.syntax.languages import language_of
 
 StrPath: TypeAlias = str | os.PathLike[str]
+
+
+class RawFile(NamedTuple):
+    """A file as git keeps it, which `write_version` takes in place of a text. A link's content is its target."""
+
+    content: bytes
+    is_executable: bool = False
+    is_link: bool = False
 
 
 def read_version(path: StrPath) -> dict[str, Any]:
@@ -154,7 +162,7 @@ def _file_value(name: str, entry: os.DirEntry[str]) -> Any:
 def _why_not_a_file(name: str, value: Any) -> str | None:
     if why := omitted_because(value):
         return f"its content was not recorded ({why})"
-    if not isinstance(value, str):
+    if not isinstance(value, str | RawFile):
         return "its value is not text"
     parts = name.split("/")
     if "\\" in name or "\0" in name or any(part in ("", ".", "..") for part in parts):
@@ -164,10 +172,10 @@ def _why_not_a_file(name: str, value: Any) -> str | None:
     return None
 
 
-def _write_file(folder: StrPath, name: str, text: str, overwrite: bool) -> str | None:
+def _write_file(folder: StrPath, name: str, value: str | RawFile, overwrite: bool) -> str | None:
     *folders, file_name = name.split("/")
     try:
-        content = text.encode()
+        raw = RawFile(value.encode()) if isinstance(value, str) else value
         with ExitStack() as opened:
             place = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
             opened.callback(os.close, place)
@@ -176,7 +184,7 @@ def _write_file(folder: StrPath, name: str, text: str, overwrite: bool) -> str |
                     os.mkdir(part, dir_fd=place)
                 place = os.open(part, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW, dir_fd=place)
                 opened.callback(os.close, place)
-            return _replace(place, file_name, content, overwrite)
+            return _replace(place, file_name, raw, overwrite)
     except UnicodeEncodeError:
         return "it holds half of a surrogate pair, which UTF-8 cannot store"
     except NotADirectoryError:
@@ -185,7 +193,7 @@ def _write_file(folder: StrPath, name: str, text: str, overwrite: bool) -> str |
         return error.strerror or str(error)
 
 
-def _replace(place: int, name: str, content: bytes, overwrite: bool) -> str | None:
+def _replace(place: int, name: str, raw: RawFile, overwrite: bool) -> str | None:
     """The file appears whole or not at all, so a full disk never costs the old content."""
     mode = None
     with suppress(FileNotFoundError):
@@ -196,10 +204,14 @@ def _replace(place: int, name: str, content: bytes, overwrite: bool) -> str | No
         return "the file exists already"
     draft = f".{os.urandom(8).hex()}.part"
     try:
-        with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o666, dir_fd=place), "wb") as file:
-            if mode is not None:
-                os.fchmod(file.fileno(), stat.S_IMODE(mode))
-            file.write(content)
+        if raw.is_link:
+            os.symlink(raw.content, draft, dir_fd=place)
+        else:
+            flags, allowed = os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o777 if raw.is_executable else 0o666
+            with open(os.open(draft, flags, allowed, dir_fd=place), "wb") as file:
+                if mode is not None:
+                    os.fchmod(file.fileno(), stat.S_IMODE(mode) | stat.S_IXUSR * raw.is_executable)
+                file.write(raw.content)
         os.replace(draft, name, src_dir_fd=place, dst_dir_fd=place)
     finally:
         with suppress(FileNotFoundError):

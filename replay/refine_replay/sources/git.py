@@ -1,14 +1,15 @@
 """A git repository as one app: each first-parent commit is an event whose fields are the source files."""
 
 import os
-from collections.abc import Callable, Collection, Generator, Iterator
+from collections.abc import Callable, Collection, Generator, Iterator, Mapping
 from contextlib import closing
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 from refine_replay.model.fields import SENTINEL, omitted
-from refine_replay.model.records import Event
+from refine_replay.model.records import Event, Kind
 from refine_replay.model.times import parse_time
 from refine_replay.sources.git_kinds import kinds_of
 from refine_replay.sources.git_objects import Change, Repository, open_repository
@@ -33,9 +34,11 @@ def git_events(
     *,
     warn: Callable[[str], None] = lambda message: None,
     expect: Callable[[int], None] = lambda total: None,
+    check_out: Callable[[str, str, Mapping[str, tuple[Kind, str | None]]], None] = lambda *branch: None,
 ) -> Generator[Event, None, None]:
     """The commits whose ids are not `known`, oldest first; `expect` is told how many before the first.
 
+    After the last, `check_out` is told the app, its HEAD, and the kind of every commit up to it.
     Each `fields` is a new dict, whose unchanged values are the very objects of the one before.
     """
     path = Path(path)
@@ -49,31 +52,32 @@ def git_events(
                 f"it is a shallow clone, so its oldest commit, {ids[0]:.10}, cannot be judged;"
                 " run `git fetch --unshallow` there and import again"
             )
-        new = [
-            (commit, parent, kind)
-            for commit, parent, kind in zip(commits, parents, kinds_of(commits), strict=False)
-            if commit.id not in known
-        ]
+        kinds = dict(zip(ids, kinds_of(commits, repository), strict=True))
+        kinds[ids[0]] = kinds[ids[0]] if parents[0] else ("generate", None)
+        new = [pair for pair in zip(commits, parents, strict=False) if pair[0].id not in known]
         if not parents[0] and (gone := len(set(known).difference(ids))):
             warn(
-                f"its current branch lacks {plural(gone, 'event')} of {app}: the history was"
-                " rewritten, or another branch or app has that name."
-                " They are kept; `forget` the app to start afresh"
+                f"its current branch lacks {plural(gone, 'event')} of {app}, from another branch or a"
+                " rewritten history. They are kept with their marks, and are not live"
             )
         expect(len(new))
-        versions = _versions(repository, [commit.tree for commit, _, _ in new], warn)
-        for fields, (commit, parent, (kind, restores)) in zip(versions, new, strict=True):
+        versions = _versions(repository, [commit.tree for commit, _ in new], warn)
+        for fields, (commit, parent) in zip(versions, new, strict=True):
+            kind, restores = kinds[commit.id]
             yield Event(
                 app,
                 commit.id,
                 parse_time(commit.seconds),
-                kind if parent else "generate",
+                kind,
                 parent,
                 fields,
                 restores,
                 request=commit.message or None,
                 extra={"author": commit.author},
             )
+        if parents[0]:  # A shallow clone cannot see the commits that a restore went back to.
+            kinds = {}
+        check_out(app, repository.head, kinds)
 
 
 def _versions(
@@ -86,7 +90,8 @@ def _versions(
     def why_unread(change: Change) -> str | None:
         return _NOT_FILES.get(change.mode) or unread_by_name(change.path)
 
-    steps = [[change for change in step if not left_out(change.path)] for step in repository.changes(trees)]
+    pairs = list(pairwise([repository.empty_tree, *trees]))
+    steps = [[change for change in step if not left_out(change.path)] for step in repository.changes(pairs)]
     wanted = [
         change.blob for step in steps for change in step if change.mode != _DELETED and not why_unread(change)
     ]

@@ -1,10 +1,16 @@
 """Which commits are restores and saves, going by their trees and by the marks that app builders leave."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Sequence
+from functools import cache
+from itertools import compress
 
 from refine_replay.model.records import Kind
-from refine_replay.sources.git_objects import Commit
+from refine_replay.sources.git_objects import Change, Commit, Repository
+from refine_replay.sources.paths import is_left_out, why_not_read
+
+# Raise it with any change to what a commit is taken for: the next import then corrects the stored commits.
+REVISION = 2
 
 _RESTORE = re.compile(
     r"\A(?:Reverted to commit |Restored to ')([0-9a-f]{7,64})\b"
@@ -15,24 +21,59 @@ _RESTORE = re.compile(
 )
 _EDIT_ID = re.compile(r"^X-Lovable-Edit-ID: *([\w-]+)", re.MULTILINE)
 _SAVES = ("Visual edit in Lovable", "Code edited in Lovable Code Editor")
+_GOING_BACK = re.compile(r"\b(?:revert|restor|undo|undid|roll\w* ?back)", re.IGNORECASE)
 _SHORTEST_HASH = 7
+_FEWEST_BYTES_LOST = 200
 
 
-def kinds_of(commits: Iterable[Commit]) -> Iterator[tuple[Kind, str | None]]:
-    """For each commit, oldest first: its kind and, for a restore, the commit that it went back to."""
+def kinds_of(commits: Sequence[Commit], repository: Repository) -> list[tuple[Kind, str | None]]:
+    """For each commit, oldest first: its kind and, for a restore, the commit that it went back to.
+
+    A restore is never judged, so a commit that throws most of the app away is one only on two signs: its message
+    says so, and its tree is an earlier one.
+    """
+    kinds: list[tuple[Kind, str | None]] = []
+    doubts: dict[int, tuple[str, str]] = {}
     earlier = _Earlier()
-    previous_tree = None
-    for commit in commits:
+    for position, commit in enumerate(commits):
+        previous = commits[max(position - 1, 0)]
+        twin = earlier.by_tree.get(commit.tree)
         if marker := _RESTORE.search(commit.message):
-            yield "restore", earlier.restored_by(commit, next(filter(None, marker.groups())))
+            target = earlier.restored_by(commit, next(filter(None, marker.groups())))
+            kinds.append(("restore", target.id if target else None))
+            if not twin:
+                doubts[position] = ((target or previous).tree, commit.tree)
         elif commit.message.startswith(_SAVES):
-            yield "save", None
-        elif commit.tree != previous_tree and commit.tree in earlier.by_tree:
-            yield "restore", earlier.by_tree[commit.tree].id
+            kinds.append(("save", None))
+        elif twin and commit.tree != previous.tree:
+            kinds.append(("restore", twin.id))
+            if not _GOING_BACK.search(commit.message):
+                doubts[position] = (previous.tree, commit.tree)
         else:
-            yield "refine", None
+            kinds.append(("refine", None))
         earlier.add(commit)
-        previous_tree = commit.tree
+    losses = _lose_most(repository, commits[0].tree, list(doubts.values()))
+    for position in compress(doubts, losses):
+        kinds[position] = ("refine", None)
+    return kinds
+
+
+def _lose_most(repository: Repository, first_tree: str, pairs: list[tuple[str, str]]) -> list[bool]:
+    """Whether each second tree lacks most of the first's source, leaving aside a scaffold that nobody has touched."""
+    if not pairs:
+        return []
+    is_source = cache(lambda path: not (is_left_out(path) or why_not_read(path)))
+    compared = [pair for before, after in pairs for pair in ((before, after), (first_tree, before))]
+    steps = [[change for change in step if is_source(change.path)] for step in repository.changes(compared)]
+    sizes = repository.sizes({blob for step in steps for change in step for blob in change[2:]})
+
+    def is_most(undone: list[Change], written: list[Change]) -> bool:
+        before = {change.path: change.blob for change in written}
+        before |= {change.path: change.old_blob for change in undone}
+        lost = sum(sizes.get(change.old_blob, 0) - sizes.get(change.blob, 0) for change in undone)
+        return lost > max(_FEWEST_BYTES_LOST, sum(sizes.get(blob, 0) for blob in before.values()) / 2)
+
+    return list(map(is_most, steps[::2], steps[1::2]))
 
 
 class _Earlier:
@@ -51,18 +92,14 @@ class _Earlier:
         if edit := _EDIT_ID.search(commit.message):
             self._by_edit[edit[1]] = commit
 
-    def restored_by(self, restore: Commit, name: str) -> str | None:
+    def restored_by(self, restore: Commit, name: str) -> Commit | None:
         """An equal tree is surer than a name: the named commit may lie off the first-parent line."""
         hashed = (
             commit for commit in self._by_hash.get(name[:_SHORTEST_HASH], ()) if commit.id.startswith(name)
         )
         named = next(hashed, self._by_edit.get(name))
         if named and named.tree == restore.tree:
-            return named.id
+            return named
         quoted_subject = restore.message.partition("\n")[0].partition(': "')[2].removesuffix('"')
-        target = (
-            self.by_tree.get(restore.tree)
-            or named
-            or (quoted_subject and self._by_subject.get(quoted_subject))
-        )
-        return target.id if target else None
+        quoted = self._by_subject.get(quoted_subject) if quoted_subject else None
+        return self.by_tree.get(restore.tree) or named or quoted

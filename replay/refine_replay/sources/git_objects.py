@@ -41,11 +41,12 @@ class Commit(NamedTuple):
 
 
 class Change(NamedTuple):
-    """What is now at a path. The mode of a deleted file is all zeros."""
+    """What is now at a path. The mode of a deleted file is all zeros, as is the old blob of a new one."""
 
     path: str
     mode: str
     blob: str
+    old_blob: str
 
 
 def git_folder(path: Path) -> Path | None:
@@ -84,7 +85,7 @@ class Repository:
         if not head:
             raise InputError("it has no commits on its current branch")
         self.head = head[0]
-        self._empty_tree = _EMPTY_TREES[object_format]
+        self.empty_tree = _EMPTY_TREES[object_format]
         (scratch / "refs").mkdir()
         (scratch / "HEAD").write_text("ref: refs/heads/main\n")
         (scratch / "config").write_text(_CONFIG.format(object_format))
@@ -103,14 +104,23 @@ class Repository:
             for ids, seconds, author, message in zip(texts, texts, texts, texts, strict=True)
         ]
 
+    def oldest_commit(self) -> str:
+        return self._run("rev-list", "--first-parent", "--max-parents=0", self.head).decode().strip()
+
     def recorded_parent(self, commit: str) -> str | None:
         """The first parent that a commit names, even if a shallow clone lacks it."""
         second_line = self._run("cat-file", "commit", commit).split(b"\n", 2)[1]
         return second_line.split()[1].decode() if second_line.startswith(b"parent ") else None
 
-    def changes(self, trees: list[str]) -> Iterator[list[Change]]:
-        """For each tree, how it differs from the one before it in the list. The first starts from nothing."""
-        pairs = [f"{old} {new}" for old, new in zip([self._empty_tree, *trees], trees, strict=False)]
+    def tree_of(self, commit: str) -> str | None:
+        """None if the repository lacks that commit."""
+        with self._piped([f"{commit}^{{tree}}"], "cat-file", "--batch-check") as answer:
+            tree, kind, *_ = answer.read().split()
+        return tree.decode() if kind == b"tree" else None
+
+    def changes(self, trees: Iterable[tuple[str, str]]) -> Iterator[list[Change]]:
+        """For each pair of trees, how the second differs from the first."""
+        pairs = [f"{old} {new}" for old, new in trees]
         with self._piped(pairs, "diff-tree", "--stdin", "-r", "-z", "--raw", "--no-renames") as answer:
             raw = answer.read()
         position = 0
@@ -122,23 +132,30 @@ class Repository:
             while raw.startswith(b":", position):
                 middle = raw.index(b"\0", position)
                 end = raw.index(b"\0", middle + 1)
-                _, mode, _, blob, _ = raw[position:middle].decode().split()
-                changes.append(Change(raw[middle + 1 : end].decode(errors="backslashreplace"), mode, blob))
+                _, mode, old_blob, blob, _ = raw[position:middle].decode().split()
+                path = raw[middle + 1 : end].decode(errors="backslashreplace")
+                changes.append(Change(path, mode, blob, old_blob))
                 position = end + 1
             yield changes
 
-    def blobs(self, ids: list[str]) -> Generator[bytes | int | None, None, None]:
-        """Each blob's content; only its size if it is past the limit of a field; None if it is absent."""
+    def sizes(self, ids: Iterable[str]) -> dict[str, int]:
+        """In bytes, of those blobs that are there."""
+        with self._piped(ids, "cat-file", "--batch-check") as answer:
+            return {words[0].decode(): int(words[2]) for words in map(bytes.split, answer) if len(words) == 3}
+
+    def blobs(self, ids: list[str], *, whole: bool = False) -> Generator[bytes | int | None, None, None]:
+        """Each blob's content, or None if it is absent. Unless `whole`, only the size of one too large for a field."""
         with self._piped(ids, "cat-file", "--batch", "--buffer") as answer:
             for header in answer:
                 if header.endswith(b" missing\n"):
                     yield None
                     continue
                 size = int(header.split()[2])
-                if size > limits.FIELD_CHARACTERS:
+                is_too_large = size > limits.FIELD_CHARACTERS and not whole
+                if is_too_large:
                     for start in range(0, size, limits.MEBIBYTE):
                         answer.read(min(limits.MEBIBYTE, size - start))
-                content = size if size > limits.FIELD_CHARACTERS else answer.read(size)
+                content = size if is_too_large else answer.read(size)
                 if answer.read(1):  # Without its closing line break, the blob was cut short.
                     yield content
 

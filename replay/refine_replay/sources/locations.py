@@ -3,7 +3,7 @@
 import os
 import sys
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Generator, Iterator
+from collections.abc import Callable, Collection, Generator, Iterator, Mapping
 from contextlib import AbstractContextManager, closing, nullcontext
 from dataclasses import dataclass, replace
 from functools import partial
@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, TypeAlias
 
 from refine_replay.errors import InputError
-from refine_replay.model.records import Event
+from refine_replay.model.records import Event, Kind
 from refine_replay.sources.options import ImportOptions
 from refine_replay.sources.rows import Columns, Row
 from refine_replay.sources.urls import database_url
@@ -28,11 +28,15 @@ Reading: TypeAlias = tuple[str, Event | InputError]
 
 @dataclass(frozen=True, slots=True)
 class Reader:
-    """What a source may ask of whoever reads it. `cursor` is the one that the last import left."""
+    """What a source may ask of whoever reads it. `cursor` is the one that the last import left.
+
+    A repository ends by calling `check_out` with its app, its HEAD, and each commit's kind and restored commit.
+    """
 
     warn: Callable[[str], None]
     known_ids: Callable[[str], Collection[str]] = lambda app: ()
     cursor: Any = None
+    check_out: Callable[[str, str, Mapping[str, tuple[Kind, str | None]]], None] = lambda *branch: None
 
 
 class Origin(ABC):
@@ -137,18 +141,20 @@ class _Repository(Origin):
         self.cursor = self._stamp()
         totals: list[int] = []
         known = reader.known_ids(self._app)
-        with closing(
-            git_events(self._path, self._app, known, warn=reader.warn, expect=totals.append)
-        ) as events:
+        events = git_events(
+            self._path, self._app, known, warn=reader.warn, expect=totals.append, check_out=reader.check_out
+        )
+        with closing(events):
             for done, event in enumerate(events, 1):
                 self.extent = ("commits", done, totals[0])
                 yield f"commit {short_id(event.id)}", event
 
     def _stamp(self) -> dict[str, Any]:
+        from refine_replay.sources.git_kinds import REVISION
         from refine_replay.sources.git_objects import open_repository
 
         with open_repository(self._path) as repository:
-            return {"head": repository.head, "shallow": repository.shallow_digest}
+            return {"head": repository.head, "shallow": repository.shallow_digest, "kinds": REVISION}
 
 
 class _Database(Origin):

@@ -27,6 +27,7 @@ from refine_replay.store import (
     remember_source,
     sources,
 )
+from refine_replay.store.repositories import follow_move
 from refine_replay.store.timeline import event_ids
 
 _MOST_LISTED = 10_000
@@ -192,7 +193,10 @@ def _add_all(
     count = bad_count = conflicts = 0
     first_bad = None
     next_progress = 0.0
-    with closing(_read(origin, Reader(warn, lambda app: event_ids(snapshot, app), cursor))) as readings:
+    if origin.is_repository:
+        follow_move(snapshot, Path(origin.location or ""), origin.options.app or "", warn)
+    reader = Reader(warn, lambda app: event_ids(snapshot, app), cursor, batch.check_out)
+    with closing(_read(origin, reader)) as readings:
         for count, (place, event) in enumerate(readings, 1):
             if error := _add(batch, event) if isinstance(event, Event) else event:
                 bad = BadRecord(origin.name, place, str(error))

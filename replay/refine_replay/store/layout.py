@@ -33,7 +33,8 @@ def lay_out(snapshot: Snapshot, app: int) -> list[Node]:
         (app,),
     )
     details = {row[0]: row[8:] for row in rows}
-    nodes = trace([Node(*row[:8]) for row in rows])
+    head = snapshot.value("SELECT head FROM apps WHERE key = ?", (app,))
+    nodes = trace([Node(*row[:8]) for row in rows], head)
     heirs = _Heirs(snapshot, app)
     codes: dict[Node | None, _Code] = {None: _NO_CODE}
     size = model = None
@@ -43,7 +44,7 @@ def lay_out(snapshot: Snapshot, app: int) -> list[Node]:
         if node.has_code:
             code = _Code(version, None, own_size, script_size, is_tree) if version else codes[node.restored]
             code = heirs.resolve(node, code, codes[node.anchor]) if sentinels else code
-            size = code.size
+            size = code.size if node.live or head is None else size
         codes[node], model = code, own_model or model
 
     _replace_timeline(snapshot, app, nodes, codes)

@@ -12,6 +12,7 @@ from refine_replay.store.columns import text_column, time_column
 from refine_replay.store.incidents import WORST_FIRST
 from refine_replay.store.snapshot import Snapshot
 from refine_replay.store.timeline import app_key
+from refine_replay.store.verdicts import SAVES
 
 
 class AppSummary(NamedTuple):
@@ -70,7 +71,9 @@ def verdict_counts(snapshot: Snapshot, rule: RuleName, app: str | None = None) -
     wanted = {"rule": rule, "app": None if app is None else app_key(snapshot, app)}
     return dict(
         snapshot.rows(
-            f"SELECT verdict, count(*) FROM verdicts WHERE rule = :rule {of_app} GROUP BY 1", wanted
+            f"SELECT verdict, count(*) FROM verdicts WHERE rule = :rule AND event NOT IN ({SAVES}) {of_app} "
+            "GROUP BY 1",
+            wanted,
         )
     )
 
@@ -109,6 +112,7 @@ def disagreement_keys(snapshot: Snapshot, wanted: Filter) -> Sequence[int]:
     conditions = [
         "s.event IN (SELECT event FROM verdicts WHERE verdict IN ('destroyed', 'broken'))",  # It has an index.
         "s.rule = 'substance'",
+        "e.kind = 'refine'",
         "(s.verdict IN ('destroyed', 'broken')) != (n.verdict = 'destroyed')",
     ]
     conditions += [*_app_conditions(wanted, "e.app"), *_event_conditions(wanted)]

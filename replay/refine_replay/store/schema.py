@@ -7,7 +7,7 @@ from sqlite_utils import Database
 from sqlite_utils.migrations import Migrations
 
 APPLICATION_ID = int.from_bytes(b"RfRp")
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 migrations = Migrations("refine-replay")
 
@@ -131,3 +131,16 @@ def format_1(db: Database) -> None:
         db.execute(statement)
     db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
     db.execute("PRAGMA user_version = 1")
+
+
+_FORMAT_2 = """
+ALTER TABLE apps ADD COLUMN head TEXT;
+CREATE INDEX saves ON events (key) WHERE kind = 'save'
+"""
+
+
+@migrations()
+def format_2(db: Database) -> None:
+    for statement in _FORMAT_2.split(";"):
+        db.execute(statement)
+    db.execute("PRAGMA user_version = 2")

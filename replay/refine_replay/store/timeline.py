@@ -27,6 +27,10 @@ def app_names(snapshot: Snapshot) -> list[str]:
     return [name for (name,) in snapshot.rows("SELECT name FROM apps ORDER BY name")]
 
 
+def has_app(snapshot: Snapshot, app: str) -> bool:
+    return bool(snapshot.value("SELECT 1 FROM apps WHERE name = ?", (text_column(app),)))
+
+
 def app_key(snapshot: Snapshot, app: str) -> int:
     key: int | None = snapshot.value("SELECT key FROM apps WHERE name = ?", (text_column(app),))
     if key is None:
@@ -56,6 +60,12 @@ def entries(snapshot: Snapshot, app: str, start: int = 0, count: int = 1 << 62) 
     """An app's events in order, from position `start`."""
     window = (app_key(snapshot, app), start, start + count)
     return entries_where(snapshot, "t.app = ? AND t.seq >= ? AND t.seq < ? ORDER BY t.seq", window)
+
+
+def live_version(snapshot: Snapshot, app: str) -> Entry | None:
+    """What the app's users have today: a repository's HEAD, or the newest version. None after a clear."""
+    newest = "t.app = ? AND t.live AND t.size IS NOT NULL ORDER BY t.seq DESC LIMIT 1"
+    return next(iter(entries_where(snapshot, newest, (app_key(snapshot, app),))), None)
 
 
 def entries_where(snapshot: Snapshot, condition: str, parameters: Sequence[Any]) -> list[Entry]:

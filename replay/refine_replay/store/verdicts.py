@@ -14,6 +14,9 @@ from refine_replay.store.snapshot import Snapshot
 from refine_replay.store.texts import UNKNOWN_KEY
 from refine_replay.store.timeline import app_key
 
+# Saves are judged too, but only refines are listed and counted.
+SAVES = "SELECT key FROM events WHERE kind = 'save'"
+
 
 class Span(NamedTuple):
     """The events of an app from position `start`, up to but not including `stop`."""
@@ -24,7 +27,7 @@ class Span(NamedTuple):
 
 
 class Edit(NamedTuple):
-    """A published refine. `is_partial`: some of its code, or its anchor's, is not in the history."""
+    """A published refine or save. `is_partial`: some of its code, or its anchor's, is not in the history."""
 
     event: int
     parent: StoredFields | None
@@ -67,7 +70,8 @@ def unjudged(snapshot: Snapshot, span: Span, rule: RuleName, revision: int) -> I
     for event, version, inherited, base, base_inherited, anchor_unknown, problem in snapshot.rows(
         "SELECT t.event, t.version, t.inherited, a.version, a.inherited, t.anchor_unknown, t.problem "
         "FROM timeline t LEFT JOIN timeline a ON a.event = t.anchor "
-        "WHERE t.app = ? AND t.seq >= ? AND t.seq < ? AND t.label IS NOT NULL AND NOT EXISTS "
+        "WHERE t.app = ? AND t.seq >= ? AND t.seq < ? AND (t.label IS NOT NULL "
+        f"OR t.event IN ({SAVES}) AND t.version AND t.anchor) AND NOT EXISTS "
         "(SELECT 1 FROM verdicts WHERE event = t.event AND rule = ? AND revision = ?) ORDER BY t.seq",
         (*span, rule, revision),
     ):
@@ -132,7 +136,7 @@ def scanned(
         "SELECT apps.name, e.id, e.at, e.model, t.label, t.undone, v.verdict, e.request, v.judgement "
         "FROM apps CROSS JOIN timeline t ON t.app = apps.key CROSS JOIN events e ON e.key = t.event "
         f"CROSS JOIN verdicts v ON v.event = t.event WHERE {' AND '.join(['v.rule = ?', *conditions])} "
-        "ORDER BY apps.name, t.seq",
+        "AND t.label IS NOT NULL ORDER BY apps.name, t.seq",
         (rule, *conditions.values()),
     )
     return map(Scanned._make, rows)

@@ -9,9 +9,10 @@ from typing import Any
 
 from refine_replay.errors import InputError
 from refine_replay.model.fields import Fields
-from refine_replay.model.records import Attempt, Event
+from refine_replay.model.records import Attempt, Event, Kind
 from refine_replay.store.columns import json_column, text_column, time_column
 from refine_replay.store.layout import lay_out
+from refine_replay.store.schema import JUDGED_TABLES
 from refine_replay.store.snapshot import Snapshot
 from refine_replay.store.tasks import mark_stale
 from refine_replay.store.versions import VersionWriter
@@ -55,6 +56,7 @@ class Batch:
         self._versions = VersionWriter(snapshot, snapshot.texts)
         self._app_keys: dict[str, int] = {}
         self._grown: dict[int, str] = {}
+        self._heads: dict[int, str] = {}
         self._newest_old_event = snapshot.value("SELECT max(key) FROM events") or 0
 
     @property
@@ -90,8 +92,28 @@ class Batch:
                 mark_stale(self._connection, app)
         return not stored
 
+    def check_out(self, app: str, head: str, kinds: Mapping[str, tuple[Kind, str | None]]) -> None:
+        """Make `head` the app's live version. `kinds` corrects the kind of stored commits, and what they restore."""
+        [(key, old_head)] = self._snapshot.rows(
+            "SELECT key, head FROM apps WHERE name = ?", (text_column(app),)
+        )
+        stored = self._snapshot.rows("SELECT key, id, kind, restores FROM events WHERE app = ?", (key,))
+        wrong = [
+            (*kinds[commit], event)
+            for event, commit, kind, restores in stored
+            if kinds.get(commit, (kind, restores)) != (kind, restores)
+        ]
+        self._connection.executemany("UPDATE events SET kind = ?, restores = ? WHERE key = ?", wrong)
+        for table in JUDGED_TABLES:
+            self._connection.executemany(f"DELETE FROM {table} WHERE event = ?", [row[-1:] for row in wrong])
+        self._heads[key] = head
+        if wrong or head != old_head:
+            self._grown[key] = app
+
     def finish(self) -> None:
         for app, name in self._grown.items():
+            # Events from a source that names no head may be newer than the head that was stored.
+            self._connection.execute("UPDATE apps SET head = ? WHERE key = ?", (self._heads.get(app), app))
             for node in lay_out(self._snapshot, app):
                 if node.problems and node.key > self._newest_old_event:
                     self.problem_count += 1

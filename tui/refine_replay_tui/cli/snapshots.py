@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 from refine_replay.errors import InputError
@@ -38,15 +39,30 @@ def open_snapshot(db: str) -> Snapshot:
     return Snapshot(home)
 
 
-def open_reviewed(db: str, rule: RuleName, app: str | None = None) -> Snapshot:
-    """As `open_snapshot`, with the incidents of one app, or all, up to date."""
+def open_reviewed(db: str, rule: RuleName) -> Snapshot:
+    """As `open_snapshot`, with all incidents up to date."""
     from refine_replay.incidents.review import reviewing
 
     snapshot = open_snapshot(db)
     with progress_line() as progress:
-        reviewing(rule).run(snapshot, app=app, progress=progress)
+        reviewing(rule).run(snapshot, progress=progress)
     say_if_synthetic(snapshot)
     return snapshot
+
+
+def open_app(db: str, search: Sequence[str], rule: RuleName) -> tuple[Snapshot, str]:
+    """The snapshot and the app that a name or a search finds there, with that app's incidents up to date."""
+    from refine_replay.incidents.review import reviewing
+    from refine_replay.incidents.searching import app_sought
+
+    snapshot, typed = open_snapshot(db), " ".join(search)
+    with progress_line() as progress:
+        app = app_sought(snapshot, typed, rule, progress)
+        reviewing(rule).run(snapshot, app=app, progress=progress)
+    if typed and typed != app:
+        warn(f"The search found the app {app}.")
+    say_if_synthetic(snapshot)
+    return snapshot, app
 
 
 def say_if_synthetic(snapshot: Snapshot) -> None:
@@ -61,4 +77,9 @@ def _home_of(source: Path) -> Path:
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     place = source.resolve()
     name = re.sub(r"[^\w.-]+", "-", place.name)[:60].strip(".-")
-    return folder / f"{name}-{hashlib.sha256(bytes(place)).hexdigest()[:10]}.db"
+    home = folder / f"{name}-{hashlib.sha256(bytes(place)).hexdigest()[:10]}.db"
+    if source.is_dir() and not home.exists():
+        from refine_replay.store.repositories import bring_snapshot
+
+        return bring_snapshot(source, home)
+    return home

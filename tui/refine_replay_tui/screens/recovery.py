@@ -6,16 +6,12 @@ from typing import ClassVar
 from textual.app import ComposeResult
 
 from refine_replay.errors import InputError
-from refine_replay.incidents.recovery import (
-    Recovery,
-    find_recovery,
-    refuse_to_overwrite,
-    version_before,
-    write_recovery,
-)
+from refine_replay.incidents.copies import refuse_to_overwrite, write_copy
+from refine_replay.incidents.recovery import Recovery, find_recovery, version_before
 from refine_replay.model.entries import Entry
 from refine_replay.model.incidents import Incident
-from refine_replay.store import entries, queue
+from refine_replay.store import queue
+from refine_replay.store.timeline import live_version
 from refine_replay.wording import plural, size
 from refine_replay_tui.keys import BindingType, bind
 from refine_replay_tui.screens.app_actions import ask_for_report, free_name, typed_path
@@ -166,7 +162,7 @@ class RecoveryScreen(ReviewingScreen):
                 folder = typed_path(typed)
                 self.work(
                     "write",
-                    lambda: write_recovery(snapshot, version, folder),
+                    lambda: write_copy(snapshot, version, folder),
                     lambda said: self.notify("\n".join(said)),
                 )
 
@@ -180,9 +176,7 @@ class RecoveryScreen(ReviewingScreen):
         from refine_replay_tui.screens.diff import DiffScreen
 
         version = self._version
-        newest = next(
-            event for event in reversed(entries(self.snapshot, version.app, version.seq)) if event.has_code
-        )
+        newest = live_version(self.snapshot, version.app) or version
         self.app.push_screen(DiffScreen.of(self.snapshot, version, newest))
 
     def action_report(self) -> None:

@@ -76,9 +76,9 @@ def flag_sentence(flag: Flag, story: Story) -> list[Part]:
 def verdict_word(event: Entry, verdict: Verdict | None, flags: Sequence[Flag]) -> Part:
     if flags:
         return flag_word(flags[0])
-    if event.label is None:
-        return ""
-    return signed(verdict) if verdict else ("… not judged", "unsure")
+    if verdict:
+        return signed(verdict)
+    return "" if event.label is None else ("… not judged", "unsure")
 
 
 def kind_word(event: Entry) -> Part:
@@ -198,6 +198,8 @@ def recovery_answer(recovery: Recovery) -> list[Part]:
 def recovery_lines(recovery: Recovery) -> list[list[Part]]:
     lines: list[list[Part]] = [[recovery.why]]
     lines += [[(f"! {caution}", "warn")] for caution in recovery.cautions]
+    if recovery.git_command:
+        lines.append([("With git: ", "muted"), recovery.git_command])
     if recovery.discarded:
         lines += [[], [(f"A restore discards {plural(len(recovery.discarded), 'later edit')}:", "strong")]]
     damage = {event.key: flag for event, flag in recovery.damage}

@@ -9,7 +9,7 @@ from refine_replay.store import entries
 from refine_replay.wording import size, when
 from refine_replay_tui.cli.options import db_argument, json_option, rule_option
 from refine_replay_tui.cli.output import say, say_json, say_table
-from refine_replay_tui.cli.snapshots import open_reviewed
+from refine_replay_tui.cli.snapshots import open_app
 from refine_replay_tui.exits import Exit
 from refine_replay_tui.signs import Part, plain
 from refine_replay_tui.text import incidents as words
@@ -17,17 +17,20 @@ from refine_replay_tui.text import incidents as words
 
 @click.command("history")
 @db_argument
-@click.argument("app")
+@click.argument("search", metavar="[APP]", nargs=-1)
 @rule_option
 @json_option
-def command(db: str, app: str, rule: RuleName, as_json: bool) -> Exit:
+def command(db: str, search: tuple[str, ...], rule: RuleName, as_json: bool) -> Exit:
     """Print what happened to one app, event by event.
+
+    APP is a name, or any search of `triage` that finds one app.
 
     \b
     Example:
       refine-replay history history.db booking
     """
-    with open_reviewed(db, rule, app) as snapshot:
+    snapshot, app = open_app(db, search, rule)
+    with snapshot:
         story = story_of(snapshot, app, rule)
         events = entries(snapshot, app, count=len(story.events))
     if as_json:

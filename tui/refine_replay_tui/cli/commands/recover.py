@@ -3,19 +3,20 @@ from pathlib import Path
 import click
 
 from refine_replay.errors import InputError
-from refine_replay.incidents.recovery import find_opening_recovery, find_recovery, write_recovery
+from refine_replay.incidents.copies import write_copy
+from refine_replay.incidents.recovery import find_opening_recovery, find_recovery
 from refine_replay.model.verdicts import RuleName
 from refine_replay.store import find, version_of
 from refine_replay_tui.cli.options import db_argument, json_option, rule_option
 from refine_replay_tui.cli.output import say, say_json, warn
-from refine_replay_tui.cli.snapshots import open_reviewed
+from refine_replay_tui.cli.snapshots import open_app
 from refine_replay_tui.exits import Exit
 from refine_replay_tui.text.incidents import recovery_answer, recovery_lines
 
 
 @click.command("recover")
 @db_argument
-@click.argument("app")
+@click.argument("search", metavar="[APP]", nargs=-1)
 @click.option(
     "--out", type=click.Path(path_type=Path), metavar="DIR", help="Write the version to this folder."
 )
@@ -28,7 +29,7 @@ from refine_replay_tui.text.incidents import recovery_answer, recovery_lines
 @json_option
 def command(
     db: str,
-    app: str,
+    search: tuple[str, ...],
     out: Path | None,
     force: bool,
     version_id: str | None,
@@ -38,13 +39,15 @@ def command(
 ) -> Exit:
     """Find an app's last good version, and write it out.
 
+    APP is a name, or any search of `triage` that finds one app, such as a customer's id.
     Exits 3 if there is no version to offer.
 
     \b
     Example:
       refine-replay recover history.db booking --out booking-recovered
     """
-    with open_reviewed(db, rule, app) as snapshot:
+    snapshot, app = open_app(db, search, rule)
+    with snapshot:
         chosen = None if version_id is None else find(snapshot, version_id, app=app)
         if chosen and chosen.app != app:
             raise InputError(f"{chosen.short_id} is a version of {chosen.app}, not of {app}")
@@ -52,9 +55,7 @@ def command(
             version_of(snapshot, chosen)  # Refuses an event that has no code.
         recovery = (find_opening_recovery if render else find_recovery)(snapshot, app, rule, chosen=chosen)
         written = (
-            write_recovery(snapshot, recovery.version, out, overwrite=force)
-            if out and recovery.version
-            else []
+            write_copy(snapshot, recovery.version, out, overwrite=force) if out and recovery.version else []
         )
     if as_json:
         say_json(recovery.as_json())

@@ -9,13 +9,13 @@ from refine_replay.model.verdicts import RuleName
 from refine_replay_tui.cli.options import db_argument, rule_option
 from refine_replay_tui.cli.output import warn
 from refine_replay_tui.cli.progress import progress_line
-from refine_replay_tui.cli.snapshots import open_snapshot
+from refine_replay_tui.cli.snapshots import open_app, open_snapshot
 from refine_replay_tui.exits import Exit
 
 
 @click.command("report")
 @db_argument
-@click.argument("app", required=False)
+@click.argument("search", metavar="[APP]", nargs=-1)
 @click.option("--out", "-o", type=click.Path(), metavar="FILE", help="Write this file, not standard output.")
 @click.option(
     "--format",
@@ -31,7 +31,7 @@ from refine_replay_tui.exits import Exit
 @rule_option
 def command(
     db: str,
-    app: str | None,
+    search: tuple[str, ...],
     out: str | None,
     asked_format: str | None,
     force: bool,
@@ -41,7 +41,8 @@ def command(
 ) -> Exit:
     """Write the report on an app's worst incident, as Markdown or one HTML file.
 
-    With no APP, it is on the worst incident of all, and shows the whole fleet too.
+    APP is a name, or any search of `triage` that finds one app, such as a customer's id. With no APP, the report is
+    on the worst incident of all, and shows the whole fleet too.
 
     \b
     Example:
@@ -53,7 +54,8 @@ def command(
     if path:
         check_target(path, overwrite=force)
     is_html = (asked_format or (path and format_of(path))) == "html"
-    with open_snapshot(db) as snapshot, progress_line() as progress:
+    snapshot, app = open_app(db, search, rule) if search else (open_snapshot(db), None)
+    with snapshot, progress_line() as progress:
         report = report_text(
             snapshot,
             app,
