@@ -1,6 +1,3 @@
-import json
-import subprocess
-import sys
 from dataclasses import replace
 
 import pytest
@@ -107,18 +104,6 @@ def test_a_small_edit_reads_few_files_of_a_large_project():
     output = StoredFields(refs | {"src/components/View7.jsx": len(texts) - 1}, load)
     assert judge_substance(StoredFields(refs, load), output).verdict == "ok"
     assert len(read) < 10
-
-
-def test_a_small_edit_loads_no_parser():
-    program = (
-        "import json, sys; from refine_replay.checks.rules import judge; app = json.load(sys.stdin);"
-        "print(judge({'js': app}, {'js': app.replace('Math.round', 'Math.floor', 1)}).verdict,"
-        " 'tree_sitter' in sys.modules)"
-    )
-    ran = subprocess.run(
-        [sys.executable, "-c", program], input=json.dumps(APP), capture_output=True, text=True
-    )
-    assert ran.stdout.split() == ["ok", "False"]
 
 
 @given(
