@@ -7,7 +7,7 @@ from refine_replay.model.fields import CORE_FIELDS
 
 
 class Language(NamedTuple):
-    """`family` says whose rules its imports and names follow.
+    """`family` says whose rules its imports and names follow. `suffixes` has whole file names too, capitalised.
 
     `grammar` is its tree-sitter wheel, less the prefix `tree_sitter_`, with the function to call if that is not
     `language`. A data format has none. `queries` name its files in `queries/`, which some languages share.
@@ -33,7 +33,22 @@ LANGUAGES = (
     Language("vue", "vue", "component", "html", "html"),
     Language("svelte", "svelte", "component", "html", "html"),
     Language("css", "css", "style", "css", "css"),
-    Language("json", "json", "data"),
+    Language("go", "go", "other", "go", "go"),
+    Language("rust", "rs", "other", "rust", "rust"),
+    Language("java", "java", "other", "java", "java"),
+    Language("kotlin", "kt kts", "other", "kotlin", "kotlin"),
+    Language("swift", "swift", "other", "swift", "swift"),
+    Language("dart", "dart", "other", "dart_orchard", "dart"),
+    Language("c", "c", "other", "c", "c"),
+    # A header may be C or C++, and the grammar of C++ reads both.
+    Language("cpp", "cpp cc cxx c++ h hpp hh hxx ipp ino", "other", "cpp", "c cpp"),
+    Language("csharp", "cs csx", "other", "c_sharp", "csharp"),
+    Language("php", "php phtml", "other", "php:language_php", "php"),
+    Language("ruby", "rb rake gemspec ru Gemfile Rakefile Podfile", "other", "ruby", "ruby"),
+    Language("json", "json jsonc webmanifest", "data"),
+    Language("notebook", "ipynb", "data"),
+    Language("yaml", "yaml yml", "data"),
+    Language("toml", "toml Pipfile", "data"),
 )
 
 BY_SUFFIX = {suffix: language for language in LANGUAGES for suffix in language.suffixes.split()}
@@ -42,8 +57,10 @@ BY_SUFFIX = {suffix: language for language in LANGUAGES for suffix in language.s
 @lru_cache(maxsize=8192)
 def language_of(field: str) -> Language | None:
     """Goes by the name alone. The fields `html`, `css` and `js` are named after their suffixes."""
-    _, dot, suffix = field.rpartition(".")
-    return BY_SUFFIX.get(suffix.lower()) if dot or field in CORE_FIELDS else None
+    _, dot, suffix = field.rpartition("/")[2].rpartition(".")
+    if dot or field in CORE_FIELDS:
+        return BY_SUFFIX.get(suffix.lower())
+    return BY_SUFFIX.get(suffix) if suffix.istitle() else None
 
 
 def name_of_language(field: str) -> str:

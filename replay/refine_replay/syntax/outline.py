@@ -1,8 +1,9 @@
 """The one reader of every language's query file: declarations, comments, strings and embedded code.
 
-A pattern captures a whole node under a kind of `Kind`, with its `@name` and either its `@body` or the `@head`
-that the body follows. Of two patterns that capture the same declaration, the earlier wins. Other captures stand alone:
-`@comment`, `@string`, `@prose` (a page's own text), `@import`, and `@embedded` code with the tag that it is `@in`.
+A pattern captures a whole node under a kind of `Kind`, with its `@name` and its `@body`, or the `@head` that the body
+follows, or the `@end` of an empty one. Of two patterns that capture the same declaration, the earlier wins. Other
+captures stand alone: `@comment`, `@string`, `@prose` (a page's own text), `@import`, and `@embedded` code with the tag
+that it is `@in`.
 """
 
 import re
@@ -71,6 +72,9 @@ def read_outline(statement: Statement) -> Outline:
                 if mark in marks:
                     marks[mark].add(statement.span(nodes[0]))
     comments, strings, prose, imports = (sorted(marks[mark]) for mark in _MARKS)
+    # Swift's grammar finds a comment in the string "/* this */".
+    quoted = {start + 1 for start, _ in strings}
+    comments = [span for span in comments if span.start not in quoted]
     return Outline(
         _nested([found for _, found in named.values()]), comments, strings, prose, imports, embedded
     )
@@ -83,6 +87,8 @@ def _declaration(statement: Statement, captured: dict[str, list[Node]]) -> Decla
     body = statement.span(captured["body"][0]) if "body" in captured else None
     if "head" in captured:
         body = Span(statement.span(captured["head"][0]).end, span.end)
+    if "end" in captured:
+        body = Span(end := statement.span(captured["end"][0]).start, end)
     return Declaration(" ".join(name.split())[:_LONGEST_NAME], kind, (), span, body)
 
 
