@@ -14,12 +14,18 @@ def test_a_terminal_that_lacks_a_sign_gets_its_escape(incident_file):
     assert (ran.returncode, ran.stdout[:16]) == (1, rb"\u2717 destroyed")
 
 
-def test_a_reader_that_leaves_early_is_no_error(incident_file):
+@pytest.mark.parametrize(
+    ("arguments", "stream"),
+    [("scan DB", "stdout"), ("export DB", "stdout"), ("--help", "stdout"), ("scan nowhere.db", "stderr")],
+)
+def test_a_reader_that_leaves_early_is_neither_a_finding_nor_an_error(incident_file, arguments, stream):
     reading, writing = os.pipe()
     os.close(reading)
-    ran = subprocess.run([*COMMAND, "scan", incident_file], stdout=writing, stderr=subprocess.PIPE, text=True)
+    words = [incident_file if word == "DB" else word for word in arguments.split()]
+    ran = subprocess.run([*COMMAND, *words], **{"stderr": subprocess.PIPE, stream: writing}, text=True)
     os.close(writing)
-    assert [line.partition(":")[0] for line in ran.stderr.splitlines()] == ["Snapshot"]
+    assert ran.returncode == 141
+    assert all(line.startswith("Snapshot") for line in (ran.stderr or "").splitlines())
 
 
 @pytest.mark.parametrize(

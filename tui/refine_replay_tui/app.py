@@ -65,8 +65,14 @@ class ReplayApp(App[None], inherit_bindings=False):
             self.theme = asked
 
     def on_mount(self) -> None:
+        if self.snapshot:
+            self._notice_outside, self.snapshot.notice = self.snapshot.notice, self.notify
         for screen in self._opening:
             self.push_screen(screen)
+
+    def on_unmount(self) -> None:
+        if self.snapshot:
+            self.snapshot.notice = self._notice_outside
 
     def is_first(self, screen: Screen[Any]) -> bool:
         return self.screen_stack[1] is screen

@@ -11,6 +11,7 @@ class Exit(IntEnum):
     COULD_NOT_TELL = 3
     FAULT = 70
     INTERRUPTED = 130
+    PIPE_CLOSED = 141  # As a shell reports SIGPIPE: neither a finding nor an all-clear.
 
 
 def exit_for(verdicts: Iterable[str]) -> Exit:

@@ -12,6 +12,7 @@ from collections.abc import Callable, Mapping
 from concurrent.futures import CancelledError
 from typing import Any, Protocol, TypeVar
 
+from refine_replay.errors import InputError
 from refine_replay.model.fields import changed_fields, text_of
 
 Answer = TypeVar("Answer")
@@ -52,6 +53,8 @@ def apart_if_large(check: Callable[..., Answer], *arguments: Any, is_cancelled: 
                     written, complaint = child.communicate(timeout=0.05)
                 except subprocess.TimeoutExpired:
                     continue
+                if child.returncode < 0:
+                    raise InputError("the check's process was killed, perhaps for lack of memory")
                 if child.returncode:
                     raise RuntimeError(f"{check.__name__} failed:\n{complaint.decode(errors='replace')}")
                 answer: Answer = pickle.loads(written)

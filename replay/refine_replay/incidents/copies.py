@@ -1,6 +1,7 @@
 """Write a version to a folder, whole enough to run."""
 
 import json
+import os
 import re
 from collections.abc import Iterator
 from itertools import chain, islice
@@ -13,6 +14,7 @@ from refine_replay.model.fields import CORE_FIELDS, Fields, changed_fields, text
 from refine_replay.sources.folders import RawFile, write_version
 from refine_replay.sources.git_trees import tree_files
 from refine_replay.store import Snapshot, version_of
+from refine_replay.store.overwriting import refuse_own_file
 from refine_replay.store.repositories import repository_of
 from refine_replay.wording import listed, plural
 
@@ -33,6 +35,10 @@ def write_copy(
     as_json = _free_name("version.json", fields)
     if (folder / as_json).is_symlink() or (folder / as_json).is_dir():
         raise InputError(f"{folder / as_json} is a folder or a symbolic link, so nothing was written")
+
+    for name in (*fields, as_json, "index.html") if overwrite else ():
+        if os.path.isfile(folder / name):
+            refuse_own_file(folder / name, snapshot)
 
     files: Iterator[tuple[str, Any]] = iter(fields.items())
     remarks = []

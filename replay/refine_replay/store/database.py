@@ -6,8 +6,9 @@ import sqlite3
 import stat
 import tempfile
 import threading
+import time
 import weakref
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -58,12 +59,17 @@ def _header(path: Path) -> bytes:
 
 
 class SnapshotFile:
-    """Usable from any thread: each has a connection of its own."""
+    """Usable from any thread: each has a connection of its own.
+
+    `notice` is told of what slows the work without ending it, such as a wait for another process.
+    """
 
     def __init__(self, path: Path, *, create: bool = False) -> None:
         self.path = self.working_path = path
         self._connections: dict[int, Database] = {}
         self._copying = threading.Lock()
+        self._unwritten: list[object] = []
+        self.notice: Callable[[str], object] = lambda message: None
         self.created = create and (not path.exists() or (path.is_file() and path.stat().st_size == 0))
         with self.explained_errors():
             if self.created:
@@ -133,6 +139,31 @@ class SnapshotFile:
                 # Take the write lock first: a transaction that has read cannot wait for it.
                 self.db.conn.execute("DELETE FROM tasks WHERE 0")
                 yield self.db.conn
+
+    @contextmanager
+    def writing_in_turn(self, what: str) -> Iterator[sqlite3.Connection]:
+        """As `writing`, for what a person typed: it waits as long as another process writes."""
+        self._unwritten.append(ticket := object())
+        try:
+            while self._unwritten[0] is not ticket:
+                time.sleep(0.02)
+            self.return_to_the_file()
+            with self.explained_errors():
+                if self._is_being_imported_into():
+                    self.notice(f"Another process is writing {self.path}. {what} is saved when it finishes.")
+                    while self._is_being_imported_into():
+                        pass  # Each look waits in SQLite.
+            with self.writing() as connection:
+                yield connection
+        finally:
+            self._unwritten.remove(ticket)
+
+    def finish_writing(self) -> None:
+        """Wait for what other threads are `writing_in_turn`."""
+        if self._unwritten:
+            self.notice("Waiting to save what you entered. Ctrl+C gives it up.")
+        while self._unwritten:
+            time.sleep(0.02)
 
     def return_to_the_file(self) -> None:
         """Leave the copy, if there is one, and so see what other processes have added."""

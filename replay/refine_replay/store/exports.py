@@ -11,7 +11,7 @@ from pathlib import Path
 from refine_replay import limits
 from refine_replay.errors import InputError
 from refine_replay.model.format import record_from_event
-from refine_replay.store import Snapshot, app_names, events, is_sqlite
+from refine_replay.store import Snapshot, app_names, events
 from refine_replay.store.timeline import app_key
 
 
@@ -33,8 +33,6 @@ def write_history(lines: Iterator[bytes], path: Path) -> int:
     """Write a file for its owner only, gzipped if so named, whole or not at all. Gives the number of lines."""
     if path.exists() and not path.is_file():
         raise InputError(f"{path} is not a file; leave out --out to write to standard output")
-    if is_sqlite(path):
-        raise InputError(f"{path} is a database; it was left untouched")
     if not path.parent.is_dir():
         raise InputError(f"cannot create {path}: the folder {path.parent} does not exist")
     path = path.resolve()

@@ -36,10 +36,23 @@ def forget(snapshot: Snapshot, app: str) -> int:
             snapshot.texts.detach(text)
         connection.execute(f"DELETE FROM texts WHERE key IN ({_UNUSED_TEXTS})")
     snapshot.clear_caches()
-    # Earlier deletions may have left copies in free pages, and the log holds the pages as they were.
-    snapshot.rows("VACUUM")
-    if snapshot.value("PRAGMA wal_checkpoint(TRUNCATE)"):
-        raise InputError(
-            f"{app} is removed, but traces stay in {snapshot.path} until the other process that reads it has ended"
-        )
+    try:
+        erase_traces(snapshot)
+    except InputError as error:
+        raise InputError(f"{app} is removed, but {error}") from error
     return count
+
+
+def erase_traces(snapshot: Snapshot) -> None:
+    """Earlier deletions may have left copies in free pages, and the log holds the pages as they were."""
+    again = f"then run: refine-replay forget {snapshot.path} --traces"
+    try:
+        snapshot.rows("VACUUM")
+        is_in_use = snapshot.value("PRAGMA wal_checkpoint(TRUNCATE)")
+    except InputError as error:
+        raise InputError(
+            f"traces may stay in {snapshot.path}, which could not be rewritten ({error.__cause__})."
+            f" That takes free disk space of twice its size, and no other process writing; {again}"
+        ) from error
+    if is_in_use:
+        raise InputError(f"traces stay in {snapshot.path} while another process reads it; end that, {again}")

@@ -10,7 +10,7 @@ from refine_replay.store.timeline import app_key
 
 
 def set_marks(snapshot: Snapshot, app: str, events: Iterable[int], mark: Mark | None) -> None:
-    with snapshot.writing() as connection:
+    with snapshot.writing_in_turn("The mark") as connection:
         for event in events:
             if mark is None:
                 connection.execute("DELETE FROM marks WHERE event = ?", (event,))

@@ -20,6 +20,7 @@ class Snapshot(SnapshotFile):
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.finish_writing()
         self.close()
 
     @property

@@ -1,5 +1,8 @@
 import random
+import resource
+import subprocess
 
+from tests.sources.faults import COMMAND, incompressible_records
 from tests.sources.histories import BIG, SMALL, record, verdicts, written
 
 
@@ -36,3 +39,21 @@ def test_an_unknown_app_is_refused(cli, incident_file):
     ran = cli("forget", incident_file, "mixed")
     assert ran.status == 2
     assert "mixed-failures" in ran.err
+
+
+def test_on_a_full_disk_it_says_that_the_app_is_gone_and_how_to_finish(cli, tmp_path):
+    db = tmp_path / "s.db"
+    records = [*incompressible_records(60), record(1, app="private-app")]
+    cli("import", db, written(tmp_path / "h.jsonl", records))
+
+    def little_room():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (db.stat().st_size // 2,) * 2)
+
+    ran = subprocess.run(
+        [*COMMAND, "forget", db, "private-app", "-y"], preexec_fn=little_room, capture_output=True, text=True
+    )
+    assert (ran.returncode, "keeps all" in ran.stderr) == (2, False)
+    assert "private-app is removed, but traces may stay" in ran.stderr
+    assert cli("forget", db, "--traces").status == 0
+    assert b"private" not in db.read_bytes()
+    assert len(cli("export", db).out.splitlines()) == 60

@@ -33,7 +33,23 @@ COMMANDS = (
 )
 
 
+class _PipeClosed(BaseException):
+    """Click would turn a BrokenPipeError into exit status 1, which here means that something was found."""
+
+
 class LazyCommands(click.Group):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        try:
+            return super().parse_args(ctx, args)
+        except BrokenPipeError:
+            raise _PipeClosed from None
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise _PipeClosed from None
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 
@@ -76,6 +92,15 @@ def cli() -> None:
 def run(args: list[str] | None = None) -> int:
     """Run one command and give its exit status, which is what the command returns."""
     try:
+        return _run(args)
+    except (BrokenPipeError, _PipeClosed):
+        for stream in (sys.stdout, sys.stderr):  # Python flushes them once more as it ends.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+        return Exit.PIPE_CLOSED
+
+
+def _run(args: list[str] | None) -> int:
+    try:
         status = cli.main(args, prog_name="refine-replay", standalone_mode=False)
         sys.stdout.flush()
         return int(status or Exit.FINE)
@@ -88,8 +113,7 @@ def run(args: list[str] | None = None) -> int:
     except click.Abort:
         return Exit.INTERRUPTED
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return Exit.FINE
+        raise
     except (InputError, OSError) as error:
         _complain(str(error), args)
         return Exit.BAD_INPUT

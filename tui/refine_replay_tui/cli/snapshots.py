@@ -13,6 +13,12 @@ from refine_replay_tui.cli.progress import progress_line
 
 
 def open_snapshot(db: str) -> Snapshot:
+    snapshot = _opened(db)
+    snapshot.notice = warn
+    return snapshot
+
+
+def _opened(db: str) -> Snapshot:
     path = Path(db)
     if "://" in db and not path.exists():  # Not echoed, since it may hold a password.
         raise InputError("a database needs a query: run refine-replay import DB URL --query SQL first")

@@ -47,13 +47,22 @@ def ask_for_mark(
                 else:
                     mark_incident(snapshot, incident, state, note or "")
 
+            def failed(error: Exception) -> None:
+                screen.complain(error)
+                if note:
+                    ask_for_note(note)
+
             if note is not None:
-                screen.work("mark", job, lambda _: then())
+                # A name of its own, since a job that waits is dropped for a later one of the same name.
+                screen.work(f"mark {id(job)}", job, lambda _: then(), failed)
+
+        def ask_for_note(note: str) -> None:
+            screen.app.push_screen(Prompt(f"Note for the mark “{state}”", note), store)
 
         if state is None:
             store("")
         else:
-            screen.app.push_screen(Prompt(f"Note for the mark “{state}”", incident.note or ""), store)
+            ask_for_note(incident.note or "")
 
     title = f"Mark the incident in {incident.app} ({plural(incident.events, 'event')})"
     screen.app.push_screen(Choice(title, labels, states.index(incident.mark) if incident.mark else 0), chosen)

@@ -49,9 +49,13 @@ class Background:
                 if line.startswith("["):
                     doing, done, total = json.loads(line)
                     self.progress = (doing, done, total)
+                elif line.startswith('"'):
+                    self._snapshot.notice(json.loads(line))
                 else:
                     said.append(line.strip())
             atexit.unregister(process.kill)
+        if process.returncode < 0:
+            raise InputError("the work was killed, perhaps for lack of memory; what was done is kept")
         if process.returncode:
             raise InputError(f"the work stopped: {said[-1] if said else f'exit status {process.returncode}'}")
 
@@ -65,6 +69,7 @@ def background_of(snapshot: Snapshot, kind: str) -> Background:
 def _run_and_report(path: str, task: Task) -> None:
     try:
         with Snapshot(path) as snapshot:
+            snapshot.notice = lambda message: print(json.dumps(message), flush=True)
             task.run(snapshot, progress=lambda *progress: print(json.dumps(progress), flush=True))
     except InputError as error:
         sys.exit(str(error))

@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from refine_replay.store.exports import history_lines, write_history
+from refine_replay.store.overwriting import refuse_own_file
 from refine_replay.wording import plural
 from refine_replay_tui.cli.options import db_argument
 from refine_replay_tui.cli.output import warn
@@ -30,6 +31,7 @@ def command(db: str, apps: tuple[str, ...], more_apps: tuple[str, ...], out: str
     with open_snapshot(db) as snapshot:
         lines = history_lines(snapshot, apps + more_apps, lambda message: warn(f"warning: {message}"))
         if out and out != "-":
+            refuse_own_file(Path(out), snapshot)
             warn(f"Exported {plural(write_history(lines, Path(out)), 'event')} to {out}.")
         else:
             sys.stdout.buffer.writelines(lines)

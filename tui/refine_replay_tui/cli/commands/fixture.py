@@ -163,6 +163,10 @@ def run(
     others = review.parse_thresholds(thresholds) if thresholds else None
     if others and (guard or "names-size" not in subject.rules):
         raise InputError("--thresholds are those of the built-in names-size, which this run does not check")
+    if junit:
+        from refine_replay.store.overwriting import refuse_own_file
+
+        refuse_own_file(junit)
     results = []
     for result in run_corpus(folder, subject):
         results.append(result)

@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from refine_replay.model.verdicts import RuleName
+from refine_replay.store.overwriting import refuse_own_file
 from refine_replay_tui.cli.options import db_argument, rule_option
 from refine_replay_tui.cli.output import warn
 from refine_replay_tui.cli.progress import progress_line
@@ -56,6 +57,8 @@ def command(
     is_html = (asked_format or (path and format_of(path))) == "html"
     snapshot, app = open_app(db, search, rule) if search else (open_snapshot(db), None)
     with snapshot, progress_line() as progress:
+        if path:
+            refuse_own_file(path, snapshot)
         report = report_text(
             snapshot,
             app,

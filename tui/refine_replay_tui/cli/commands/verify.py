@@ -81,6 +81,7 @@ def command(target: str, event_id: str | None, as_json: bool, **options: Any) ->
       refine-replay verify fleet.db booking/r75 --render
       refine-replay verify my-app/ --fix --out fixed/
     """
+    from refine_replay.store.overwriting import refuse_own_file
     from refine_replay.verify.fixer import CommandFixer
     from refine_replay.verify.fixing import fix_into
     from refine_replay.verify.render import Renders
@@ -95,6 +96,8 @@ def command(target: str, event_id: str | None, as_json: bool, **options: Any) ->
     severities = dict(map(_severity, options["severity"]))
     with ExitStack() as opened:
         fields, app, folder, snapshot = _recorded(target, event_id, opened) if event_id else _on_disk(target)
+        for path in filter(None, (options["sarif"], options["screenshot"])):
+            refuse_own_file(path, snapshot)
         verifier = Verifier(
             folder,
             app,
