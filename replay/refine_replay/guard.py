@@ -66,14 +66,16 @@ def run_refine(
     repair: Model | None = None,
     scope: Iterable[str] = (),
     policy: PolicyName = DEFAULT_POLICY,
+    raw: bool = False,
 ) -> RefineResult:
     """Run one refine of `parent`, the last accepted version, or None once the history has been cleared.
 
     `model` returns the fields that it wrote, or an `Attempt` to add token counts or say that it was cut off.
+    With `raw`, it returns its text or the provider's message instead, which is decoded on the attempt's base.
     `validate` returns what is wrong with a merged output. `repair` is offered each rejected attempt once,
     and answers as `model` does, or with None. An exception from any of them ends the refine and is raised.
     """
-    driver = _drive(parent, request, model, validate, repair, scope, policy)
+    driver = _drive(parent, request, model, validate, repair, scope, policy, raw)
     answer = None
     while not isinstance(pending := driver.send(answer), RefineResult):
         answer = pending()
@@ -93,11 +95,12 @@ async def run_refine_async(
     repair: Model | None = None,
     scope: Iterable[str] = (),
     policy: PolicyName = DEFAULT_POLICY,
+    raw: bool = False,
 ) -> RefineResult:
     """`run_refine` for asyncio. Each function may be async or plain; judging runs in a thread."""
     import asyncio
 
-    driver = _drive(parent, request, model, validate, repair, scope, policy)
+    driver = _drive(parent, request, model, validate, repair, scope, policy, raw)
     answer = None
     while not isinstance(pending := await asyncio.to_thread(driver.send, answer), RefineResult):
         answer = pending()
@@ -114,6 +117,7 @@ def _drive(
     repair: Model | None,
     scope: Iterable[str],
     policy: PolicyName,
+    raw: bool,
 ) -> Generator[Callable[[], object] | RefineResult, Any, None]:
     """Yield each call into the caller's code, to be made and answered, and at last the result.
 
@@ -134,14 +138,14 @@ def _drive(
         match yielded:
             case ModelCall():
                 written = yield partial(model, replace(yielded, fields=_copied(yielded.fields)))
-                answer, may_repair = _as_attempt(written, step=None), True
+                answer, may_repair = _as_attempt(written, None, raw), True
             case ValidatorCall(_, fields):
                 found = _texts((yield partial(validate, _copied(fields)))) if validate else ()
                 answer = (*(error for error in reported if error not in found), *found)
             case RepairOffer(call, rejected):
                 if repair and rejected and may_repair:
                     mended = yield partial(repair, replace(call, fields=_copied(call.fields)))
-                    answer = None if mended is None else _as_attempt(mended, step="repair")
+                    answer = None if mended is None else _as_attempt(mended, "repair", raw)
                 may_repair = False
             case OutcomeStep(_, published, message):
                 run = Run(policy, (*steps, yielded))
@@ -151,14 +155,26 @@ def _drive(
                 steps.append(step)
 
 
-def _as_attempt(answer: object, step: str | None) -> Attempt:
-    attempt = answer if isinstance(answer, Attempt) else Attempt(answer)
+def _as_attempt(answer: object, step: str | None, raw: bool) -> Attempt:
+    attempt = answer if isinstance(answer, Attempt) else Attempt(answer=answer) if raw else Attempt(answer)
     if isinstance(attempt.output, Mapping):
         require_fields("the model's output", attempt.output)
         output: object = _copied(attempt.output)
     else:  # Unusable. It is kept as text, which a history can always hold.
         output = None if attempt.output is None else str(attempt.output)
-    return replace(attempt, output=output, errors=_texts(attempt.errors), step=step)
+    said = _as_json(attempt.answer) if output is None else None
+    return replace(attempt, output=output, errors=_texts(attempt.errors), step=step, answer=said)
+
+
+def _as_json(answer: object) -> Any:
+    """A copy that a history can hold. The providers' own libraries give pydantic models."""
+
+    def plain(value: Any) -> Any:
+        if isinstance(value, Mapping):
+            return dict(value)
+        return value.model_dump(mode="json") if hasattr(value, "model_dump") else str(value)
+
+    return json.loads(json.dumps(answer, default=plain))
 
 
 def _copied(fields: Fields) -> dict[str, Any]:

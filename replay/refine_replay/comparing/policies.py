@@ -7,11 +7,11 @@ from refine_replay.checks.apart import Runner, here
 from refine_replay.checks.findings import edit_findings, version_findings
 from refine_replay.diff.versions import Version, anchor_version
 from refine_replay.errors import InputError
-from refine_replay.model.fields import Fields, StoredFields, changed_fields, resolve_sentinels
+from refine_replay.model.fields import Fields, changed_fields
 from refine_replay.model.records import Anchor, Event, PolicyName
 from refine_replay.model.verdicts import Finding, Judgement, RuleName
 from refine_replay.refine.policies import POLICIES
-from refine_replay.refine.replay import replay
+from refine_replay.refine.replay import recorded_version, replay
 from refine_replay.refine.runs import Run
 from refine_replay.refine.steps import BaseStep, CheckStep, FeedbackStep, OutcomeStep, Step
 from refine_replay.verify.repair.record import rounds_of
@@ -30,9 +30,7 @@ class Comparison:
         self._outputs: list[Version] = []
         self.runs = {name: replay(event, anchor, name, judge=self._judge) for name in POLICIES}
         self.rounds = rounds_of(event)
-        self.published = event.fields if event.status == "published" else None
-        if self.published is not None and not isinstance(self.published, StoredFields):
-            self.published = resolve_sentinels(self.published, anchor.fields if anchor else {})
+        self.published = recorded_version(event, anchor) if event.status == "published" else None
 
     @property
     def as_ran(self) -> Run:
@@ -111,6 +109,10 @@ class Comparison:
             return f"{recorded} wants attempt {len(run.attempts) + 1}, which was never recorded"
         if run.outcome != event.status:
             return f"{recorded} {'publishes' if run.outcome == 'published' else 'refuses'} it in replay"
+        if run.attempts and (undecoded := run.attempts[-1].differing):
+            return (
+                f"recorded with another {listed(undecoded, 2)} than its answer decodes to; the record holds"
+            )
         if self.published is not None and run.end.fields is not None:
             differing = changed_fields(self.published, run.end.fields)
             return f"{recorded} gives another {listed(differing, 2)} than was stored" if differing else None

@@ -8,7 +8,7 @@ from functools import cached_property, partial
 from refine_replay.incidents.mending import Later, edit_mended_by, save_mended_by
 from refine_replay.incidents.saves import dropped_fields, repeated_glue
 from refine_replay.incidents.summaries import harm_done
-from refine_replay.model.fields import StoredFields
+from refine_replay.model.fields import OTHER_FILES, StoredFields
 from refine_replay.model.incidents import Flag, FlagKind, FlagState
 from refine_replay.model.verdicts import Judgement, RuleName
 from refine_replay.refine.replay import replay
@@ -96,6 +96,8 @@ class AppReview:
     def _save_faults(self, position: int, event: Reviewed) -> Iterator[Flag]:
         assert event.anchor is not None
         stored, saved = self._code(event.anchor), self._code(event.key)
+        if OTHER_FILES in saved:  # The files as an agent found them, which no editor wrote.
+            return
         if dropped := dropped_fields(stored, saved):
             values = [stored[name] for name in dropped]
             lost = sum(len(value if isinstance(value, str) else json.dumps(value)) for value in values)

@@ -1,14 +1,18 @@
 """A version of an app is a mapping from field names to JSON values; code is the values that are text."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, TypeAlias
 
 from refine_replay.errors import InputError
 
 Fields: TypeAlias = Mapping[str, Any]
+# A piece of a file as an edit found it, and as it left it.
+Part: TypeAlias = tuple[str, str]
 
 SENTINEL = "@@REFINE_UNCHANGED@@"
 CORE_FIELDS = ("html", "css", "js")
+# A version with this field is only the part of an app that a log shows.
+OTHER_FILES = "(other files)"
 _OMITTED = "$omitted"
 _ABSENT = object()
 
@@ -80,3 +84,23 @@ UNKNOWN_CODE = omitted("a sentinel with no anchor")
 
 def omitted_because(value: Any) -> str | None:
     return str(value[_OMITTED]) if isinstance(value, dict) and _OMITTED in value else None
+
+
+def seen_in_part(parts: Iterable[Part]) -> dict[str, Any]:
+    """The value of a file whose whole text is unknown, with what the edit that left it shows of it."""
+    return {**omitted("its whole text is unknown"), "parts": [list(part) for part in parts]}
+
+
+def is_seen_in_part(value: Any) -> bool:
+    return isinstance(value, dict) and _OMITTED in value and isinstance(value.get("parts"), list)
+
+
+def parts_of(value: Any) -> list[Part]:
+    pairs = [part for part in value["parts"] if isinstance(part, list)] if is_seen_in_part(value) else []
+    return [(part[0], part[1]) for part in pairs if list(map(type, part)) == [str, str]]
+
+
+def output_for(base: Fields, version: Fields, scope: Iterable[str] = ()) -> dict[str, Any]:
+    """The output that, merged into the base, gives the version."""
+    unchanged = {name: SENTINEL for name in (*CORE_FIELDS, *scope) if name in version}
+    return unchanged | {name: version.get(name) for name in changed_fields(base, version)}

@@ -1,6 +1,8 @@
 """The history format, version 1: an event as a JSON object, and back. See docs/history-format.md."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime
 from typing import Any, get_args
 
@@ -16,13 +18,16 @@ from refine_replay.model.values import (
     as_text,
     as_texts,
     check_fields,
+    parse_json,
     type_name,
     unpacked,
     wrong_type,
 )
 
-EVENT_KEYS = frozenset(Event.__slots__) - {"extra"}
-ATTEMPT_KEYS = frozenset(Attempt.__slots__) - {"extra"}
+# These are read only where the record has nothing better. Elsewhere they are a user's own keys.
+OPTIONAL_KEYS = frozenset(("changes", "answer"))
+EVENT_KEYS = frozenset(Event.__slots__) - {"extra"} - OPTIONAL_KEYS
+ATTEMPT_KEYS = frozenset(Attempt.__slots__) - {"extra"} - OPTIONAL_KEYS
 _MARK_KEYS = frozenset(Mark.__slots__)
 
 # The default comes first.
@@ -41,7 +46,7 @@ def event_from_record(record: object) -> Event:
     if app is None or event_id is None or at is None:
         raise _lacking("app" if app is None else "id" if event_id is None else "at", record)
     kind, status, policy = get("kind", "refine"), get("status", "published"), get("policy", "legacy")
-    return Event(
+    event = Event(
         app,
         event_id,
         _time("at", at),
@@ -58,6 +63,36 @@ def event_from_record(record: object) -> Event:
         extra,
         _mark(known["mark"]) if "mark" in known else None,
     )
+    return _with_changes_or_answer(event, extra) if extra and event.fields is None else event
+
+
+def _with_changes_or_answer(event: Event, extra: dict[str, Any]) -> Event:
+    if (changes := _taken(extra, "changes", _as_object)) is not None:
+        return replace(event, changes=_fields(changes))
+    if event.kind in ("refine", "generate") and not event.attempts:
+        answer = _taken(extra, "answer", _as_answer)
+        return event if answer is None else replace(event, attempts=(Attempt(answer=answer),))
+    return event
+
+
+def _taken(extra: dict[str, Any], key: str, read: Callable[[object], Any]) -> Any:
+    """Take a key out of `extra`, if `read` makes something of its value."""
+    for spelled in extra:
+        if plain_key(spelled) == key and (value := read(extra[spelled])) is not None:
+            del extra[spelled]
+            return value
+    return None
+
+
+def _as_object(value: object) -> object:
+    if isinstance(value, str) and value.lstrip().startswith("{"):
+        with suppress(InputError):
+            value = parse_json(value)
+    return value if isinstance(value, dict) else None
+
+
+def _as_answer(value: object) -> object:
+    return value if isinstance(value, str | dict | list) and value != "" else None
 
 
 def record_from_event(event: Event) -> dict[str, Any]:
@@ -77,6 +112,7 @@ def record_from_event(event: Event) -> dict[str, Any]:
         "policy": None if event.policy == "legacy" else event.policy,
         "mark": mark and {"state": mark.state, "note": mark.note, "at": format_time(mark.at)},
         "fields": None if event.fields is None else dict(event.fields),
+        "changes": None if event.changes is None else dict(event.changes),
         "attempts": [record_from_attempt(attempt) for attempt in event.attempts] or None,
     }
     return _without_nulls(record) | dict(event.extra)
@@ -89,6 +125,7 @@ def attempt_from_record(record: object) -> Attempt:
     get = known.get
     output, step = get("output"), as_name("step", get("step"))
     check_fields(output if isinstance(output, dict) else {"output": output})
+    answer = _taken(extra, "answer", _as_answer) if output is None else None
     return Attempt(
         with_core_names(output) if isinstance(output, dict) else output,
         as_texts("errors", get("errors")) or () if get("errors") else (),
@@ -97,6 +134,7 @@ def attempt_from_record(record: object) -> Attempt:
         as_count("input_tokens", get("input_tokens")),
         as_count("output_tokens", get("output_tokens")),
         extra,
+        answer,
     )
 
 
@@ -108,7 +146,8 @@ def record_from_attempt(attempt: Attempt) -> dict[str, Any]:
         "output_tokens": attempt.output_tokens,
     }
     output = dict(attempt.output) if isinstance(attempt.output, Mapping) else attempt.output
-    return {"output": output, "errors": list(attempt.errors), **_without_nulls(optional), **attempt.extra}
+    said = {"output": output} if attempt.answer is None else {"answer": attempt.answer}
+    return {**said, "errors": list(attempt.errors), **_without_nulls(optional), **attempt.extra}
 
 
 def plain_key(key: str) -> str:

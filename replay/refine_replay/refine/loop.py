@@ -4,9 +4,10 @@ from collections.abc import Callable, Generator, Mapping
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
+from refine_replay.answers.decoding import Decoded, decode
 from refine_replay.checks import rules
-from refine_replay.model.fields import Fields
-from refine_replay.model.records import Anchor, Attempt
+from refine_replay.model.fields import Fields, changed_fields
+from refine_replay.model.records import APPLIED, Anchor, Attempt
 from refine_replay.model.verdicts import Judgement, RuleName
 from refine_replay.refine import messages
 from refine_replay.refine.merge import Merged, merge
@@ -18,6 +19,7 @@ from refine_replay.refine.steps import (
     BaseStep,
     Call,
     CheckStep,
+    DecodeStep,
     FeedbackStep,
     MergeStep,
     ModelCall,
@@ -41,10 +43,13 @@ class _Reviewed:
     judgement: Judgement | None
     reasons: tuple[Reason, ...]
     rejection: tuple[str, ...]
+    was_applied: bool
 
     def as_base(self) -> tuple[Base, Fields]:
         """Its own output, or what it was handed if it left none."""
-        return (self.call.number, self.merged.fields) if self.merged else (self.call.base, self.call.fields)
+        if self.merged and self.was_applied:
+            return self.call.number, self.merged.fields
+        return self.call.base, self.call.fields
 
 
 def refine_loop(
@@ -59,23 +64,31 @@ def refine_loop(
     """Yield each step, and each call for the driver to answer with `send`. The last step is the outcome.
 
     With `whole_outputs`, an output is the version as it stands: nothing is merged and nothing is missing.
+    An attempt's `answer` is decoded on its base. If it has an `output` too, that is what the builder made of it.
     """
     reviewed: list[_Reviewed] = []
 
     def review(call: ModelCall, attempt: Attempt) -> Loop:
         merged = judgement = None
-        if isinstance(attempt.output, Mapping) and not attempt.truncated:
-            merged = Merged(attempt.output) if whole_outputs else merge(call.fields, attempt.output, scope)
+        decoded = None if attempt.answer is None else decode(attempt.answer, call.fields, scope)
+        output = decoded.output if decoded and attempt.output is None else attempt.output
+        if isinstance(output, Mapping) and not attempt.truncated:
+            merged = Merged(output) if whole_outputs else merge(call.fields, output, scope)
         yield AttemptStep(call, attempt)
+        if decoded:
+            is_recorded = merged and output is not decoded.output
+            differing = _differing(call, decoded, merged.fields) if merged and is_recorded else ()
+            yield DecodeStep(call.number, decoded, differing)
         yield MergeStep(call.number, merged)
         errors = tuple((yield ValidatorCall(call.number, merged.fields))) if merged else attempt.errors
         yield ValidateStep(call.number, errors)
         if merged and anchor and policy.rule:
             judgement = judge(anchor.fields, merged.fields, policy.rule)
-        objections = _objections(merged, errors, judgement, request)
+        objections = _objections(None if attempt.truncated else decoded, merged, errors, judgement, request)
         yield CheckStep(call.number, judgement, tuple(objections))
         rejection = tuple(message for said in objections.values() for message in said)
-        reviewed.append(_Reviewed(call, merged, judgement, tuple(objections), rejection))
+        was_applied = not (decoded and attempt.extra.get(APPLIED) is False)
+        reviewed.append(_Reviewed(call, merged, judgement, tuple(objections), rejection, was_applied))
 
     def next_call(base: Base, fields: Fields) -> ModelCall:
         told = reviewed if policy.repeats_all_feedback else reviewed[-1:]
@@ -118,14 +131,27 @@ def refine_loop(
     yield OutcomeStep("failed", message=_failure_message(policy, reviewed))
 
 
+def _differing(call: ModelCall, decoded: Decoded, recorded: Fields) -> tuple[str, ...]:
+    if decoded.output is not None:
+        return tuple(changed_fields(merge(call.fields, decoded.output, call.scope).fields, recorded))
+    unapplied = dict.fromkeys(effect.field for effect in decoded.unapplied)
+    return tuple(unapplied or changed_fields(call.fields, recorded))
+
+
 def _objections(
-    merged: Merged | None, errors: tuple[str, ...], judgement: Judgement | None, request: str
+    decoded: Decoded | None,
+    merged: Merged | None,
+    errors: tuple[str, ...],
+    judgement: Judgement | None,
+    request: str,
 ) -> dict[Reason, list[str]]:
     objections: dict[Reason, list[str]] = {}
     if errors:
         objections["validator"] = list(errors)
-    if merged is None:
-        objections["unusable"] = [messages.UNUSABLE]
+    if merged is None and decoded and decoded.unapplied:
+        objections["unapplied"] = messages.unapplied_feedback(decoded)
+    elif merged is None:
+        objections["unusable"] = [messages.unusable_feedback(decoded)]
     elif merged.missing:
         objections["missing"] = [messages.missing_feedback(merged.missing)]
     if judgement and judgement.verdict == "destroyed":
@@ -138,10 +164,12 @@ def _objections(
 def _unfit_as_base(rejected: _Reviewed) -> str | None:
     flaws: dict[Reason, str] = {
         "unusable": "is unusable",
+        "unapplied": "does not apply",
         "missing": "misses a field",
         "destroyed": "is destroyed",
     }
-    return next((flaw for reason, flaw in flaws.items() if reason in rejected.reasons), None)
+    otherwise = None if rejected.was_applied else "was never applied"
+    return next((flaw for reason, flaw in flaws.items() if reason in rejected.reasons), otherwise)
 
 
 def _failure_message(policy: Policy, reviewed: list[_Reviewed]) -> str:

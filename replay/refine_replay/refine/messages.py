@@ -1,10 +1,25 @@
 """The words that a refine sends: feedback to the model, and the failure message to the customer."""
 
+from refine_replay.answers.decoding import Decoded
 from refine_replay.model.verdicts import FieldCheck, Judgement
 
 GENERIC_FAILURE = "The change could not be made. Your app is as it was."
 UNUSABLE = "The answer was cut off or was not an object of fields. Return the complete answer."
 _MOST_LISTED = 5
+_MOST_QUOTED = 1000
+
+
+def unusable_feedback(decoded: Decoded | None) -> str:
+    return f"{decoded.problems[0]} Return the complete answer." if decoded and decoded.unusable else UNUSABLE
+
+
+def unapplied_feedback(decoded: Decoded) -> list[str]:
+    """A message for each edit that does not apply, with the text that it looked for."""
+    said = [
+        problem + (f" It looked for:\n{effect.sought[:_MOST_QUOTED].rstrip()}" if effect.sought else "")
+        for problem, effect in zip(decoded.problems, decoded.unapplied, strict=True)
+    ]
+    return [*said[:_MOST_LISTED], "None of the answer was applied. Send all of its edits again."]
 
 
 def missing_feedback(missing: tuple[str, ...]) -> str:

@@ -1,11 +1,10 @@
 """Feed the loop a recorded refine. No model is called, and no answer is invented."""
 
-from collections.abc import Collection
 from dataclasses import replace
 from typing import Any
 
 from refine_replay.checks import rules
-from refine_replay.model.fields import StoredFields, resolve_sentinels
+from refine_replay.model.fields import Fields, StoredFields, output_for, resolve_sentinels
 from refine_replay.model.records import Anchor, Attempt, Event, PolicyName
 from refine_replay.refine.loop import Judge, refine_loop
 from refine_replay.refine.policies import policy_named
@@ -15,10 +14,7 @@ from refine_replay.refine.steps import ModelCall, OutcomeStep, RepairOffer, Step
 
 def replay(event: Event, anchor: Anchor | None, policy: PolicyName, *, judge: Judge = rules.judge) -> Run:
     """What `policy` makes of the recorded attempts of `event`. Stored fields must have no sentinels."""
-    if not event.attempts and event.fields is not None:
-        whole = event.fields
-        if not isinstance(whole, StoredFields):
-            whole = resolve_sentinels(whole, anchor.fields if anchor else {})
+    if not event.attempts and (whole := recorded_version(event, anchor)) is not None:
         return _drive(event, (Attempt(whole),), anchor, policy, judge)
 
     recorded = _drive(event, event.attempts, anchor, event.policy, judge)
@@ -28,10 +24,43 @@ def replay(event: Event, anchor: Anchor | None, policy: PolicyName, *, judge: Ju
         return recorded
 
     sent = {tried.number: (tried.call.base, tried.call.feedback) for tried in recorded.attempts}
-    rejected = {tried.number for tried in recorded.attempts if tried.reasons}
-    run = _drive(event, event.attempts, anchor, policy, judge, rejected)
+    run = _drive(event, event.attempts, anchor, policy, judge, recorded)
     parted = (t.number for t in run.attempts if sent.get(t.number) != (t.call.base, t.call.feedback))
     return replace(run, assumed_from=next(parted, None))
+
+
+def recorded_version(event: Event, anchor: Anchor | None) -> Fields | None:
+    """The whole version that the builder recorded, with no sentinels."""
+    before = anchor.fields if anchor else {}
+    if isinstance(event.fields, StoredFields):
+        return event.fields
+    if event.fields is not None:
+        return resolve_sentinels(event.fields, before)
+    if event.changes is None:
+        return None
+    version = {**before, **resolve_sentinels(event.changes, before)}
+    return {name: value for name, value in version.items() if event.changes.get(name, "") is not None}
+
+
+def recorded_attempt(
+    event: Event, anchor: Anchor | None, call: ModelCall, as_ran: Run | None
+) -> Attempt | None:
+    """The recorded answer to a call. `as_ran` is the run under the event's own policy, unless this is that run.
+
+    Builders match edits in ways of their own, so the version that one published stands for its last raw
+    answer, on the base that this really had.
+    """
+    if call.number > len(event.attempts):
+        return None
+    attempt = event.attempts[call.number - 1]
+    if attempt.answer is None or call.number < len(event.attempts) or event.status != "published":
+        return attempt
+    if as_ran and any(t.number == call.number and t.call.base != call.base for t in as_ran.attempts):
+        return attempt
+    version = recorded_version(event, anchor)
+    return (
+        attempt if version is None else replace(attempt, output=output_for(call.fields, version, call.scope))
+    )
 
 
 def _drive(
@@ -40,7 +69,7 @@ def _drive(
     anchor: Anchor | None,
     policy: PolicyName,
     judge: Judge,
-    rejected_as_recorded: Collection[int] = (),
+    as_ran: Run | None = None,
 ) -> Run:
     loop = refine_loop(
         anchor,
@@ -50,18 +79,20 @@ def _drive(
         judge=judge,
         whole_outputs=not event.attempts,
     )
-    by_number = dict(enumerate(attempts, 1))
+    rejected_as_recorded = {tried.number for tried in as_ran.attempts if tried.reasons} if as_ran else ()
     steps: list[Step] = []
     answer: Any = None
     while not (steps and isinstance(steps[-1], OutcomeStep)):
         yielded, answer = loop.send(answer), None
         match yielded:
-            case ModelCall(number):
-                answer = by_number.get(number)
+            case ModelCall(number) if not event.attempts:
+                answer = attempts[0] if attempts and number == 1 else None
+            case ModelCall():
+                answer = recorded_attempt(event, anchor, yielded, as_ran)
             case ValidatorCall(number):
-                answer = by_number[number].errors
+                answer = attempts[number - 1].errors
             case RepairOffer(call, rejected):
-                following = by_number.get(call.number)
+                following = recorded_attempt(event, anchor, call, as_ran)
                 # A repair that answered a rejection would not have run under a policy that accepts.
                 is_needless = not rejected and call.number - 1 in rejected_as_recorded
                 answer = following if following and following.is_repair and not is_needless else None

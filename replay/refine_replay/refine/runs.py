@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
+from refine_replay.answers.decoding import Decoded
 from refine_replay.model.fields import Fields
 from refine_replay.model.records import Attempt, PolicyName
 from refine_replay.model.verdicts import Judgement
@@ -10,6 +11,7 @@ from refine_replay.refine.steps import (
     AnchorStep,
     AttemptStep,
     CheckStep,
+    DecodeStep,
     MergeStep,
     ModelCall,
     Outcome,
@@ -22,7 +24,10 @@ from refine_replay.refine.steps import (
 
 @dataclass(frozen=True, slots=True)
 class Tried:
-    """One attempt that a run reached. `fields` is its merged output, None if that was unusable."""
+    """One attempt that a run reached. `fields` is its merged output, None if there is none.
+
+    `decoded` is what its raw answer did, and `differing` the fields of which the builder recorded another text.
+    """
 
     call: ModelCall
     attempt: Attempt
@@ -31,6 +36,8 @@ class Tried:
     errors: tuple[str, ...] = ()
     judgement: Judgement | None = None
     reasons: tuple[Reason, ...] = ()
+    decoded: Decoded | None = None
+    differing: tuple[str, ...] = ()
 
     @property
     def number(self) -> int:
@@ -85,6 +92,8 @@ class Run:
                 case AttemptStep(call, attempt) if attempt is not None:
                     assumed = self.assumed_from is not None and call.number >= self.assumed_from
                     attempts.append(Tried(call, attempt, assumed))
+                case DecodeStep(_, decoded, differing):
+                    attempts[-1] = replace(attempts[-1], decoded=decoded, differing=differing)
                 case MergeStep(_, merged) if merged is not None:
                     attempts[-1] = replace(attempts[-1], fields=merged.fields)
                 case ValidateStep(_, errors):
@@ -111,6 +120,8 @@ class Run:
                     "reasons": list(tried.reasons),
                     "assumed": tried.assumed,
                     "verdict": tried.judgement.verdict if tried.judgement else None,
+                    "decoded": tried.decoded
+                    and {**tried.decoded.as_json(), "differing": list(tried.differing)},
                 }
                 for tried in self.attempts
             ],

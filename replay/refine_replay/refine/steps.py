@@ -3,12 +3,13 @@
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
+from refine_replay.answers.decoding import Decoded
 from refine_replay.model.fields import Fields
 from refine_replay.model.records import Anchor, Attempt
 from refine_replay.model.verdicts import Judgement
 from refine_replay.refine.merge import Merged
 
-Reason: TypeAlias = Literal["validator", "missing", "unusable", "destroyed", "broken"]
+Reason: TypeAlias = Literal["validator", "missing", "unusable", "unapplied", "destroyed", "broken"]
 Outcome: TypeAlias = Literal["published", "failed", "unknown"]
 # The code that an attempt was handed: the anchor, or the merged output of the attempt with that number.
 Base: TypeAlias = Literal["anchor"] | int
@@ -61,8 +62,17 @@ class AttemptStep:
 
 
 @dataclass(frozen=True, slots=True)
+class DecodeStep:
+    """Only a raw answer has one. `differing` are the fields of which the builder recorded another text."""
+
+    number: int
+    decoded: Decoded
+    differing: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
 class MergeStep:
-    """`merged` is None when the output is unusable."""
+    """`merged` is None when the answer is unusable or unapplied."""
 
     number: int
     merged: Merged | None
@@ -115,6 +125,7 @@ Step: TypeAlias = (
     AnchorStep
     | ScopeStep
     | AttemptStep
+    | DecodeStep
     | MergeStep
     | ValidateStep
     | CheckStep

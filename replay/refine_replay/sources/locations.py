@@ -58,6 +58,10 @@ class Origin(ABC):
     def is_unchanged_since(self, cursor: Any) -> bool:
         return False
 
+    def complete(self, stored: Event, new: Event) -> Event | None:
+        """The event to keep when an id comes back with other content, or None if that is a bad record."""
+        return None
+
 
 def locate(source: str | Path, options: ImportOptions, is_sqlite: Callable[[Path], bool]) -> Origin:
     text, path = str(source), Path(source)
@@ -190,7 +194,7 @@ def _readings(rows: Iterator[Row], columns: Columns, warn: Callable[[str], None]
             event = record if isinstance(record, InputError) else columns.event(record)
         except InputError as error:
             event = error
-        if isinstance(event, Event) and event.fields is None and _should_have_code(event):
+        if isinstance(event, Event) and not event.brings_code and _should_have_code(event):
             codeless, first_codeless = codeless + 1, first_codeless or place
         yield place, event
     if codeless:

@@ -5,7 +5,10 @@ from refine_replay.store.schema import JUDGED_TABLES
 from refine_replay.store.snapshot import Snapshot
 from refine_replay.store.timeline import app_key
 
-_UNUSED_TEXTS = "SELECT key FROM texts EXCEPT SELECT text FROM fields EXCEPT SELECT unusable FROM attempts"
+_UNUSED_TEXTS = (
+    "SELECT key FROM texts EXCEPT SELECT text FROM fields "
+    "EXCEPT SELECT unusable FROM attempts EXCEPT SELECT answer FROM attempts"
+)
 
 
 def forget(snapshot: Snapshot, app: str) -> int:

@@ -46,10 +46,14 @@ class BadRecord:
 
 @dataclass(slots=True)
 class ImportReport:
-    """`known` events were there already. The lists hold the first of what their counts count."""
+    """`known` events were there already, and `completed` ones have been filled in.
+
+    The lists hold the first of what their counts count.
+    """
 
     added: int = 0
     known: int = 0
+    completed: int = 0
     apps: list[str] = field(default_factory=list)
     skipped_count: int = 0
     skipped: list[BadRecord] = field(default_factory=list)
@@ -172,6 +176,7 @@ def _import(
             raise InputError(f"there are no events in {', '.join(origin.name for origin in origins)}")
     report.added += batch.added
     report.known += batch.known
+    report.completed += batch.completed
     report.apps = sorted({*report.apps, *batch.apps})
     report.problem_count += batch.problem_count
     report.problems += batch.problems
@@ -198,7 +203,7 @@ def _add_all(
     reader = Reader(warn, lambda app: event_ids(snapshot, app), cursor, batch.check_out)
     with closing(_read(origin, reader)) as readings:
         for count, (place, event) in enumerate(readings, 1):
-            if error := _add(batch, event) if isinstance(event, Event) else event:
+            if error := _add(batch, event, origin) if isinstance(event, Event) else event:
                 bad = BadRecord(origin.name, place, str(error))
                 if not origin.options.skip_bad:
                     raise InputError(str(bad))
@@ -219,9 +224,9 @@ def _add_all(
         remember_source(snapshot, origin.location, origin.options.as_json(), reached)
 
 
-def _add(batch: Batch, event: Event) -> ConflictError | None:
+def _add(batch: Batch, event: Event, origin: Origin) -> ConflictError | None:
     try:
-        batch.add(event)
+        batch.add(event, origin.complete)
     except ConflictError as conflict:
         return conflict
     return None

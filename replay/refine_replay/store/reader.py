@@ -2,10 +2,12 @@
 
 import json
 from collections.abc import Iterator
+from dataclasses import replace
+from datetime import datetime
 
 from refine_replay.errors import InputError
 from refine_replay.model.entries import Entry
-from refine_replay.model.fields import Fields, StoredFields
+from refine_replay.model.fields import StoredFields
 from refine_replay.model.records import Anchor, Attempt, Event
 from refine_replay.store.columns import from_json
 from refine_replay.store.snapshot import Snapshot
@@ -37,12 +39,15 @@ def anchor_of(snapshot: Snapshot, entry: Entry) -> Anchor | None:
 
 def recorded(snapshot: Snapshot, entry: Entry) -> tuple[Event, Anchor | None]:
     """What `replay` takes: the event, with its stored fields resolved, and its anchor."""
-    return _event(snapshot, entry, resolved=True), anchor_of(snapshot, entry)
+    event = stored_event(snapshot, entry.app, entry.key)
+    return replace(event, fields=code_of(snapshot, entry.key), changes=None, mark=entry.mark), anchor_of(
+        snapshot, entry
+    )
 
 
 def events(snapshot: Snapshot, app: str) -> Iterator[Event]:
     """An app's events in order, exactly as imported, with their marks."""
-    return (_event(snapshot, entry, resolved=False) for entry in entries(snapshot, app))
+    return (_as_imported(snapshot, entry) for entry in entries(snapshot, app))
 
 
 def previous_tokens(snapshot: Snapshot, entry: Entry) -> tuple[str, int | None, int | None] | None:
@@ -72,14 +77,13 @@ def _passed(snapshot: Snapshot, entry: Entry) -> tuple[str, ...]:
     return tuple(passed)
 
 
-def _event(snapshot: Snapshot, entry: Entry, *, resolved: bool) -> Event:
-    [(parent, scope, version)] = snapshot.rows(
-        "SELECT parent, scope, version FROM events WHERE key = ?", (entry.key,)
+def attempts_of(snapshot: Snapshot, key: int) -> tuple[Attempt, ...]:
+    rows = snapshot.rows(
+        "SELECT step, truncated, errors, input_tokens, output_tokens, extra, version, unusable, answer "
+        "FROM attempts WHERE event = ? ORDER BY number",
+        (key,),
     )
-    fields: Fields | None = code_of(snapshot, entry.key) if resolved else None
-    if version and not resolved:
-        fields = dict(snapshot.versions.fields(version))
-    attempts = tuple(
+    return tuple(
         Attempt(
             dict(snapshot.versions.fields(output)) if output else snapshot.texts.load(unusable),
             tuple(from_json(errors, ())),
@@ -88,25 +92,41 @@ def _event(snapshot: Snapshot, entry: Entry, *, resolved: bool) -> Event:
             tokens_in,
             tokens_out,
             from_json(extra, {}),
+            None if answer is None else snapshot.texts.load(answer),
         )
-        for _, _, step, truncated, errors, tokens_in, tokens_out, extra, output, unusable in snapshot.rows(
-            "SELECT * FROM attempts WHERE event = ? ORDER BY number", (entry.key,)
-        )
+        for step, truncated, errors, tokens_in, tokens_out, extra, output, unusable, answer in rows
+    )
+
+
+def stored_event(snapshot: Snapshot, app: str, key: int) -> Event:
+    """An event as it was imported, without its mark. Its fields are read only when asked for."""
+    [
+        (event_id, at, kind, parent, version, restores, status, model, request, scope, policy, extra, changes)
+    ] = snapshot.rows(
+        "SELECT id, at, kind, parent, version, restores, status, model, request, scope, policy, extra, changes "
+        "FROM events WHERE key = ?",
+        (key,),
     )
     return Event(
-        app=entry.app,
-        id=entry.id,
-        at=entry.at,
-        kind=entry.kind,
-        parent=parent,
-        fields=fields,
-        restores=entry.restores,
-        status=entry.status,
-        model=entry.model,
-        request=entry.request,
-        scope=None if scope is None else tuple(json.loads(scope)),
-        policy=entry.policy,
-        attempts=attempts,
-        extra=entry.extra,
-        mark=entry.mark,
+        app,
+        event_id,
+        datetime.fromisoformat(at),
+        kind,
+        parent,
+        snapshot.versions.fields(version) if version else None,
+        restores,
+        status,
+        model,
+        request,
+        None if scope is None else tuple(json.loads(scope)),
+        policy,
+        attempts_of(snapshot, key),
+        from_json(extra, {}),
+        changes=snapshot.versions.fields(changes) if changes else None,
     )
+
+
+def _as_imported(snapshot: Snapshot, entry: Entry) -> Event:
+    event = stored_event(snapshot, entry.app, entry.key)
+    fields, changes = (None if held is None else dict(held) for held in (event.fields, event.changes))
+    return replace(event, fields=fields, changes=changes, mark=entry.mark)

@@ -134,6 +134,8 @@ def format_1(db: Database) -> None:
 
 
 _FORMAT_2 = """
+ALTER TABLE events ADD COLUMN changes INTEGER REFERENCES versions;
+ALTER TABLE attempts ADD COLUMN answer INTEGER REFERENCES texts;
 ALTER TABLE apps ADD COLUMN head TEXT;
 CREATE INDEX saves ON events (key) WHERE kind = 'save'
 """

@@ -82,7 +82,7 @@ def refines_of(snapshot: Snapshot, app: int, rule: RuleName) -> list[Recorded]:
             ) END,
             t.undone, iif(m.state = 'intended' AND v.verdict = 'destroyed', 'intended', v.verdict),
             (SELECT output_tokens FROM attempts WHERE event = t.event ORDER BY number DESC LIMIT 1),
-            (SELECT sum(step IS NOT 'repair') - 1 FROM attempts WHERE event = t.event),
+            (SELECT sum(step IS NOT 'repair' OR number = 1) - 1 FROM attempts WHERE event = t.event),
             e.policy, coalesce(a.script_size, 0), t.script_size, coalesce(a.is_tree, 0)
         FROM timeline t JOIN events e ON e.key = t.event LEFT JOIN timeline a ON a.event = t.anchor
             LEFT JOIN verdicts v ON v.event = t.event AND v.rule = :rule LEFT JOIN marks m ON m.event = t.event

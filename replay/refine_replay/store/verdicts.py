@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from datetime import datetime
 from typing import NamedTuple
 
-from refine_replay.model.fields import StoredFields
+from refine_replay.model.fields import OTHER_FILES, StoredFields
 from refine_replay.model.lineage import Label
 from refine_replay.model.verdicts import Judgement, RuleName, Verdict
 from refine_replay.store.columns import text_column, time_column
@@ -67,8 +67,8 @@ def event_counts(snapshot: Snapshot, apps: Iterable[int]) -> dict[int, int]:
 
 
 def unjudged(snapshot: Snapshot, span: Span, rule: RuleName, revision: int) -> Iterator[Edit]:
-    for event, version, inherited, base, base_inherited, anchor_unknown, problem in snapshot.rows(
-        "SELECT t.event, t.version, t.inherited, a.version, a.inherited, t.anchor_unknown, t.problem "
+    for event, version, inherited, base, base_inherited, anchor_unknown, problem, label in snapshot.rows(
+        "SELECT t.event, t.version, t.inherited, a.version, a.inherited, t.anchor_unknown, t.problem, t.label "
         "FROM timeline t LEFT JOIN timeline a ON a.event = t.anchor "
         "WHERE t.app = ? AND t.seq >= ? AND t.seq < ? AND (t.label IS NOT NULL "
         f"OR t.event IN ({SAVES}) AND t.version AND t.anchor) AND NOT EXISTS "
@@ -77,6 +77,8 @@ def unjudged(snapshot: Snapshot, span: Span, rule: RuleName, revision: int) -> I
     ):
         parent = snapshot.versions.fields(base, base_inherited) if base else None
         output = snapshot.versions.fields(version, inherited) if version else None
+        if label is None and output and OTHER_FILES in output:
+            continue  # A save in an agent's log is only the files as the agent found them.
         has_unknown_field = any(
             held and side is not None and UNKNOWN_KEY in side.refs.values()
             for held, side in ((base_inherited, parent), (inherited, output))

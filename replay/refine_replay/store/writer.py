@@ -2,19 +2,22 @@
 
 import json
 import sqlite3
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from refine_replay.errors import InputError
-from refine_replay.model.fields import Fields
-from refine_replay.model.records import Attempt, Event, Kind
+from refine_replay.model.fields import Fields, StoredFields
+from refine_replay.model.format import OPTIONAL_KEYS, event_from_record, plain_key, record_from_event
+from refine_replay.model.records import Attempt, Completion, Event, Kind
 from refine_replay.store.columns import json_column, text_column, time_column
 from refine_replay.store.layout import lay_out
+from refine_replay.store.reader import stored_event
 from refine_replay.store.schema import JUDGED_TABLES
 from refine_replay.store.snapshot import Snapshot
 from refine_replay.store.tasks import mark_stale
+from refine_replay.store.texts import Texts
 from refine_replay.store.versions import VersionWriter
 
 _EVENT_COLUMNS = (
@@ -49,13 +52,14 @@ class Batch:
     """`problems`, the first of `problem_count`, are those of the new events, known once the import ends."""
 
     def __init__(self, snapshot: Snapshot, connection: sqlite3.Connection) -> None:
-        self.added = self.known = self.problem_count = 0
+        self.added = self.known = self.completed = self.problem_count = 0
         self.problems: list[Problem] = []
         self._snapshot = snapshot
         self._connection = connection
         self._versions = VersionWriter(snapshot, snapshot.texts)
         self._app_keys: dict[str, int] = {}
         self._grown: dict[int, str] = {}
+        self._completed: set[int] = set()
         self._heads: dict[int, str] = {}
         self._newest_old_event = snapshot.value("SELECT max(key) FROM events") or 0
 
@@ -64,22 +68,21 @@ class Batch:
         """The apps that this import has seen."""
         return list(self._app_keys)
 
-    def add(self, event: Event) -> bool:
-        """Add an event, and say whether it was new."""
+    def add(self, event: Event, complete: Completion | None = None) -> bool:
+        """Add an event, and say whether it was new. One that `complete` changes keeps its key and its mark."""
         app, columns = self._app_key(event), _event_columns(event)
         stored = self._snapshot.rows(
-            f"SELECT key, version, {', '.join(_EVENT_COLUMNS)} FROM events WHERE app = ? AND id = ?",
+            f"SELECT key, version, changes, {', '.join(_EVENT_COLUMNS)} FROM events WHERE app = ? AND id = ?",
             (app, text_column(event.id)),
         )
         if stored:
-            key, version, *stored_columns = stored[0]
-            if difference := self._difference(event, columns, key, version, stored_columns):
-                raise ConflictError(
-                    f"{event.app}/{event.id} is already there with other content: its {difference} differs"
-                )
-            self.known += 1
+            key = stored[0][0]
+            if self._difference(event, stored[0]) and self._complete(app, event, stored[0], complete):
+                self.completed += 1
+            else:
+                self.known += 1
         else:
-            key = self._insert(app, event, columns)
+            key = self._write(app, event, columns)
             self._grown[app] = event.app
             self.added += 1
         if event.mark:
@@ -114,7 +117,7 @@ class Batch:
         for app, name in self._grown.items():
             # Events from a source that names no head may be newer than the head that was stored.
             self._connection.execute("UPDATE apps SET head = ? WHERE key = ?", (self._heads.get(app), app))
-            for node in lay_out(self._snapshot, app):
+            for node in lay_out(self._snapshot, app, self._completed):
                 if node.problems and node.key > self._newest_old_event:
                     self.problem_count += 1
                     if len(self.problems) < _MOST_PROBLEMS_KEPT:
@@ -133,40 +136,80 @@ class Batch:
             self._app_keys[event.app] = key
         return self._app_keys[event.app]
 
-    def _insert(self, app: int, event: Event, columns: list[Any]) -> int:
+    def _complete(self, app: int, event: Event, row: Sequence[Any], complete: Completion | None) -> bool:
+        key = row[0]
+        stored = stored_event(self._snapshot, event.app, key)
+        if _is_read_anew(stored, event):
+            return False
+        kept = complete(stored, event) if complete else None
+        if kept is None:
+            raise ConflictError(
+                f"{event.app}/{event.id} is already there with other content:"
+                f" its {self._difference(event, row)} differs"
+            )
+        if kept is stored or not self._difference(kept, row):
+            return False
+        for table in (*JUDGED_TABLES, "attempts"):
+            self._connection.execute(f"DELETE FROM {table} WHERE event = ?", (key,))
+        self._write(app, kept, _event_columns(kept), row)
+        self._grown[app] = event.app
+        self._completed.add(key)
+        return True
+
+    def _write(self, app: int, event: Event, columns: list[Any], row: Sequence[Any] | None = None) -> int:
+        """Insert the event, or put it in place of the stored `row`."""
+        texts = self._snapshot.texts
         outputs = [
-            (self._versions.write(app, attempt.output), None)
+            (self._versions.write(app, attempt.output), None, None)
             if isinstance(attempt.output, Mapping)
-            else (None, self._snapshot.texts.store(attempt.output, None))
+            else (None, texts.store(attempt.output, None), _stored_answer(attempt, texts))
             for attempt in event.attempts
         ]
-        version = None if event.fields is None else self._versions.write(app, event.fields)
-        key = self._connection.execute(
-            f"INSERT INTO events (app, id, version, {', '.join(_EVENT_COLUMNS)}) VALUES (?{', ?' * 12})",
-            (app, text_column(event.id), version, *columns),
-        ).lastrowid
-        assert key is not None
+        versions = [
+            old
+            if self._is_stored_as(fields, old)
+            else None
+            if fields is None
+            else self._versions.write(app, fields)
+            for fields, old in zip(
+                (event.fields, event.changes), row[1:3] if row else (None, None), strict=True
+            )
+        ]
+        names = f"version, changes, {', '.join(_EVENT_COLUMNS)}"
+        if row:
+            key = row[0]
+            update = f"UPDATE events SET ({names}) = (?{', ?' * 11}) WHERE key = ?"
+            self._connection.execute(update, (*versions, *columns, key))
+        else:
+            insert = f"INSERT INTO events (app, id, {names}) VALUES (?{', ?' * 13})"
+            key = self._connection.execute(
+                insert, (app, text_column(event.id), *versions, *columns)
+            ).lastrowid
         for number, (attempt, output) in enumerate(zip(event.attempts, outputs, strict=True), 1):
-            row = (key, number, *_attempt_columns(attempt), *output)
-            self._connection.execute(f"INSERT INTO attempts VALUES (?{', ?' * 9})", row)
-        return key
+            values = (key, number, *_attempt_columns(attempt), *output)
+            self._connection.execute(f"INSERT INTO attempts VALUES (?{', ?' * 10})", values)
+        return int(key)
 
-    def _difference(
-        self, event: Event, columns: list[Any], key: int, version: int | None, stored_columns: list[Any]
-    ) -> str | None:
-        for name, new, old in zip(_EVENT_COLUMNS, columns, stored_columns, strict=True):
+    def _difference(self, event: Event, row: Sequence[Any]) -> str | None:
+        key, version, changes, *stored_columns = row
+        for name, new, old in zip(_EVENT_COLUMNS, _event_columns(event), stored_columns, strict=True):
             if new != old:
                 return {"at": "time", "extra": "set of unknown keys"}.get(name, name)
-        if not self._is_stored_as(event.fields, version):
+        if not (self._is_stored_as(event.fields, version) and self._is_stored_as(event.changes, changes)):
             return "code"
         stored = self._snapshot.rows("SELECT * FROM attempts WHERE event = ? ORDER BY number", (key,))
         if len(stored) != len(event.attempts):
             return "number of attempts"
-        for attempt, (_, number, *described, output, unusable) in zip(event.attempts, stored, strict=True):
+        key_of = self._snapshot.texts.key_of
+        for attempt, (_, number, *described, output, unusable, answer) in zip(
+            event.attempts, stored, strict=True
+        ):
             if isinstance(attempt.output, Mapping):
                 is_same = self._is_stored_as(attempt.output, output)
+            elif attempt.answer is not None:
+                is_same = answer is not None and key_of(attempt.answer) == answer
             else:
-                is_same = output is None and self._snapshot.texts.key_of(attempt.output) == unusable
+                is_same = output is None and answer is None and key_of(attempt.output) == unusable
             if not is_same or described != _attempt_columns(attempt):
                 return f"attempt {number}"
         return None
@@ -175,6 +218,8 @@ class Batch:
         if fields is None or version is None:
             return fields is None and version is None
         refs, texts = self._snapshot.versions.refs(version), self._snapshot.texts
+        if isinstance(fields, StoredFields) and fields.load == texts.load:
+            return fields.refs == refs
         return refs.keys() == fields.keys() and all(
             (isinstance(value, str) and texts.load(refs[name]) == value) or texts.key_of(value) == refs[name]
             for name, value in fields.items()
@@ -191,6 +236,18 @@ def importing(snapshot: Snapshot) -> Iterator[Batch]:
     except BaseException:
         snapshot.clear_caches()  # They may hold keys that the rollback has freed.
         raise
+
+
+def _stored_answer(attempt: Attempt, texts: Texts) -> int | None:
+    return None if attempt.answer is None else texts.store(attempt.answer, None)
+
+
+def _is_read_anew(stored: Event, event: Event) -> bool:
+    """Format 1 stored `changes` and `answer` as a user's own keys, and such an event keeps that meaning."""
+    extras = [stored.extra, *(attempt.extra for attempt in stored.attempts)]
+    if not any(plain_key(key) in OPTIONAL_KEYS for extra in extras for key in extra):
+        return False
+    return event_from_record(record_from_event(stored)) == replace(event, mark=None)
 
 
 def _event_columns(event: Event) -> list[Any]:

@@ -16,6 +16,7 @@ from refine_replay.verify.repair.record import KEY as AUTO_FIX_KEY
 from refine_replay.wording import listed, plural, short_id, size, when
 from refine_replay_tui.signs import BAD, GOOD, NEUTRAL, UNSURE, WARN, Part, Sign, sign_of, signed
 from refine_replay_tui.text.story.changes import file_name
+from refine_replay_tui.text.story.decoding import decode_told
 from refine_replay_tui.text.story.gauges import judgement_lines
 from refine_replay_tui.text.story.told import PARTING, Line, Told, quoted, spelled
 from refine_replay_tui.text.story.validation import given_up_told, round_told, stop_told
@@ -28,6 +29,7 @@ _REASONS: dict[steps.Reason, str] = {
     "validator": "the validator objects",
     "missing": "a field is missing",
     "unusable": "it is unusable",
+    "unapplied": "an edit does not apply",
     "destroyed": "it is destroyed",
     "broken": "it is broken",
 }
@@ -82,6 +84,8 @@ class Narrator:
                 return self._scope(step)
             case steps.AttemptStep(call, attempt):
                 return self._attempt(call, attempt) if attempt else self._unrecorded(call)
+            case steps.DecodeStep(number):
+                return decode_told(step, self._tried[number].attempt.answer)
             case steps.MergeStep():
                 return self._merge(step)
             case steps.ValidateStep():
@@ -201,6 +205,10 @@ class Narrator:
         def told(sign: Sign, note: Part, lines: list[Line]) -> Told:
             return Told(sign, "Merge", note, f"Merge of attempt {step.number}", lines, step.number, True)
 
+        if merged is None and tried.decoded and not tried.attempt.truncated:
+            return told(
+                NEUTRAL, ("no output", "muted"), [["Decoding gave no output, so there is nothing to merge."]]
+            )
         if merged is None:
             why = (
                 "was cut off at the token limit" if tried.attempt.truncated else "is not an object of fields"
@@ -211,7 +219,11 @@ class Narrator:
             whole = "No attempts were recorded, so the stored version counts as the only one, with nothing to merge."
             lines: list[Line] = [[whole], [], [("changed  ", "muted"), listed(changed, 40) or "nothing"]]
             return told(NEUTRAL, (f"{plural(len(changed), 'field')} changed", "muted"), lines)
-        lines = [[f"Each sentinel became that field of {self._base_name(tried.call.base)}."], []]
+        base = self._base_name(tried.call.base)
+        how = (
+            "What the answer left alone comes from" if tried.decoded else "Each sentinel became that field of"
+        )
+        lines = [[f"{how} {base}."], []]
         for name in merged.written:
             sizes = (
                 f"{size(len(text_of(tried.call.fields, name)))} → {size(len(text_of(merged.fields, name)))}"
@@ -241,7 +253,7 @@ class Narrator:
                 NEUTRAL, ("not recorded", "muted"), ["What the builder's validator said was not recorded."]
             )
         if self._tried[step.number].fields is None:
-            return told(NEUTRAL, ("nothing to judge", "muted"), ["The output is unusable."])
+            return told(NEUTRAL, ("nothing to judge", "muted"), ["There is no usable output."])
         alone = "It sees the output alone, never the parent, so it cannot notice a loss."
         return told(GOOD, "no errors", ["The builder's validator found no error."], [(alone, "muted")])
 

@@ -18,7 +18,7 @@ class Told:
     """`title` and `note` make its row; `heading` and `lines` explain it. It is about attempt `attempt`.
 
     `findings` are listed beside it in place of the parent's blocks. `parting` are the policies that first
-    decide otherwise here.
+    decide otherwise here. `answer` is the raw answer that it decodes.
     """
 
     sign: Sign
@@ -31,6 +31,7 @@ class Told:
     findings: Sequence[Finding] | None = None
     parting: tuple[PolicyName, ...] = ()
     kind: Literal["step", "check", "findings", "render"] = "step"
+    answer: str | None = None
 
 
 def quoted(messages: Iterable[str], tone: Tone = "plain") -> list[Line]:
