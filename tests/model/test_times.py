@@ -20,6 +20,7 @@ SECONDS = 1790197200
         *("23/09/2026 21:00", "9/23/2026 9:00 PM", "23.09.2026 21:00:00", "23 Sep 2026 21:00 GMT"),
         *("Wed Sep 23 2026 23:00:00 GMT+0200 (Central European Summer Time)", "2026-09-23 23:00 UTC+2"),
         *(SECONDS, float(SECONDS), SECONDS * 10**3, SECONDS * 10**6, SECONDS * 10**9),
+        *(2461307.375, "2461307.375", 20260923210000, "9/23/26 9:00 PM"),
         *(str(SECONDS), f"{SECONDS}.0", f"{SECONDS}000", datetime(2026, 9, 23, 21)),
     ],
 )
@@ -34,6 +35,8 @@ def test_the_usual_spellings_give_one_moment(spelling):
         ("03/04/2026", "ambiguous: 4 March 2026 or 3 April 2026"),
         ("2026-09-23 21:00 CST", "time zone"),
         ("46288.875", "spreadsheet"),
+        (46288.875, "spreadsheet"),
+        ("26-09-15 10:00", "26 September 2015 or 15 September 2026.*--date-order dmy or ymd"),
         ("1.7902E+09", "spreadsheet"),
         *[
             (value, "not a time")
@@ -51,6 +54,8 @@ def test_a_date_order_settles_the_ambiguity_and_is_held_to():
     assert parse_time("03/04/2026", "dmy") == datetime(2026, 4, 3, tzinfo=UTC)
     assert parse_time("03/04/2026", "mdy") == datetime(2026, 3, 4, tzinfo=UTC)
     assert parse_time("2026/03/04", "dmy") == datetime(2026, 3, 4, tzinfo=UTC)
+    assert parse_time("26-09-15T10:00Z", "ymd") == datetime(2026, 9, 15, 10, tzinfo=UTC)
+    assert parse_time("15.09.26", "dmy") == datetime(2026, 9, 15, tzinfo=UTC)
     with pytest.raises(InputError, match="--date-order mdy"):
         parse_time("23/09/2026", "mdy")
 

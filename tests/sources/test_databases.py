@@ -1,6 +1,8 @@
 import json
 import re
+import shutil
 import sqlite3
+import subprocess
 from contextlib import closing
 from pathlib import Path
 from urllib.parse import quote
@@ -10,6 +12,7 @@ import pytest
 from refine_replay.sources.urls import database_url, hide_passwords
 from refine_replay.store import Snapshot
 from refine_replay.store.imports import reimport
+from tests.sources.faults import COMMAND
 from tests.sources.histories import EVENTS, KEYS, RECORDS, SMALL, cell, read, table, with_field_columns
 from tests.sources.postgres import PASSWORD, postgres_server
 
@@ -230,3 +233,64 @@ def test_the_worked_query_of_the_manual(postgres, cli, db):
         True,
         "1",
     )
+
+
+@pytest.mark.parametrize(
+    ("values", "is_in_order"),
+    [
+        (["8", "9", "10", "11"], True),
+        (["r98", "r99", "r100", "r101"], True),
+        (["2026-01-01T10:00:00.500Z", "2026-01-01T11:00:00Z", "2026-01-02T09:00:00Z", "2026-01-03"], True),
+        (["9/29/2026", "9/30/2026", "10/1/2026", "10/2/2026"], False),
+    ],
+)
+def test_a_cursor_on_a_text_column_skips_no_row(database, cli, db, values, is_in_order):
+    database.execute("CREATE TABLE edits (id text, at integer)")
+    command = ("import", db, database.url, "--query", "SELECT * FROM edits", "--app", "a", "--cursor", "id")
+    for at, value in enumerate(values):
+        database.execute(f"INSERT INTO edits VALUES ('{value}', {at})")
+        report = cli(*command, "--json").json
+        assert (report["added"], report["known"]) == (1, min(at, 1) if is_in_order else at)
+        assert any("fetches all rows" in warning for warning in report["warnings"]) != is_in_order
+
+
+def test_values_that_python_lacks_are_kept_as_text(postgres):
+    odd = "'infinity'::timestamptz AS until, '0044-03-15 BC'::date AS day, 'inf'::float AS cost, '24:00'::time AS t"
+    query = f"SELECT 'a' AS app, 1 AS id, now() AS at, interval '90 s' AS took, {odd}"
+    [event] = read(f"{postgres.url}?options=-cIntervalStyle%3Diso_8601", query=query)
+    assert list(event.extra.values()) == ["0:01:30", "infinity", "0044-03-15 BC", "inf", "24:00:00"]
+
+
+def test_an_infinite_time_costs_its_own_row_and_does_not_hold_the_cursor(postgres, cli, db):
+    postgres.execute("UPDATE events SET at = 'infinity' WHERE kind = 'chat'")
+    command = ("import", db, postgres.url, *QUERIES, "--cursor", "at")
+    assert re.search("row 2: `at`: 'infinity' is not a time.*--skip-bad", cli(*command).err)
+    assert cli(*command, "--skip-bad", "--json").json["added"] == 6
+
+
+def test_a_url_as_prisma_writes_it(postgres):
+    postgres.execute('ALTER SCHEMA public RENAME TO "My App"; CREATE SCHEMA public')
+    url = f"{postgres.url}?schema=My%20App&connection_limit=5&sslmode=disable"
+    assert read(url, query=EVENTS_QUERY, attempts_query=QUERIES[3]) == EVENTS
+
+
+@pytest.mark.skipif(not shutil.which("bwrap"), reason="a read-only mount takes bubblewrap")
+@pytest.mark.parametrize("endings", [[""], ["", "-wal"]])
+def test_a_wal_database_or_snapshot_on_a_read_only_mount(sqlite, cli, db, tmp_path, endings):
+    mount = tmp_path / "mount"
+    mount.mkdir()
+
+    def mounted(name, *arguments):
+        for ending in endings:
+            shutil.copy(tmp_path / f"{name}{ending}", mount)
+        bound = ("bwrap", "--dev-bind", "/", "/", "--ro-bind", mount, mount)
+        return subprocess.run([*bound, *COMMAND, *arguments], capture_output=True, text=True)
+
+    sqlite.execute("PRAGMA journal_mode = WAL")
+    sqlite.add(RECORDS[-1] | {"id": "only in the log"})
+    ran = mounted("builder.sqlite", "import", db, mount / "builder.sqlite", *QUERIES)
+    assert ran.stdout.startswith(f"Imported {6 + len(endings)} events"), ran.stderr
+    with closing(sqlite3.connect(db)) as holding_the_log_open:
+        holding_the_log_open.execute("SELECT * FROM apps").fetchall()
+        cli("triage", db)
+        assert mounted("s.db", "export", mount / "s.db").stdout == cli("export", db).out

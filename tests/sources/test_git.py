@@ -175,7 +175,7 @@ def test_nothing_that_a_repository_configures_runs(shop, cli, db, tmp_path):
 def test_what_is_no_repository_or_a_damaged_one_is_refused(shop, cli, db):
     assert "no commits" in cli("import", db, shop.path).err
     shop.commit("Start", {"src/app.js": BIG})
-    assert "not the top of a git repository" in cli("import", db, shop.path / "src").err
+    assert "not in a git repository" in cli("import", db, shop.path.parent).err
     tree = shop.git("rev-parse", "HEAD:src")
     (shop.path / ".git/objects" / tree[:2] / tree[2:]).unlink()
     ran = cli("import", db, shop.path)
@@ -186,3 +186,32 @@ def test_what_is_no_repository_or_a_damaged_one_is_refused(shop, cli, db):
 def test_two_repositories_never_become_one_app(shop, cli, db):
     shop.commit("Start")
     assert "would both be the app shop" in cli("import", db, shop.path, shop.clone("shop.git", "--bare")).err
+
+
+def test_each_subfolder_of_a_monorepo_is_an_app_with_the_commits_that_changed_it(shop, cli, db):
+    shop.commit("Start", {"README.md": "two apps"})
+    made = shop.commit("Add both", {"apps/web é/app.js": BIG, "apps/api/main.js": BIG})
+    lost = shop.commit("Lose the web app", {"apps/web é/app.js": SMALL})
+    shop.commit("Extend the API", {"apps/api/main.js": BIG + SMALL})
+    web = shop.path / "apps/web é"
+    assert [(event.id, event.kind, event.parent, event.fields) for event in git_events(web)] == [
+        (made, "generate", None, {"app.js": BIG}),
+        (lost, "refine", made, {"app.js": SMALL}),
+    ]
+    assert verdicts(cli, web) == {lost: "destroyed"}
+    assert cli("import", db, web, shop.path / "apps/api", "--json").json["apps"] == ["api", "web é"]
+    assert cli("recover", db, "web é", "--out", db.with_name("out")).status == 0
+    assert db.with_name("out").joinpath("app.js").read_text() == BIG
+    (shop.path / "new").mkdir()
+    assert "no commit of the current branch has this folder" in cli("import", db, shop.path / "new").err
+
+
+@pytest.mark.parametrize(
+    "answer", ["echo 'fatal: unknown extension' >&2; exit 128", "printf '%s\\n' $2 a b c"]
+)
+def test_a_git_that_is_too_old_is_named_with_the_oldest_that_works(shop, cli, db, monkeypatch, answer):
+    old = db.with_name("git")
+    old.write_text(f'#!/bin/sh\n[ "$1" = --version ] && echo git version 2.20.1 && exit\n{answer}\n')
+    old.chmod(0o755)
+    monkeypatch.setenv("PATH", str(old.parent))
+    assert "git 2.20 is too old; install git 2.29 or later" in cli("import", db, shop.path).err

@@ -1,18 +1,22 @@
 """Times as exports spell them. A spelling with two readings is refused, never guessed."""
 
 import re
+from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta, timezone, tzinfo
-from typing import Literal, TypeAlias
+from typing import Literal, TypeAlias, get_args
 
 from refine_replay.errors import InputError
 
-DateOrder: TypeAlias = Literal["dmy", "mdy"]
+DateOrder: TypeAlias = Literal["dmy", "mdy", "ymd"]
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _LONGEST = 100
 _NUMBER = re.compile(r"-?\d+(\.\d+)?", re.ASCII)
 _COMPACT = re.compile(r"((?:19|20)\d\d[01]\d[0-3]\d)(\d{6})?")
 _DAY_AND_MONTH = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.]")
+_SHORT_DATE = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.](\d\d?)(?![\d/])")
+_JULIAN_EPOCH = 2440587.5
+_JULIAN_DAYS = range(2_451_544, 2_488_070)  # The years 2000 to 2099. As Unix time, hours of 29 January 1970.
 _SPREADSHEET_DAY = re.compile(r"4\d{4}([.,]\d+)?")
 _SPREADSHEET_ROUNDED = re.compile(r"\d([.,]\d+)?[eE]\+?\d+")
 # dateutil reads "GMT+2" as POSIX does, two hours behind; people and JavaScript mean two hours ahead.
@@ -48,7 +52,10 @@ def _read(value: object, date_order: DateOrder | None) -> datetime:
     if isinstance(value, str):
         return _from_text(value.strip(), date_order)
     if isinstance(value, int | float) and not isinstance(value, bool):
-        return _from_unix(value)
+        written = str(value)  # As text, a compact date or a spreadsheet's day is no Unix time either.
+        if _COMPACT.fullmatch(written) or (value % 1 and _SPREADSHEET_DAY.fullmatch(written)):
+            return _from_text(written, date_order)
+        return _from_number(value)
     if isinstance(value, datetime):
         return value
     if isinstance(value, date):
@@ -56,8 +63,10 @@ def _read(value: object, date_order: DateOrder | None) -> datetime:
     raise ValueError
 
 
-def _from_unix(number: float) -> datetime:
+def _from_number(number: float) -> datetime:
     """Seconds reach the year 5138 at 1e11, so larger numbers are milli-, micro- or nanoseconds."""
+    if int(number) in _JULIAN_DAYS:  # SQLite's julianday(), which is exact to a millisecond.
+        return _EPOCH + timedelta(milliseconds=round((number - _JULIAN_EPOCH) * 86_400_000))
     if abs(number) < 1e11:
         return _EPOCH + timedelta(seconds=number)
     if abs(number) < 1e14:
@@ -77,11 +86,31 @@ def _from_text(text: str, date_order: DateOrder | None) -> datetime:
                 " format the column as YYYY-MM-DD hh:mm:ss and export it again"
             )
         if number := _NUMBER.fullmatch(text):
-            return _from_unix(float(text) if number[1] else int(text))
+            return _from_number(float(text) if number[1] else int(text))
+    if short := _SHORT_DATE.match(text):
+        text = _day_of(short, date_order).isoformat() + text[short.end() :]
     try:
         return datetime.fromisoformat(text.removesuffix(" UTC"))
     except ValueError:
         return _from_free_form(text, date_order)
+
+
+def _day_of(short: re.Match[str], date_order: DateOrder | None) -> date:
+    """With a year of two digits, the year may stand first or last."""
+    readings: dict[date, str] = {}
+    for order in [date_order] if date_order else get_args(DateOrder):
+        year, month, day = (short[order.index(part) + 1] for part in "ymd")
+        with suppress(ValueError):
+            readings.setdefault(datetime.strptime(f"{year} {month} {day}", "%y %m %d").date(), order)
+    if len(readings) > 1:
+        raise InputError(
+            f"{short.string!r} is ambiguous: {' or '.join(f'{day.day} {day:%B %Y}' for day in readings)}?"
+            f" Write the whole year, or import with --date-order {' or '.join(readings.values())}"
+        )
+    if date_order and not readings:
+        raise InputError(f"{short.string!r} does not fit --date-order {date_order}")
+    [only] = readings
+    return only
 
 
 def _from_free_form(text: str, date_order: DateOrder | None) -> datetime:
@@ -107,7 +136,7 @@ def _from_free_form(text: str, date_order: DateOrder | None) -> datetime:
             " Write the year first, or import with --date-order dmy or mdy"
         )
     numbers = _DAY_AND_MONTH.match(text)
-    if date_order and numbers and int(numbers[2 if date_order == "dmy" else 1]) > 12:
+    if date_order and numbers and (date_order == "ymd" or int(numbers[date_order.index("m") + 1]) > 12):
         raise InputError(f"{text!r} does not fit --date-order {date_order}")
     if readings[0] != read(orders[0], datetime(2004, 3, 3)):  # The year, month or day came from the default.
         raise ValueError

@@ -1,6 +1,7 @@
 """The rows of a query as records, with their attempts from a second query."""
 
 import json
+import math
 import re
 import sqlite3
 from collections.abc import Callable, Generator, Sequence
@@ -18,6 +19,9 @@ from refine_replay.sources.options import ATTEMPT_NUMBER, ImportOptions
 from refine_replay.sources.rows import Columns, Row, first_repeated
 
 _LEADING_COMMENTS = re.compile(r"(?:\s++|--[^\n]*+|/\*.*?\*/|\()*+", re.DOTALL)
+# Text whose order is known: a count, perhaps after a prefix, and a time in ISO 8601 and UTC.
+_COUNT = re.compile(r"(\D*)(\d+)", re.ASCII)
+_ISO_TIME = re.compile(r"\d{4}-\d\d-\d\d(?:[T ][\d:.]+ ?(?:Z|UTC|\+00:?(?:00)?)?)?")
 _READING_WORDS = ("select", "with", "values", "table")
 
 
@@ -30,9 +34,12 @@ class QueryReader:
         self._columns = columns
         self._since = cursor
         self._greatest: Any = None
+        self._is_in_order = True
 
     @property
     def cursor(self) -> Any:
+        if not self._is_in_order:
+            return None
         if isinstance(self._greatest, Decimal):  # As a float, it could round up past rows yet to come.
             return str(self._greatest)
         return self._since if self._greatest is None else _json_value(self._greatest)
@@ -44,7 +51,10 @@ class QueryReader:
         if cursor_at is not None and self._since is not None:
             column, since = _quoted(names[cursor_at]), self._connection.literal(self._since)
             # Not ">": a row that shares the greatest value may have come since.
-            query = f"SELECT * FROM ({query}\n) AS events WHERE {column} >= {since} OR {column} IS NULL"
+            is_new = f"{column} >= {since}"
+            if isinstance(self._since, str) and _COUNT.fullmatch(self._since):  # As text, 10 is less than 9.
+                is_new = f"(length(CAST({column} AS text)), {column}) >= ({len(self._since)}, {since})"
+            query = f"SELECT * FROM ({query}\n) AS events WHERE {is_new} OR {column} IS NULL"
         with closing(_Attempts(self._columns)) as attempts:
             if self._options.attempts_query:
                 self._fetch_attempts(attempts, query, names)
@@ -58,6 +68,11 @@ class QueryReader:
                 except InputError as error:
                     record = error
                 yield f"row {number}", record
+            if not self._is_in_order:
+                warn(
+                    f"--cursor {self._options.cursor} is text whose order is not that of its rows, so each import"
+                    " fetches all rows; name a column of numbers or times with --cursor"
+                )
             if (stray := attempts.unclaimed()) and self._since is None:
                 warn(f"{stray:,} rows of --attempts-query belong to no event of --query, and were left out")
 
@@ -82,9 +97,17 @@ class QueryReader:
         raise InputError(f"--cursor {self._options.cursor} is not a column of --query: {', '.join(names)}")
 
     def _advance(self, value: Any) -> None:
+        if value is None or value in ("infinity", "-infinity", math.inf):
+            return
+        greatest = value if self._greatest is None else self._greatest
         try:
-            if value is not None and (self._greatest is None or value > self._greatest):
-                self._greatest = value
+            if isinstance(value, str) and isinstance(greatest, str):
+                self._is_in_order &= _shape(value) is not None and _shape(value) == _shape(greatest)
+                self._greatest = max(
+                    greatest, value, key=lambda text: (len(text) if _COUNT.fullmatch(text) else 0, text)
+                )
+            else:
+                self._greatest = max(greatest, value)
         except TypeError:
             raise InputError(
                 f"the values of --cursor {self._options.cursor} cannot be put in order"
@@ -153,6 +176,13 @@ class _Attempts:
         )
 
 
+def _shape(text: str) -> str | None:
+    """Texts of one shape can be put in order."""
+    if count := _COUNT.fullmatch(text):
+        return f"{count[1]}#"
+    return "time" if _ISO_TIME.fullmatch(text) else None
+
+
 def _event_key(record: dict[str, Any]) -> str:
     return json.dumps([as_name(key, record.get(key)) for key in ("app", "id")])
 
@@ -180,6 +210,8 @@ def _record(names: list[str], values: Sequence[Any], columns: Columns) -> dict[s
 
 
 def _json_value(value: Any, depth: int = 0) -> Any:
+    if isinstance(value, float) and not math.isfinite(value):
+        return None if math.isnan(value) else str(value)
     if value is None or isinstance(value, str | int | float | dict):
         return value
     if isinstance(value, list | tuple):

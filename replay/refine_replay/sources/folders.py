@@ -3,7 +3,8 @@
 import os
 import stat
 from collections.abc import Iterator
-from contextlib import ExitStack, suppress
+from contextlib import suppress
+from functools import partial
 from typing import Any, NamedTuple, TypeAlias
 
 from refine_replay import limits
@@ -165,7 +166,11 @@ def _why_not_a_file(name: str, value: Any) -> str | None:
     if not isinstance(value, str | RawFile):
         return "its value is not text"
     parts = name.split("/")
-    if "\\" in name or "\0" in name or any(part in ("", ".", "..") for part in parts):
+    if (
+        "\\" in name
+        or "\0" in name
+        or any(part in ("", ".", "..") or os.path.splitdrive(part)[0] for part in parts)
+    ):
         return "its name is not a path inside the folder"
     if any(part.lower() == ".git" for part in parts):
         return "its name leads into .git"
@@ -176,44 +181,42 @@ def _write_file(folder: StrPath, name: str, value: str | RawFile, overwrite: boo
     *folders, file_name = name.split("/")
     try:
         raw = RawFile(value.encode()) if isinstance(value, str) else value
-        with ExitStack() as opened:
-            place = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
-            opened.callback(os.close, place)
-            for part in folders:
-                with suppress(FileExistsError):
-                    os.mkdir(part, dir_fd=place)
-                place = os.open(part, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW, dir_fd=place)
-                opened.callback(os.close, place)
-            return _replace(place, file_name, raw, overwrite)
+        place = os.fspath(folder)
+        for part in folders:
+            place = os.path.join(place, part)
+            with suppress(FileExistsError):
+                os.mkdir(place)
+            if not stat.S_ISDIR(os.lstat(place).st_mode):
+                return "a file or a symbolic link stands where its folder would be"
+        return _replace(os.path.join(place, file_name), raw, overwrite)
     except UnicodeEncodeError:
         return "it holds half of a surrogate pair, which UTF-8 cannot store"
-    except NotADirectoryError:
-        return "a file or a symbolic link stands where its folder would be"
     except OSError as error:
         return error.strerror or str(error)
 
 
-def _replace(place: int, name: str, raw: RawFile, overwrite: bool) -> str | None:
+def _replace(path: str, raw: RawFile, overwrite: bool) -> str | None:
     """The file appears whole or not at all, so a full disk never costs the old content."""
     mode = None
     with suppress(FileNotFoundError):
-        mode = os.stat(name, dir_fd=place, follow_symlinks=False).st_mode
+        mode = os.lstat(path).st_mode
     if mode is not None and not stat.S_ISREG(mode):
         return "a folder or a symbolic link has that name"
     if mode is not None and not overwrite:
         return "the file exists already"
-    draft = f".{os.urandom(8).hex()}.part"
+    draft = os.path.join(os.path.dirname(path), f".{os.urandom(8).hex()}.part")
     try:
         if raw.is_link:
-            os.symlink(raw.content, draft, dir_fd=place)
+            os.symlink(os.fsdecode(raw.content), draft)
         else:
-            flags, allowed = os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o777 if raw.is_executable else 0o666
-            with open(os.open(draft, flags, allowed, dir_fd=place), "wb") as file:
+            with open(
+                draft, "xb", opener=partial(os.open, mode=0o777 if raw.is_executable else 0o666)
+            ) as file:
                 if mode is not None:
-                    os.fchmod(file.fileno(), stat.S_IMODE(mode) | stat.S_IXUSR * raw.is_executable)
+                    os.chmod(draft, stat.S_IMODE(mode) | stat.S_IXUSR * raw.is_executable)
                 file.write(raw.content)
-        os.replace(draft, name, src_dir_fd=place, dst_dir_fd=place)
+        os.replace(draft, path)
     finally:
         with suppress(FileNotFoundError):
-            os.unlink(draft, dir_fd=place)
+            os.unlink(draft)
     return None

@@ -77,7 +77,7 @@ def git_events(
             )
         if parents[0]:  # A shallow clone cannot see the commits that a restore went back to.
             kinds = {}
-        check_out(app, repository.head, kinds)
+        check_out(app, ids[-1], kinds)
 
 
 def _versions(

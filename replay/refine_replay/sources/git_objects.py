@@ -5,6 +5,7 @@ real one's configuration there, so no hook, filter, pager or promisor remote can
 """
 
 import os
+import re
 import shutil
 import subprocess
 import tempfile
@@ -17,6 +18,7 @@ from typing import IO, NamedTuple
 from refine_replay import limits
 from refine_replay.errors import InputError
 
+OLDEST_GIT = (2, 29)  # The first that knows `extensions.objectformat`.
 _EMPTY_TREES = {
     "sha1": "4b825dc642cb6eb9a060e54bf8d69288fbee4904",
     "sha256": "6ef19b41225c5369f1c104d45d8d85efa9b057b53b14b4b9b939dd74decc5321",
@@ -58,17 +60,35 @@ def git_folder(path: Path) -> Path | None:
 
 @contextmanager
 def open_repository(path: Path) -> Iterator["Repository"]:
-    folder = git_folder(path)
-    if folder is None:
-        raise InputError("it is a folder, but not the top of a git repository")
+    """`path` is the top of a repository, or a folder in its working tree."""
+    place = path.resolve()
+    top = next((top for top in (place, *place.parents) if git_folder(top)), None) if place.is_dir() else None
+    if top is None or (folder := git_folder(top)) is None:
+        raise InputError("it is a folder, but not in a git repository")
     if not shutil.which("git"):
         raise InputError("git is not installed, and is needed to read it")
     with tempfile.TemporaryDirectory(prefix="refine-replay-") as scratch:
-        yield Repository(folder.absolute(), Path(scratch))
+        try:
+            yield Repository(folder, Path(scratch), "/".join(place.relative_to(top).parts))
+        except InputError:
+            refuse_old_git()
+            raise
+
+
+def refuse_old_git() -> None:
+    """Call it when git has failed, since its own words then seldom name the cause."""
+    said = subprocess.run(["git", "--version"], capture_output=True, text=True, errors="replace").stdout
+    if (found := re.search(r"(\d+)\.(\d+)", said)) and (int(found[1]), int(found[2])) < OLDEST_GIT:
+        raise InputError(
+            f"git {found[0]} is too old; install git {OLDEST_GIT[0]}.{OLDEST_GIT[1]} or later"
+        ) from None
 
 
 class Repository:
-    def __init__(self, folder: Path, scratch: Path) -> None:
+    """With a `subfolder`, the commits are those that changed it, and each one's tree is that folder."""
+
+    def __init__(self, folder: Path, scratch: Path, subfolder: str = "") -> None:
+        self.subfolder = subfolder
         self._environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
         self._environment |= {
             "GIT_CONFIG_NOSYSTEM": "1",
@@ -84,6 +104,8 @@ class Repository:
         ).splitlines()
         if not head:
             raise InputError("it has no commits on its current branch")
+        if object_format not in _EMPTY_TREES:
+            raise InputError(f"its objects have the unknown format {object_format}")
         self.head = head[0]
         self.empty_tree = _EMPTY_TREES[object_format]
         (scratch / "refs").mkdir()
@@ -99,16 +121,34 @@ class Repository:
         layout = "--format=%T%x00%ct%x00%an%x00%B%x00"
         parts = self._run("rev-list", "--first-parent", "--reverse", layout, self.head).split(b"\0")
         texts = (part.decode(errors="replace") for part in parts[:-1])
-        return [
+        commits = [
             Commit(ids.split()[1], ids.split()[2], int(seconds or 0), author, message.rstrip())
             for ids, seconds, author, message in zip(texts, texts, texts, texts, strict=True)
         ]
+        return self._changing_the_subfolder(commits) if self.subfolder else commits
+
+    def _changing_the_subfolder(self, commits: list[Commit]) -> list[Commit]:
+        asked = [f"{commit.tree}:{self.subfolder}" for commit in commits]
+        with self._piped(asked, "cat-file", "--batch-check=%(objecttype) %(objectname)") as answer:
+            trees = [
+                line[5:].strip().decode() if line.startswith(b"tree ") else self.empty_tree for line in answer
+            ]
+        changing = [
+            commit._replace(tree=tree)
+            for commit, tree, before in zip(commits, trees, [self.empty_tree, *trees], strict=False)
+            if tree != before
+        ]
+        if not changing:
+            raise InputError("it is in a git repository, but no commit of the current branch has this folder")
+        return changing
 
     def oldest_commit(self) -> str:
         return self._run("rev-list", "--first-parent", "--max-parents=0", self.head).decode().strip()
 
     def recorded_parent(self, commit: str) -> str | None:
         """The first parent that a commit names, even if a shallow clone lacks it."""
+        if self.subfolder and commit != self.oldest_commit():
+            return None  # The folder began with this commit.
         second_line = self._run("cat-file", "commit", commit).split(b"\n", 2)[1]
         return second_line.split()[1].decode() if second_line.startswith(b"parent ") else None
 
@@ -167,7 +207,7 @@ class Repository:
     def _piped(self, lines: Iterable[str], *arguments: str) -> Iterator[IO[bytes]]:
         """Git takes its questions from a file, so it works ahead of us and no pipe can jam."""
         with tempfile.TemporaryFile() as questions, tempfile.TemporaryFile() as complaints:
-            questions.writelines(f"{line}\n".encode() for line in lines)
+            questions.writelines(os.fsencode(f"{line}\n") for line in lines)
             questions.seek(0)
             with subprocess.Popen(
                 ["git", *arguments],

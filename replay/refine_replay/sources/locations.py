@@ -158,7 +158,8 @@ class _Repository(Origin):
         from refine_replay.sources.git_objects import open_repository
 
         with open_repository(self._path) as repository:
-            return {"head": repository.head, "shallow": repository.shallow_digest, "kinds": REVISION}
+            stamp = {"head": repository.head, "shallow": repository.shallow_digest, "kinds": REVISION}
+            return stamp | ({"subfolder": repository.subfolder} if repository.subfolder else {})
 
 
 class _Database(Origin):

@@ -16,6 +16,7 @@ from typing import Any, TypeAlias
 from sqlite_utils import Database
 
 from refine_replay.errors import InputError
+from refine_replay.sources.connections import connect_where_nothing_can_be_written
 from refine_replay.store.schema import APPLICATION_ID, FORMAT_VERSION, migrations
 
 Parameters: TypeAlias = Sequence[Any] | Mapping[str, Any]
@@ -183,17 +184,18 @@ class SnapshotFile:
             raise InputError(f"{self.path} {cause} (SQLite: {error})") from error
 
     def _connect(self) -> Database:
-        mode = "mode=rw"
-        if self.read_only and self.working_path == self.path:
-            # With no write-ahead log there is nothing to coordinate, and no file may be made beside it.
-            mode = "mode=ro" if Path(f"{self.path.resolve()}-wal").exists() else "immutable=1"
-        connection = sqlite3.connect(
-            f"{self.working_path.resolve().as_uri()}?{mode}",
-            uri=True,
-            timeout=_SECONDS_TO_WAIT_FOR_A_WRITER,
-            isolation_level=None,
-            check_same_thread=False,
-        )
+        path, is_read_only = self.working_path.resolve(), self.read_only and self.working_path == self.path
+        options: dict[str, Any] = {
+            "timeout": _SECONDS_TO_WAIT_FOR_A_WRITER,
+            "isolation_level": None,
+            "check_same_thread": False,
+        }
+        if is_read_only and not all(Path(f"{path}{ending}").exists() for ending in ("-wal", "-shm")):
+            connection = connect_where_nothing_can_be_written(path, **options)
+        else:
+            connection = sqlite3.connect(
+                f"{path.as_uri()}?mode={'ro' if is_read_only else 'rw'}", uri=True, **options
+            )
         connection.execute(f"PRAGMA cache_size = -{_CACHE_KIBIBYTES}")
         connection.create_function("casefold", 1, lambda text: text and text.casefold(), deterministic=True)
         return Database(connection, execute_plugins=False)

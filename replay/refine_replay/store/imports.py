@@ -206,7 +206,10 @@ def _add_all(
             if error := _add(batch, event, origin) if isinstance(event, Event) else event:
                 bad = BadRecord(origin.name, place, str(error))
                 if not origin.options.skip_bad:
-                    raise InputError(str(bad))
+                    is_one_of_many = count > 1 and not isinstance(error, ConflictError)
+                    raise InputError(
+                        f"{bad}{' (--skip-bad leaves such records out)' if is_one_of_many else ''}"
+                    )
                 bad_count, first_bad = bad_count + 1, first_bad or bad
                 conflicts += isinstance(error, ConflictError)
                 if len(report.skipped) < _MOST_LISTED:

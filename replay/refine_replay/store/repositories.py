@@ -16,7 +16,7 @@ from refine_replay.store.tasks import mark_stale
 # Only a repository's cursor has a head. This reads every format of the snapshot.
 _REPOSITORIES = """
     SELECT sources.key, location, apps.key, name FROM sources JOIN apps ON name = json_extract(options, '$.app')
-    WHERE json_extract(cursor, '$.head') IS NOT NULL
+    WHERE json_extract(cursor, '$.head') IS NOT NULL AND json_extract(cursor, '$.subfolder') IS NULL
 """
 _HOLDING_COMMIT = f"{_REPOSITORIES} AND apps.key IN (SELECT app FROM events WHERE id = ?)"
 
@@ -71,7 +71,7 @@ def bring_snapshot(repository: Path, home: Path) -> Path:
 
 def _oldest_commit(path: Path) -> str | None:
     with suppress(InputError), open_repository(path) as repository:  # Reading it will say what is wrong.
-        return repository.oldest_commit()
+        return None if repository.subfolder else repository.oldest_commit()  # Sibling folders share it.
     return None
 
 
