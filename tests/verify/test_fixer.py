@@ -9,6 +9,7 @@ from refine_replay.model.verdicts import Finding
 from refine_replay.sources.folders import read_version, write_version
 from refine_replay.verify.fixer import CommandFixer
 from refine_replay.verify.repair.loop import FixRequest
+from refine_replay.verify.repair.rounds import Round
 
 FIELDS = {"js": "start(\r\n", "old.txt": "x", "design_spec": {"colour": "red"}}
 BLOCKER = Finding("syntax", "blocker", "js", 1, "close $(this) `bracket`; it's open")
@@ -35,6 +36,25 @@ def test_the_request_arrives_as_json_and_arguments_as_typed():
     assert request["blockers"][0]["message"] == BLOCKER.message
     assert BLOCKER.message in request["prompt"]
     assert arguments == ["$HOME", "a; b"]
+
+
+@pytest.mark.parametrize(
+    ("effect", "key", "words", "count"),
+    [("cut-off", "ask_for_less", "Write less", 1), ("no-edit", "reminder", "Reminder", 2)],
+)
+def test_asking_again_says_why(effect, key, words, count):
+    command = shlex.join(
+        [sys.executable, "-S", "-c", "import sys; open('seen', 'w').write(sys.stdin.read())"]
+    )
+    blockers = (BLOCKER, BLOCKER)
+    fix = CommandFixer(command)(FixRequest(1, FIELDS, blockers, (Round(1, 2, effect, blockers, blockers),)))
+    seen = json.loads(fix.fields["seen"])
+    assert (seen["protocol"], seen[key], words in seen["prompt"], len(seen["blockers"])) == (
+        1,
+        True,
+        True,
+        count,
+    )
 
 
 def test_a_script_is_found_from_where_the_command_was_typed(tmp_path, monkeypatch):

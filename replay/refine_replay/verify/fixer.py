@@ -18,6 +18,7 @@ from refine_replay.sources.paths import field_value
 from refine_replay.verify.copies import write_copy
 from refine_replay.verify.processes import run_program
 from refine_replay.verify.repair.loop import Fix, FixRequest
+from refine_replay.verify.repair.rounds import stage_of
 
 PROTOCOL = 1
 DEFAULT_SECONDS = 600.0
@@ -25,6 +26,11 @@ DEFAULT_SECONDS = 600.0
 _UNTOUCHED = 1_000_000_000
 _INTERPRETER = re.compile(r"python[\d.]*|(?:ba|z)?sh|node|bun|ruby|perl")
 _REPORT_KEYS = {"input_tokens": int, "output_tokens": int, "truncated": bool, "attempted": bool, "note": str}
+_ASKING_AGAIN = {
+    "cut-off": "Your answer was cut off at the token limit and discarded. Write less this time: "
+    "make the smallest edits that work, and do not rewrite whole files.",
+    "no-edit": "Reminder: your answer changed no file. These are defects in the code, and only an edit clears them.",
+}
 
 
 class CommandFixer:
@@ -88,16 +94,27 @@ class CommandFixer:
 
 
 def _as_json(request: FixRequest, seconds: float) -> dict[str, Any]:
-    listed = "".join(f"\n- {found.field}, line {found.line}: {found.message}" for found in request.blockers)
     return {
         "protocol": PROTOCOL,
-        "prompt": f"Edit the app in the current folder to clear these blockers. Keep all its other code.{listed}",
+        "prompt": _prompt(request),
         "round": request.round,
-        "blockers": [found.as_json() for found in request.blockers],
+        "blockers": [found.as_json() for found in request.asked_for],
+        "ask_for_less": "cut-off" in request.in_this_round,
+        "reminder": "no-edit" in request.in_this_round,
         "earlier": [earlier.as_json() for earlier in request.earlier],
         "tokens_left": request.tokens_left,
         "seconds_left": seconds,
     }
+
+
+def _prompt(request: FixRequest) -> str:
+    said = [_ASKING_AGAIN[effect] for effect in dict.fromkeys(request.in_this_round)]
+    said.append("Edit the app in the current folder to clear these blockers. Keep all its other code.")
+    if len({stage_of(found) for found in request.asked_for}) > 1:
+        said.append("Mend them in this order, since the app must start before the rest can be tried.")
+    places = (f"{found.field}, line {found.line}: " if found.field else "" for found in request.asked_for)
+    listed = (f"\n- {place}{found.message}" for place, found in zip(places, request.asked_for, strict=True))
+    return " ".join(said) + "".join(listed)
 
 
 def _read_report(path: Path) -> dict[str, Any]:

@@ -63,7 +63,7 @@ def fix_into(
         mended = without_a_model(request)
         return fixer(request) if fixer and mended.fields is None else mended
 
-    run = auto_fix(fields, check, fix, budget, on_round=on_round)
+    run = auto_fix(fields, check, fix, budget, remind=fixer is not None, on_round=on_round)
     unwritten = write_copy(run.fields, out, verifier.folder, links=True)
     history = _free_name(out, EVENT_ID, ".jsonl")
     history.write_text("".join(json.dumps(record_from_event(event)) + "\n" for event in _history(run, app)))

@@ -50,9 +50,29 @@ def test_an_improvement_starts_the_count_again():
     assert run(*two, *one, app()).rounds.stop == "clean"
 
 
-def test_it_stops_when_a_round_attempts_no_edit():
-    ran = run(ONE, None)
-    assert (ran.rounds.stop, ran.fields) == ("no-edit", ONE)
+def test_an_answer_with_no_edit_is_prompted_once_more_in_its_round():
+    ran = run(ONE, None, None)
+    assert (ran.rounds.stop, ran.fields, effects(ran)) == ("no-edit", ONE, ["no-edit"] * 2)
+    assert run(ONE, None, app(), budget=Budget(rounds=1)).rounds.stop == "clean"
+    assert run(MANY[4], None, MANY[5], None, MANY[6]).rounds.stop == "clean"
+    assert effects(run(ONE, None, remind=False)) == ["no-edit"]
+
+
+def test_each_cut_off_asks_for_fewer_blockers_and_the_next_round_for_all():
+    fixer = Scripted(CUT_OFF, CUT_OFF, CUT_OFF, MANY[1], app())
+    auto_fix(MANY[0], check, fixer)
+    assert [len(request.asked_for) for request in fixer.requests] == [6, 3, 1, 1, 5]
+
+
+def test_start_up_comes_first_and_requirements_last():
+    fixer = Scripted(app("requirements:x", "requirements:y"), app())
+    ran = auto_fix(app("requirements:a", "probe:b", "start-up:c"), check, fixer)
+    assert [found.message for found in fixer.requests[0].blockers] == ["c", "b", "a"]
+    assert effects(ran) == ["improved"] * 2
+
+
+def test_a_failure_that_hides_unmet_requirements_is_no_improvement():
+    assert effects(run(app("requirements:a", "requirements:b"), app("probe:c"), app()))[0] == "changed"
 
 
 def test_it_stops_when_the_fixer_fails():
@@ -99,7 +119,7 @@ def test_cut_off_answers_spend_tokens():
 
 def test_a_fix_that_lets_the_app_start_improves_it_whatever_it_uncovers():
     uncovered = app("forms:b", "routes:c", "stubs:d")
-    ran = run(ONE, uncovered, None)
+    ran = run(ONE, uncovered, None, None)
     first = ran.rounds.rounds[0]
     assert first.words == "Round 1 improved the app: 1 cleared, 3 uncovered, 3 left"
     assert ran.fields == uncovered
@@ -107,11 +127,11 @@ def test_a_fix_that_lets_the_app_start_improves_it_whatever_it_uncovers():
 
 def test_more_errors_cause_no_rollback():
     worse = app("syntax:a", "syntax:b")
-    assert run(ONE, worse, None).fields == worse
+    assert run(ONE, worse, None, None).fields == worse
 
 
 def test_a_blocker_that_moved_is_neither_cleared_nor_uncovered():
-    first = run(app("syntax:a", "syntax:b"), app("syntax:b"), None).rounds.rounds[0]
+    first = run(app("syntax:a", "syntax:b"), app("syntax:b"), None, None).rounds.rounds[0]
     assert ([found.message for found in first.cleared], first.uncovered) == (["a"], ())
 
 

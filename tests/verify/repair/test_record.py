@@ -17,6 +17,7 @@ def successful():
     return run(
         app("syntax:a") | PAGE | {"old.txt": "x"},
         Fix(None, truncated=True, output_tokens=9),
+        None,
         Fix(app("forms:b") | PAGE, by="agent", note="closed the brace"),
         app() | PAGE | {"new.txt": "y"},
     )
@@ -27,7 +28,7 @@ def test_a_recorded_run_replays_to_the_version_that_it_ended_with(anchor):
     ran = successful()
     event = event_from_run(ran, "shop", "r2", AT, anchor and anchor.fields)
     replayed = replay(event, anchor, "legacy")
-    assert [attempt.step for attempt in event.attempts] == [None, "repair", "repair", "repair"]
+    assert [attempt.step for attempt in event.attempts] == [None, *["repair"] * 4]
     assert replayed.attempts[0].fields == ran.original
     assert (replayed.outcome, replayed.end.fields, event.fields) == ("published", ran.fields, ran.fields)
 

@@ -9,7 +9,16 @@ from refine_replay.checks import rules
 from refine_replay.model.fields import Fields
 from refine_replay.model.verdicts import Finding
 from refine_replay.refine.messages import what_was_lost
-from refine_replay.verify.repair.rounds import Effect, Round, Rounds, StopRule, improves
+from refine_replay.verify.repair.rounds import (
+    ASKED_AGAIN,
+    STAGES,
+    Effect,
+    Round,
+    Rounds,
+    StopRule,
+    improves,
+    stage_of,
+)
 
 MAX_ASKED_AGAIN = 4
 
@@ -25,7 +34,7 @@ class Budget:
 
 @dataclass(frozen=True, slots=True)
 class FixRequest:
-    """`earlier` holds every answer so far, so that a fixer can see what did not work."""
+    """`blockers` come in the order to mend them in. `earlier` holds every answer so far."""
 
     round: int
     fields: Fields
@@ -33,6 +42,16 @@ class FixRequest:
     earlier: tuple[Round, ...] = ()
     tokens_left: int | None = None
     seconds_left: float | None = None
+
+    @property
+    def in_this_round(self) -> list[Effect]:
+        """What came of the answers that this one is asked for in place of."""
+        return [answer.effect for answer in self.earlier if answer.number == self.round]
+
+    @property
+    def asked_for(self) -> tuple[Finding, ...]:
+        """The blockers to mend now: each cut-off halves them, so that the answer can be shorter."""
+        return self.blockers[: max(1, len(self.blockers) >> self.in_this_round.count("cut-off"))]
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,10 +88,14 @@ def auto_fix(
     fixer: Fixer,
     budget: Budget | None = None,
     *,
+    remind: bool = True,
     clock: Callable[[], float] = time.monotonic,
     on_round: Callable[[Round], None] | None = None,
 ) -> FixRun:
-    """Hand the blockers to `fixer`, round after round, until a stop rule holds. Nothing is rolled back."""
+    """Hand the blockers to `fixer`, round after round, until a stop rule holds. Nothing is rolled back.
+
+    Without `remind`, a fixer that makes no edit is not asked once more.
+    """
     budget = budget or Budget()
     started = clock()
     fields = dict(original)
@@ -84,14 +107,14 @@ def auto_fix(
     while True:
         tokens = sum((fix.input_tokens or 0) + (fix.output_tokens or 0) for fix in fixes)
         request = FixRequest(
-            1 + sum(earlier.effect != "cut-off" for earlier in rounds),
+            1 + sum(earlier.effect not in ASKED_AGAIN for earlier in rounds),
             dict(fields),
             blockers,
             tuple(rounds),
             None if budget.tokens is None else budget.tokens - tokens,
             None if budget.seconds is None else budget.seconds - (clock() - started),
         )
-        if stop := _stop_rule(request, budget):
+        if stop := _stop_rule(request, budget, remind):
             return FixRun(
                 original, fields, findings, tuple(fixes), Rounds(first_blockers, tuple(rounds), stop)
             )
@@ -123,15 +146,14 @@ def auto_fix(
             on_round(rounds[-1])
 
 
-def _stop_rule(upcoming: FixRequest, budget: Budget) -> StopRule | None:
-    answers = [earlier.effect for earlier in upcoming.earlier]
-    effects: list[Effect] = [effect for effect in answers if effect != "cut-off"]
+def _stop_rule(upcoming: FixRequest, budget: Budget, remind: bool) -> StopRule | None:
+    effects: list[Effect] = [answer.effect for answer in upcoming.earlier if answer.effect not in ASKED_AGAIN]
     stop_rules: dict[StopRule, bool] = {
         "clean": not upcoming.blockers,
-        "no-edit": _end_with(effects, 1, "no-edit"),
+        "no-edit": upcoming.in_this_round.count("no-edit") > remind,
         "stalled": _end_with(effects, 2, "unchanged", "repeated", "refused"),
         "no-progress": _end_with(effects, 3, "changed", "repeated"),
-        "cut-off": _end_with(answers, 1 + MAX_ASKED_AGAIN, "cut-off"),
+        "cut-off": upcoming.in_this_round.count("cut-off") > MAX_ASKED_AGAIN,
         # Before a failure: a fixer that is stopped when the time is up did not fail by itself.
         "time": upcoming.seconds_left is not None and upcoming.seconds_left <= 0,
         "fixer-failed": _end_with(effects, 1, "failed"),
@@ -146,4 +168,5 @@ def _end_with(effects: list[Effect], count: int, *kinds: Effect) -> bool:
 
 
 def _blockers(findings: Iterable[Finding]) -> tuple[Finding, ...]:
-    return tuple(found for found in findings if found.severity == "blocker")
+    blockers = (found for found in findings if found.severity == "blocker")
+    return tuple(sorted(blockers, key=lambda found: STAGES.index(stage_of(found))))

@@ -8,7 +8,15 @@ from refine_replay.model.fields import CORE_FIELDS, SENTINEL, Fields, changed_fi
 from refine_replay.model.records import Attempt, Event
 from refine_replay.model.verdicts import Finding
 from refine_replay.verify.repair.loop import FixRun
-from refine_replay.verify.repair.rounds import EFFECT_WORDS, STOP_WORDS, Effect, Round, Rounds, improves
+from refine_replay.verify.repair.rounds import (
+    ASKED_AGAIN,
+    EFFECT_WORDS,
+    STOP_WORDS,
+    Effect,
+    Round,
+    Rounds,
+    improves,
+)
 
 KEY = "autofix"
 FORMAT = 1
@@ -66,7 +74,7 @@ def rounds_of(event: Event) -> Rounds | None:
         rounds.append(
             Round(number, position, effect, before, after, str(said.get("by", "")), str(said.get("note", "")))
         )
-        number += effect != "cut-off"
+        number += effect not in ASKED_AGAIN
         before = after
     return Rounds(
         first, tuple(rounds), next((rule for rule in STOP_WORDS if rule == about.get("stop")), None)

@@ -20,7 +20,7 @@ STOP_WORDS: dict[StopRule, str] = {
     "stalled": "two rounds in a row left the source unchanged or repeated an earlier state",
     "no-progress": "three rounds in a row changed the source without improving it",
     "no-edit": "a round attempted no edit",
-    "cut-off": "five answers in a row were cut off at the token limit",
+    "cut-off": "five answers in one round were cut off at the token limit",
     "fixer-failed": "the fixer failed",
     "rounds": "the budget of rounds is spent",
     "tokens": "the budget of tokens is spent",
@@ -37,15 +37,30 @@ EFFECT_WORDS: dict[Effect, str] = {
     "failed": "gave no answer",
 }
 
-# An app with one of these starts, and fails later. Any other blocker stops it from starting.
-_AFTER_START = frozenset({"routes", "forms", "stubs", "endpoints"})
+# An answer with one of these effects is asked for again, within its round.
+ASKED_AGAIN: tuple[Effect, ...] = ("cut-off", "no-edit")
+
+Stage: TypeAlias = Literal["start-up", "use", "requirements"]
+STAGES: tuple[Stage, ...] = ("start-up", "use", "requirements")
+_AFTER_START = frozenset({"routes", "forms", "stubs", "endpoints", "contract", "probe", "scenario"})
+
+
+def stage_of(blocker: Finding) -> Stage:
+    """Whether it stops the app from starting, makes it fail in use, or leaves it short of what was asked."""
+    if blocker.check == "requirements":
+        return "requirements"
+    return "use" if blocker.check in _AFTER_START else "start-up"
 
 
 def improves(before: tuple[Finding, ...], after: tuple[Finding, ...]) -> bool:
-    """Whether fewer blockers stop the app from starting, or as many do and fewer remain in all."""
+    """Whether fewer blockers stop the app from starting, or as many do and fewer remain in all.
 
-    def standing(blockers: tuple[Finding, ...]) -> tuple[int, int]:
-        return sum(found.check not in _AFTER_START for found in blockers), len(blockers)
+    Unmet requirements count last: they are judged only once the other blockers are gone.
+    """
+
+    def standing(blockers: tuple[Finding, ...]) -> list[int]:
+        counts = Counter(map(stage_of, blockers))
+        return [counts[stage] for stage in STAGES]
 
     return standing(after) < standing(before)
 
@@ -54,7 +69,7 @@ def improves(before: tuple[Finding, ...], after: tuple[Finding, ...]) -> bool:
 class Round:
     """One answer of a fixer, recorded as attempt number `attempt`.
 
-    An answer that was cut off shares its `number` with the one that was asked for in its place.
+    An answer that was cut off or made no edit shares its `number` with the one that was asked for in its place.
     """
 
     number: int
