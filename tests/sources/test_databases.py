@@ -182,9 +182,9 @@ def test_the_password_reaches_neither_the_screen_nor_the_snapshot(postgres, port
     assert [ran for ran in runs if "s3cr" in ran.out + ran.err] == []
     assert b"s3cr" not in db.read_bytes()
     with Snapshot(db) as snapshot:
-        assert "PGPASSWORD" in reimport(snapshot).warnings[0]
+        assert "PGPASSWORD" in reimport(snapshot).failures[0]
         monkeypatch.setenv("PGPASSWORD", PASSWORD)
-        assert reimport(snapshot).warnings == []
+        assert reimport(snapshot).failures == []
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ import pytest
 from refine_replay.model.fields import omitted, omitted_because
 from refine_replay.sources.folders import read_version, write_version
 from refine_replay.sources.paths import is_left_out, why_not_read
+from tests.sources.test_git import Repository
 
 
 def test_what_is_written_reads_back_byte_for_byte(tmp_path):
@@ -85,3 +86,30 @@ def test_a_folder_has_the_exclusions_of_a_repository(tmp_path):
 def test_which_files_are_source(path, why):
     assert not is_left_out(path)
     assert why_not_read(path) == why
+
+
+@pytest.mark.parametrize("place", ["repository", "its subfolder", "an ignored folder", "no repository"])
+def test_a_folder_leaves_out_what_git_ignores(tmp_path, place):
+    outer = Repository(tmp_path / "outer")
+    outer.commit("Start", {".gitignore": "scratch/\n"})
+    folder = {
+        "repository": outer.path,
+        "its subfolder": outer.path / "web",
+        "an ignored folder": outer.path / "scratch/copy",
+        "no repository": tmp_path / "plain",
+    }[place]
+    kept = {
+        ".gitignore": "out/\n*.log\n!keep.log\n",
+        "src/a.js": "a",
+        "src/.gitignore": "b.js",
+        "keep.log": "",
+    }
+    write_version(kept | {"out/a.js": "", "src/b.js": "", "src/deep/x.log": ""}, folder, overwrite=True)
+    assert read_version(folder) == kept
+
+
+def test_a_tracked_file_is_never_ignored(tmp_path):
+    shop = Repository(tmp_path / "shop")
+    shop.commit("Start", {"out/a.js": "a"})
+    shop.commit("Ignore", {".gitignore": "out/", "out/b.js": "b"})
+    assert list(read_version(shop.path)) == [".gitignore", "out/a.js"]

@@ -3,11 +3,13 @@
 import gc
 import os
 import sys
+import threading
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from rich.console import Console, RenderableType
 from textual import events
 from textual.app import App
+from textual.message import Message
 from textual.screen import Screen
 
 from refine_replay.checks.rules import DEFAULT_RULE, RULES
@@ -31,8 +33,15 @@ def _palette() -> "type[Provider]":
     return Palette
 
 
+class NewData(Message):
+    pass
+
+
 class ReplayApp(App[None], inherit_bindings=False):
-    """Opens on the last of `screens`; going back leads through the others."""
+    """Opens on the last of `screens`; going back leads through the others.
+
+    With `follow_every`, it looks for new data after each pause of that many seconds.
+    """
 
     TITLE = "refine-replay"
     COMMANDS = {_palette}  # noqa: RUF012
@@ -47,13 +56,18 @@ class ReplayApp(App[None], inherit_bindings=False):
     ]
 
     def __init__(
-        self, snapshot: "Snapshot | None", *screens: Screen[Any], rule: RuleName = DEFAULT_RULE
+        self,
+        snapshot: "Snapshot | None",
+        *screens: Screen[Any],
+        rule: RuleName = DEFAULT_RULE,
+        follow_every: float | None = None,
     ) -> None:
         super().__init__()
         self.snapshot = snapshot
         self.synthetic = snapshot is not None and snapshot.synthetic
         self.rule = rule
         self._opening = screens
+        self._follow_every, self._stop_following = follow_every, threading.Event()
         self._fault: BaseException | None = None
         # Textual's report of a crash prints local variables, which hold customers' prompts.
         self.error_console = Console(quiet=True)
@@ -69,8 +83,26 @@ class ReplayApp(App[None], inherit_bindings=False):
             self._notice_outside, self.snapshot.notice = self.snapshot.notice, self.notify
         for screen in self._opening:
             self.push_screen(screen)
+        if self._follow_every and self.snapshot and not self.snapshot.read_only:
+            from refine_replay.store.following import follow
+
+            def changed() -> None:
+                self.post_message(NewData())
+
+            def failed(why: str) -> None:
+                self.notify(f"A source cannot be read: {why}", severity="warning")
+
+            arguments = (self.snapshot.path, self._follow_every, self._stop_following, changed, failed)
+            threading.Thread(target=follow, args=arguments, daemon=True).start()
+
+    def on_new_data(self) -> None:
+        if self.snapshot:
+            self.snapshot.return_to_the_file()
+        if isinstance(self.screen, BaseScreen):
+            self.screen.data_changed()
 
     def on_unmount(self) -> None:
+        self._stop_following.set()
         if self.snapshot:
             self.snapshot.notice = self._notice_outside
 
@@ -147,7 +179,7 @@ def run_app(snapshot: "Snapshot | None", *screens: Screen[Any], rule: RuleName =
         raise InputError("the screens need a terminal; in a script, use scan, history, replay or diff")
     # A busy worker keeps the interpreter for this long each time that a key press asks for it.
     sys.setswitchinterval(0.0005)
-    app = ReplayApp(snapshot, *screens, rule=rule)
+    app = ReplayApp(snapshot, *screens, rule=rule, follow_every=2)
     gc.freeze()  # Else each full collection walks all that was imported, and holds up a key press.
     app.run_to_the_end()
     return Exit.FINE

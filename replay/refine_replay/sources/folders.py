@@ -19,6 +19,7 @@ from refine_replay.model.fields import (
     text_of,
     with_core_names,
 )
+from refine_replay.sources.paths import SYMBOLIC_LINK, TOO_LARGE, field_value, is_left_out, why_not_read
 from refine_replay.syntax.languages import language_of
 
 StrPath: TypeAlias = str | os.PathLike[str]
@@ -33,7 +34,7 @@ class RawFile(NamedTuple):
 
 
 def read_version(path: StrPath) -> dict[str, Any]:
-    """The fields at a path. A source file is one field, under its own name."""
+    """The fields at a path. A source file is one field, under its own name. A folder is less what git ignores."""
     path = os.fspath(path)
     if os.path.isdir(path):
         return dict(sorted(_folder_fields(path)))
@@ -61,6 +62,18 @@ def read_edit(parent_path: StrPath, output_path: StrPath) -> tuple[dict[str, Any
     elif output_is_file:
         output = parent | _as_field_of(parent, output, parent_path)
     return parent, resolve_sentinels(output, parent)
+
+
+def file_value(folder: str, name: str) -> Any:
+    """A file's text, or what stands in for it."""
+    path = os.path.join(folder, name)
+    if os.path.islink(path):
+        return omitted(SYMBOLIC_LINK, os.readlink(path))
+    size = os.path.getsize(path)
+    if why := why_not_read(name) or (size > limits.FIELD_CHARACTERS and TOO_LARGE):
+        return omitted(why, f"{size} bytes")
+    with open(path, "rb") as file:
+        return field_value(file.read(), f"{size} bytes")
 
 
 def write_version(fields: Fields, folder: StrPath, overwrite: bool = False) -> dict[str, str]:
@@ -134,30 +147,20 @@ def _json_fields(path: str) -> dict[str, Any]:
 
 
 def _folder_fields(root: str) -> Iterator[tuple[str, Any]]:
-    from refine_replay.sources.paths import is_left_out
+    from refine_replay.sources.work_trees import ignored_in
 
-    waiting = [""]
+    ignored, waiting = ignored_in(root), [""]
     while waiting:
         prefix = waiting.pop()
         with os.scandir(os.path.join(root, prefix)) as entries:
             for entry in entries:
-                name = prefix + entry.name
-                if entry.is_dir(follow_symlinks=False):
-                    waiting += [] if is_left_out(name + "/") else [name + "/"]
-                elif (entry.is_symlink() or entry.is_file()) and not is_left_out(name):
-                    yield name, _file_value(name, entry)
-
-
-def _file_value(name: str, entry: os.DirEntry[str]) -> Any:
-    from refine_replay.sources.paths import SYMBOLIC_LINK, TOO_LARGE, field_value, why_not_read
-
-    if entry.is_symlink():
-        return omitted(SYMBOLIC_LINK, os.readlink(entry))
-    size = entry.stat().st_size
-    if why := why_not_read(name) or (size > limits.FIELD_CHARACTERS and TOO_LARGE):
-        return omitted(why, f"{size} bytes")
-    with open(entry, "rb") as file:
-        return field_value(file.read(), f"{size} bytes")
+                name = prefix + entry.name + "/" * entry.is_dir(follow_symlinks=False)
+                if name in ignored or is_left_out(name):
+                    continue
+                if name.endswith("/"):
+                    waiting.append(name)
+                elif entry.is_symlink() or entry.is_file():
+                    yield name, file_value(root, name)
 
 
 def _why_not_a_file(name: str, value: Any) -> str | None:

@@ -17,7 +17,7 @@ def forget(snapshot: Snapshot, app: str) -> int:
         connection.execute("PRAGMA secure_delete = ON")
         key = app_key(snapshot, app)
         count: int = snapshot.value("SELECT events FROM apps WHERE key = ?", (key,))
-        for table in (*JUDGED_TABLES, "flags", "attempts", "marks"):
+        for table in (*JUDGED_TABLES, "flags", "attempts", "marks", "noticed_flags", "alerts", "live_runs"):
             connection.execute(
                 f"DELETE FROM {table} WHERE event IN (SELECT key FROM events WHERE app = ?)", (key,)
             )

@@ -60,6 +60,7 @@ class ImportReport:
     problem_count: int = 0
     problems: list[Problem] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    failures: list[str] = field(default_factory=list)
 
     def as_json(self) -> dict[str, Any]:
         return asdict(self)
@@ -102,16 +103,18 @@ def import_source(
     return _import(snapshot, _changed(snapshot, _locate_all([source], options)), progress)
 
 
-def reimport(snapshot: Snapshot, progress: Progress = no_progress) -> ImportReport:
-    """Fetch what is new from each remembered source. One that fails is a warning, and stops no other."""
+def reimport(snapshot: Snapshot, progress: Progress = no_progress, *, databases: bool = True) -> ImportReport:
+    """Fetch what is new from each remembered source. One that fails is among `failures`, and stops no other."""
     report = ImportReport()
     snapshot.return_to_the_file()
     for source in sources(snapshot):
+        if source.options.get("query") and not databases:
+            continue
         try:
             origins = _locate_all([source.location], ImportOptions.from_json(source.options))
             _import(snapshot, _changed(snapshot, origins), progress, report=report)
         except InputError as error:
-            report.warnings.append(str(error))
+            report.failures.append(str(error))
     return report
 
 

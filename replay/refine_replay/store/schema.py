@@ -122,7 +122,7 @@ CREATE VIEW history AS
 """
 
 # Derived tables with an `event` column, whose rows hold only while that event's code and anchor stay the same.
-JUDGED_TABLES = ("verdicts", "name_checks", "what_ifs")
+JUDGED_TABLES = ("verdicts", "name_checks", "what_ifs", "guard_verdicts")
 
 
 @migrations()
@@ -134,6 +134,17 @@ def format_1(db: Database) -> None:
 
 
 _FORMAT_2 = """
+CREATE TABLE trial (guard TEXT NOT NULL, at TEXT NOT NULL);
+CREATE TABLE guard_verdicts (event INTEGER PRIMARY KEY REFERENCES events, verdict TEXT, problem TEXT);
+CREATE TABLE noticed_flags (
+    event INTEGER NOT NULL REFERENCES events, kind TEXT NOT NULL, rule TEXT NOT NULL,
+    PRIMARY KEY (event, kind, rule)
+) WITHOUT ROWID;
+CREATE TABLE alerts (
+    key INTEGER PRIMARY KEY, event INTEGER NOT NULL REFERENCES events, row TEXT NOT NULL, printed INTEGER NOT NULL
+);
+CREATE TABLE live_runs (key INTEGER PRIMARY KEY, event INTEGER NOT NULL REFERENCES events, run TEXT NOT NULL);
+CREATE INDEX live_runs_by_event ON live_runs (event);
 ALTER TABLE events ADD COLUMN changes INTEGER REFERENCES versions;
 ALTER TABLE attempts ADD COLUMN answer INTEGER REFERENCES texts;
 ALTER TABLE apps ADD COLUMN head TEXT;

@@ -134,7 +134,7 @@ def test_reimport_fetches_from_each_source_that_is_still_there(cli, db, tmp_path
         gone.unlink()
         written(growing, [record(1), record(2)])
         report = reimport(snapshot)
-    assert (report.added, report.warnings) == (1, [f"{gone} does not exist"])
+    assert (report.added, report.failures) == (1, [f"{gone} does not exist"])
 
 
 def test_a_history_in_place_of_a_snapshot(cli, tmp_path):

@@ -98,6 +98,9 @@ class BaseScreen(WorkingScreen[None], inherit_bindings=False):
     def came_into_view(self) -> None:
         """Called when the screen is first shown, and each time that another one uncovers it."""
 
+    def data_changed(self) -> None:
+        """Called on the screen in view when the snapshot has new data."""
+
     def rule_changed(self) -> None:
         """Called when the rule is switched or, if this screen was hidden then, when it is shown again."""
 

@@ -20,12 +20,14 @@ from refine_replay.fleet.what_if import stored_what_ifs
 from refine_replay.model.times import parse_typed_time
 from refine_replay.store import reach
 from refine_replay.store.measures import Selection
+from refine_replay.store.trials import Trial, latest_trial
 from refine_replay.store.upkeep.background import background_of
 from refine_replay.wording import ago, size, when
 from refine_replay_tui.keys import BindingType, bind
 from refine_replay_tui.screens.excerpts import Excerpt
 from refine_replay_tui.screens.fleet_chart import RateChart
 from refine_replay_tui.screens.fleet_counts import Counts
+from refine_replay_tui.screens.fleet_trial import TrialPage
 from refine_replay_tui.screens.fleet_what_if import WhatIfCounts
 from refine_replay_tui.screens.prompt import Choice, Prompt
 from refine_replay_tui.screens.reviewing import ReviewingScreen
@@ -36,7 +38,8 @@ from refine_replay_tui.text.fleet.words import conclusions, rates_answer, select
 from refine_replay_tui.widgets.reader import Reader
 from refine_replay_tui.widgets.text import text
 
-_PAGES = ("Rates", "Cause", "Thresholds")
+_PAGES = ("Rates", "Cause", "Thresholds", "Trial")
+_TRIAL = 3
 _ROOM_FOR_ALL_PAGES = 160, 44
 _MIN_SIZES = (0, 1000, 3000, 5000, 20_000)
 
@@ -58,6 +61,7 @@ class FleetScreen(ReviewingScreen):
         bind("1", "page(0)", "Rates by model, and over time"),
         bind("2", "page(1)", "Cause: what the data supports, and the shapes of the losses"),
         bind("3", "page(2)", "Thresholds, and what each policy would have done"),
+        bind("4", "page(3)", "Trial: what your own guard would have blocked and missed"),
         bind("comma", "threshold('kept', -1)", "Lower the threshold on names kept", "names"),
         bind("full_stop", "threshold('kept', 1)", "Raise the threshold on names kept", "names"),
         bind("minus", "threshold('size', -1)", "Lower the threshold on size", "size"),
@@ -80,10 +84,12 @@ class FleetScreen(ReviewingScreen):
         self.rates, self.losses = Counts("rates", row=2), Counts("losses")
         self.yours, self.map = Counts("yours", column=-3), Counts("map", row=5, column=4)
         self.what_if = WhatIfCounts(self)
+        self.trial = TrialPage()
         self._pages = (
             Vertical(self.chart, self.rates),
             Vertical(self.words, self.losses),
             Horizontal(Vertical(self.yours, self.what_if), self.map, id="choosing"),
+            self.trial,
         )
         self._all_pages = Container(*self._pages, id="pages")
         self._nothing = Static(id="nothing")
@@ -111,7 +117,7 @@ class FleetScreen(ReviewingScreen):
 
     def _load(self) -> None:
         snapshot, selection = self.snapshot, replace(self._selection, rule=self.rule)
-        if self._overview is None or self._overview.rates.selection != selection or self.unreviewed:
+        if self._overview is None or self._overview.rates.selection != selection:
             self._say_only(
                 "The counts appear once every refine is judged and counted.\nEsc goes back meanwhile."
             )
@@ -121,9 +127,13 @@ class FleetScreen(ReviewingScreen):
             self.show_progress()
             return
 
-        def job() -> tuple[Overview, tables.WhatIfs]:
+        def job() -> tuple[Overview, tables.WhatIfs, Trial | None]:
             self._tallying.run(tallying(selection.rule))
-            return overview(snapshot, selection), stored_what_ifs(snapshot)
+            return (
+                overview(snapshot, selection),
+                stored_what_ifs(snapshot),
+                latest_trial(snapshot, selection.rule),
+            )
 
         def failed(error: Exception) -> None:
             self._say_only("Go back with Esc, and press F to try again.")
@@ -137,10 +147,10 @@ class FleetScreen(ReviewingScreen):
         self.set_focus(None)
         self.locate()
 
-    def _loaded(self, found: Overview, what_ifs: tables.WhatIfs) -> None:
+    def _loaded(self, found: Overview, what_ifs: tables.WhatIfs, trial: Trial | None) -> None:
         rates = found.rates
-        self.answer(*rates_answer(rates))
-        if not rates.models:
+        if not (rates.models or trial):
+            self.answer(*rates_answer(rates))
             if reach(self.snapshot):
                 self._say_only("u counts smaller apps too, and t changes the period.")
             else:
@@ -148,6 +158,13 @@ class FleetScreen(ReviewingScreen):
                 self._say_only("Add a history with: refine-replay import DB SOURCE")
             return
         self._overview, self._all_pages.display, self._nothing.display = found, True, False
+        self.trial.show(trial, rates.selection.rule)
+        if rates.models:
+            self._show_counts(found, what_ifs)
+        self._turn_to(self._page)
+
+    def _show_counts(self, found: Overview, what_ifs: tables.WhatIfs) -> None:
+        rates = found.rates
         self.chart.plot(found)
         self.rates.show(tables.rates_table(rates))
         losses, tokens = tables.losses_table(rates), tables.tokens_table(rates)
@@ -161,10 +178,9 @@ class FleetScreen(ReviewingScreen):
         self.words.show(said)
         self._show_thresholds()
         self.what_if.fill(what_ifs)
-        self._turn_to(self._page)
 
     def _show_thresholds(self) -> None:
-        if self._overview is None:
+        if self._overview is None or not self._overview.rates.models:
             return
         rates, sweep, yours = self._overview.rates, self._overview.sweeps[self._fields], self.thresholds
         sliders: list[list[Part]] = [
@@ -192,21 +208,23 @@ class FleetScreen(ReviewingScreen):
         self._page, is_roomy = page, self.has_class("-roomy")
         if self._overview is None:
             return
+        pages = range(len(_PAGES)) if self._overview.rates.models else [_TRIAL]
+        self._page = page = page if page in pages else _TRIAL
         for number, each in enumerate(self._pages):
-            each.display = is_roomy or number == page
+            each.display = number == page or (is_roomy and _TRIAL not in (number, page))
+        if not self.unreviewed:
+            self.answer(*self.trial.answer if page == _TRIAL else rates_answer(self._overview.rates))
         if self.focused not in self._panes(page):
-            self.set_focus(next(pane for pane in self._panes(page) if isinstance(pane, Counts)))
+            self.set_focus(next(pane for pane in self._panes(page) if pane is not self.words))
         selection, newest = self._overview.rates.selection, reach(self.snapshot)
         since = f" from {selection.since:%m-%d}" if selection.since else ""
         is_usual = selection == Selection(selection.rule)
+        counted = f"js>{size(selection.min_size)}{since}" * (page != _TRIAL)
+        ends = f" · data ends {ago(newest)}, {when(newest)}" if newest else ""
         self.locate(
-            *(
-                self._tab(number, is_named=is_usual or self.size.width >= 100)
-                for number in range(len(_PAGES))
-                if not is_roomy
-            ),
-            (f"js>{size(selection.min_size)}{since}", "muted" if is_usual else "warn"),
-            if_room=(f" · data ends {ago(newest)}, {when(newest)}" if newest else "", "muted"),
+            *(self._tab(number, is_named=is_usual or self.size.width >= 100) for number in pages),
+            (counted * (not is_usual), "warn"),
+            if_room=(counted * is_usual + ends, "muted"),
         )
 
     def _tab(self, number: int, *, is_named: bool) -> Content:
@@ -221,17 +239,18 @@ class FleetScreen(ReviewingScreen):
 
     def _panes(self, page: int) -> Sequence[Widget]:
         choosing = [self.yours, self.what_if, *[self.map] * self.has_class("-roomy")]
-        pages: list[Sequence[Widget]] = [[self.rates], [self.words, self.losses], choosing]
+        pages: list[Sequence[Widget]] = [[self.rates], [self.words, self.losses], choosing, [self.trial.pane]]
         return pages[page]
 
     def action_page(self, page: int) -> None:
         self._turn_to(page)
 
     def action_pane(self, step: int, *, only_counts: bool = False) -> None:
-        """The words are a stop only where they have to be scrolled."""
+        """The words are a stop only where they have to be scrolled, and the trial only if there is one."""
         panes = [
             (page, pane)
             for page in range(len(_PAGES))
+            if page in (self._page, *range(_TRIAL)) or self.trial.counts.display
             for pane in self._panes(page)
             if pane is self.focused or pane is not self.words or (self.words.max_scroll_y and not only_counts)
         ]
@@ -275,7 +294,7 @@ class FleetScreen(ReviewingScreen):
             self._turn_to(2)
 
     def action_what_if(self) -> None:
-        if self._overview:
+        if self._overview and self._overview.rates.models:
             self._turn_to(2)
             self.set_focus(self.what_if)
             self.what_if.replay_all()

@@ -8,6 +8,7 @@ from textual.app import ComposeResult
 from refine_replay.errors import InputError
 from refine_replay.model.entries import Entry
 from refine_replay.store import entry
+from refine_replay.store.trials import guard_verdict
 from refine_replay.store.verdicts import judgement_of
 from refine_replay.wording import plural, when
 from refine_replay_tui.keys import BindingType, bind
@@ -19,6 +20,7 @@ from refine_replay_tui.screens.excerpts import Excerpt, id_of
 from refine_replay_tui.screens.replay import ReplayScreen
 from refine_replay_tui.signs import Part, signed
 from refine_replay_tui.text.fleet.tables import Behind
+from refine_replay_tui.text.fleet.trial import guard_said
 from refine_replay_tui.text.incidents import aftermath, first_line, size_change
 from refine_replay_tui.widgets.reader import Reader
 from refine_replay_tui.widgets.rows import Column, Row, RowList
@@ -101,7 +103,10 @@ class RefinesScreen(BaseScreen):
         event = self.selected
         facts = [f"{event.app}/{event.short_id}", when(event.at), event.model, f"under {event.policy}"]
         self.details.border_title = text(" · ".join(filter(None, facts)))
-        self.details.show(verdict_lines(self.snapshot, event))
+        lines = verdict_lines(self.snapshot, event)
+        if said := guard_verdict(self.snapshot, event.key):
+            lines.insert(0, [(f"{'your guard':11}", "muted"), guard_said(said)])
+        self.details.show(lines)
 
     def excerpt(self) -> Excerpt:
         return id_of(self.selected)

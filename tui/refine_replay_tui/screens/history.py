@@ -92,11 +92,12 @@ class HistoryScreen(ReviewingScreen):
         self.work("story", job, lambda found: self._loaded(*found))
 
     def _loaded(self, story: Story, points: list[Point], matches: list[int], is_whole: bool) -> None:
+        was_on = self._story and self._story.events[self.table.cursor].key
         is_first, self._story, self.can_answer = self._story is None, story, is_whole
         # Words that every event holds, such as a customer's id, found the app and point to no event.
         self._matches = [] if is_first and len(matches) == len(story.events) else matches
         self._words = self._words if self._matches else ""
-        cursor = None
+        cursor = story.positions.get(was_on or 0)
         if is_first:
             cursor = self._matches[0] if self._matches else len(story.events) - 1
             cursor = story.positions.get(self._at or 0, cursor)

@@ -67,6 +67,10 @@ class QueueScreen(ReviewingScreen):
         """A title, and lines."""
         raise NotImplementedError
 
+    def key_now(self) -> int | None:
+        """The key that the selected row has after a reload, so that the cursor can stay on it."""
+        return self.selected
+
     def body(self) -> ComposeResult:
         self.answer(("… loading", "unsure"))
         yield self.table
@@ -90,6 +94,8 @@ class QueueScreen(ReviewingScreen):
 
     def list_keys(self, keys: Sequence[int], noun: str, empty: str) -> None:
         cursor = None if self._listed_for == self.wanted else 0
+        if cursor is None and self.keys and (key := self.key_now()) in keys:
+            cursor = keys.index(key)
         self.keys, self._listed_for = keys, self.wanted
         self.table.show(len(keys), lambda at: self.row_of(keys[at]), cursor=cursor, empty=empty)
         self.details.display = bool(keys)
@@ -168,8 +174,9 @@ class QueueScreen(ReviewingScreen):
             raise InputError("this snapshot remembers no source; add one with refine-replay import")
 
         def imported(report: ImportReport) -> None:
-            said = [f"Imported {plural(report.added, 'new event')}.", *report.warnings[:5]]
-            self.notify("\n".join(said), severity="warning" if report.warnings else "information")
+            troubles = [*report.failures, *report.warnings]
+            said = [f"Imported {plural(report.added, 'new event')}.", *troubles[:5]]
+            self.notify("\n".join(said), severity="warning" if troubles else "information")
             self.reload()
 
         self.notify("Importing…")

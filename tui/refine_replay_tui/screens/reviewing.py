@@ -47,6 +47,9 @@ class ReviewingScreen(BaseScreen):
             self.work("review", judge, ended, ended)
         then()
 
+    def data_changed(self) -> None:
+        self.came_into_view()
+
     def show_progress(self) -> None:
         """Puts the state of the review on the first line, unless it is complete."""
         if self.unreviewed is None or self.can_answer:

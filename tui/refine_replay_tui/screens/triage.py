@@ -8,7 +8,7 @@ from refine_replay.incidents.recovery import version_before
 from refine_replay.model.filters import Filter
 from refine_replay.model.incidents import Incident
 from refine_replay.store import entry, queue
-from refine_replay.store.incidents import incident
+from refine_replay.store.incidents import incident, incident_with
 from refine_replay.wording import plural, size, when
 from refine_replay_tui.keys import BindingType, bind
 from refine_replay_tui.screens.app_actions import ask_for_fixture, ask_for_mark, ask_for_report
@@ -54,6 +54,13 @@ class TriageScreen(QueueScreen):
         bind("f", "fixture", "Pin the incident's worst refine as a regression fixture", "fixture"),
         bind("D", "disagreements", "List the refines on which the two rules disagree", "rules disagree"),
     ]
+
+    _shown: Incident | None = None
+
+    def key_now(self) -> int | None:
+        """A review makes new keys. An incident that was just marked is done with, so the cursor leaves it."""
+        found = self._shown and incident_with(self.snapshot, self._shown.first_event, self.rule)
+        return found.key if found and self._shown and found.mark == self._shown.mark else None
 
     def load(self) -> None:
         snapshot, rule, wanted = self.snapshot, self.rule, self.wanted
@@ -114,6 +121,7 @@ class TriageScreen(QueueScreen):
         if found is None:
             self.reload()
             return "", [[_REPLACED]]
+        self._shown = found
         worst, before = (
             entry(self.snapshot, found.worst_event),
             version_before(self.snapshot, found.first_event),

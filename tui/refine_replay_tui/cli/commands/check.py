@@ -38,9 +38,9 @@ def command(parent: str, output: str, rule: RuleName, as_json: bool) -> Exit:
 
 
 def _show(judgement: Judgement) -> None:
-    from refine_replay.wording import listed
+    from refine_replay_tui.text.judgements import finding_line, reason, unjudged_lines
 
-    headline = f"{judgement.verdict.upper()} under {judgement.rule}: {_reason(judgement)}."
+    headline = f"{judgement.verdict.upper()} under {judgement.rule}: {reason(judgement)}."
     say((headline, sign_of(judgement.verdict).tone))
     for check in sorted(judgement.checked, key=lambda check: not check.destroyed):
         say()
@@ -50,31 +50,9 @@ def _show(judgement: Judgement) -> None:
     if judgement.findings or judgement.skipped:
         say()
     for found in judgement.findings:
-        notes = [found.check, *["in the parent"] * found.in_parent, *["inherited"] * found.inherited]
-        say(f"{found.field}:{found.line}: {found.severity}: {found.message} ({', '.join(notes)})")
-    for reason in dict.fromkeys(reason for _, reason in judgement.skipped):
-        say(
-            f"Not judged ({reason}): {listed([field for field, why in judgement.skipped if why == reason], 10)}"
-        )
-
-
-def _reason(judgement: Judgement) -> str:
-    from refine_replay.wording import listed, plural
-
-    match judgement.verdict:
-        case "destroyed":
-            fields = listed([check.field for check in judgement.checked if check.destroyed])
-            return f"{plural(judgement.lost, 'character')} lost" + (fields and f" from {fields}")
-        case "broken":
-            return f"{plural(len(judgement.new_blockers), 'new blocker')}, nothing lost"
-        case "ok" if judgement.checked:
-            return f"{plural(len(judgement.checked), 'changed field')} judged, none destroyed"
-        case "ok":
-            return "no field that the rule judges has changed"
-        case "skipped":
-            return "the rule could judge nothing here"
-        case "unverified":
-            return "a check could not run"
+        say(finding_line(found))
+    for line in unjudged_lines(judgement):
+        say(line)
 
 
 def _measures(check: FieldCheck, rule: RuleName) -> list[tuple[str, str]]:

@@ -40,7 +40,7 @@ def command(db: str, search: tuple[str, ...], rule: RuleName, as_json: bool) -> 
         ]
         counts = queue.verdict_counts(snapshot, rule)
         if as_json:
-            say_json([_as_json(snapshot, found) for found in incidents])
+            say_json([incident_row(snapshot, found) for found in incidents])
         else:
             worst = incidents[0] if incidents and not wanted else None
             say(*fleet_answer(queue.totals(snapshot, rule), worst), unjudged_words(counts))
@@ -71,7 +71,7 @@ def _row(snapshot: Snapshot, found: Incident) -> list[Part]:
     ]
 
 
-def _as_json(snapshot: Snapshot, found: Incident) -> dict[str, Any]:
+def incident_row(snapshot: Snapshot, found: Incident) -> dict[str, Any]:
     before = version_before(snapshot, found.first_event)
     return {
         **{
