@@ -1,12 +1,13 @@
 PYTHON ?= python3
 BIN := .venv/bin
+NODE_PACKAGES := tests/verify/packages
 
 .PHONY: demo test lint bench
 
 demo: .venv/installed
 	$(BIN)/refine-replay demo
 
-test: .venv/installed-dev
+test: .venv/installed-dev $(NODE_PACKAGES)/node_modules
 	$(BIN)/pytest -q -n auto
 
 lint: .venv/installed-dev
@@ -17,6 +18,10 @@ lint: .venv/installed-dev
 
 bench: .venv/installed-dev
 	$(BIN)/python -m tests.benchmarks.speed $(ARGS)
+
+# Without npm, the tests that build an app are skipped.
+$(NODE_PACKAGES)/node_modules: $(NODE_PACKAGES)/package.json
+	-cd $(NODE_PACKAGES) && npm install --silent --no-package-lock --no-audit --no-fund && touch node_modules
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

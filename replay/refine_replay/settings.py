@@ -20,6 +20,7 @@ class Settings:
     glue_end: str = "<!-- platform-glue:end -->"
     browser: str = ""
     platform_api: str = ""
+    packages: str = ""
     data_dir: str = ""
 
     @property

@@ -32,7 +32,8 @@ def forget(snapshot: Snapshot, app: str) -> int:
             "EXCEPT SELECT code_hash FROM render_apps WHERE app != :app)",
             {"app": app},
         )
-        connection.execute("DELETE FROM render_apps WHERE app = ?", (app,))
+        for table in ("render_apps", "judge_answers"):
+            connection.execute(f"DELETE FROM {table} WHERE app = ?", (app,))
         connection.execute("DELETE FROM sources WHERE json_extract(options, '$.app') = ?", (app,))
         leaning = f"SELECT key FROM texts WHERE base IN ({_UNUSED_TEXTS}) AND key NOT IN ({_UNUSED_TEXTS})"
         for (text,) in snapshot.rows(leaning):

@@ -145,6 +145,9 @@ CREATE TABLE alerts (
 );
 CREATE TABLE live_runs (key INTEGER PRIMARY KEY, event INTEGER NOT NULL REFERENCES events, run TEXT NOT NULL);
 CREATE INDEX live_runs_by_event ON live_runs (event);
+CREATE TABLE judge_answers (
+    app TEXT NOT NULL, question TEXT NOT NULL, answer TEXT NOT NULL, PRIMARY KEY (app, question)
+);
 ALTER TABLE events ADD COLUMN changes INTEGER REFERENCES versions;
 ALTER TABLE attempts ADD COLUMN answer INTEGER REFERENCES texts;
 ALTER TABLE apps ADD COLUMN head TEXT;
