@@ -294,3 +294,33 @@ def test_a_wal_database_or_snapshot_on_a_read_only_mount(sqlite, cli, db, tmp_pa
         holding_the_log_open.execute("SELECT * FROM apps").fetchall()
         cli("triage", db)
         assert mounted("s.db", "export", mount / "s.db").stdout == cli("export", db).out
+
+
+@pytest.mark.parametrize("quote", ["", '"'])
+@pytest.mark.parametrize(
+    "copied",
+    [
+        "edits TO STDOUT (HEADER)",
+        "(SELECT app, id, at, json_build_object('js', js) AS fields FROM edits) TO STDOUT (HEADER)",
+        "(SELECT row_to_json(edits) FROM edits) TO STDOUT",
+        "(SELECT row_to_json(edits) FROM edits) TO STDOUT (HEADER)",
+        "(SELECT json_agg(edits) FROM edits) TO STDOUT",
+    ],
+)
+def test_the_default_text_of_copy(postgres, tmp_path, copied, quote):
+    codes = [f"function é() {{\n\treturn {quote}\\n{quote} + {number};\r\n}}\n" for number in (1, 2)]
+    postgres.execute("CREATE TABLE edits (app text, id int, at int, js text)")
+    for number, code in enumerate(codes):
+        postgres.execute("INSERT INTO edits VALUES ('a', %s, 0, %s)", (number, code))
+    with postgres.execute("SELECT").copy(f"COPY {copied}") as copy:
+        (tmp_path / "export").write_bytes(b"".join(map(bytes, copy)))
+    assert [event.fields for event in read(tmp_path / "export")] == [{"js": code} for code in codes]
+
+
+def test_a_better_query_completes_events_and_takes_the_place_of_the_first(sqlite, cli, db):
+    query = "SELECT app, id, at, kind, js AS {} FROM events"
+    cli("import", db, sqlite.url, "--query", query.format("program"))
+    assert cli("import", db, sqlite.url, "--query", query.format("js"), "--json").json["completed"]
+    with Snapshot(db) as snapshot:
+        report = reimport(snapshot)
+    assert (report.known, report.completed, report.failures) == (7, 0, [])

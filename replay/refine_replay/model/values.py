@@ -129,6 +129,15 @@ def _split(text: str, separator: str | None) -> list[Any] | None:
     return [] if parsed == {} else [parsed]
 
 
+def first_repeated(names: Iterable[str]) -> str | None:
+    seen = set()
+    for name in names:
+        if name in seen:
+            return name
+        seen.add(name)
+    return None
+
+
 def check_fields(fields: Mapping[str, Any]) -> None:
     for name, value in fields.items():
         if not name.isascii() and _SURROGATE.search(name):

@@ -13,10 +13,10 @@ from typing import Any
 from refine_replay import limits
 from refine_replay.errors import InputError
 from refine_replay.model.format import ATTEMPT_KEYS, EVENT_KEYS, plain_key
-from refine_replay.model.values import as_count, as_name, parse_json
+from refine_replay.model.values import as_count, as_name, first_repeated, parse_json
 from refine_replay.sources.connections import Connection
 from refine_replay.sources.options import ATTEMPT_NUMBER, ImportOptions
-from refine_replay.sources.rows import Columns, Row, first_repeated
+from refine_replay.sources.rows import Columns, Row
 
 _LEADING_COMMENTS = re.compile(r"(?:\s++|--[^\n]*+|/\*.*?\*/|\()*+", re.DOTALL)
 # Text whose order is known: a count, perhaps after a prefix, and a time in ISO 8601 and UTC.

@@ -5,14 +5,15 @@ from collections.abc import Callable, Iterator
 from typing import IO
 
 from refine_replay.errors import InputError
-from refine_replay.sources.json_files import document_rows, line_rows, why_not_decoded
+from refine_replay.sources.copy_text import is_copied_json, is_copied_table, unescaped_chunks
+from refine_replay.sources.json_files import document_rows, line_rows, unpacked_rows, why_not_decoded
 from refine_replay.sources.options import FileFormat, ImportOptions
 from refine_replay.sources.rows import Columns, Row
-from refine_replay.sources.streams import utf8_stream
+from refine_replay.sources.streams import filtered, utf8_stream
 from refine_replay.sources.tables import table_rows
 
 _DOCUMENT = re.compile(rb"\s*+(?:\[\s*+(?:[{\]]|\Z)|\{[ \t]*+[\r\n]|\{[^\n\r]*+\r[^\n])")
-_ESCAPED_NULL = re.compile(rb"\t\\N[\t\r\n]")
+_COPIED_HEADING = re.compile(rb"\w*\r?\n?(?=\[?\{\")")
 _OTHER_FORMATS = {
     b"PK\x03\x04": "a zip archive or a workbook; unpack it, or save the sheet as CSV",
     b"\xd0\xcf\x11\xe0": "a workbook; save the sheet as CSV",
@@ -32,11 +33,22 @@ def file_rows(
 ) -> Iterator[Row]:
     try:
         head, stream = utf8_stream(file, options.encoding, advanced)
-        match options.format or _format_of(head, name):
+        layout = options.format or _format_of(head, name)
+        if layout.startswith("escaped") and not options.format and b"\t\\N" not in head:
+            plain = "csv" if layout == "escaped-tsv" else "jsonl"
+            warn(
+                "it is read as the text of psql's \\copy, where \\n is a line break;"
+                f" if it is not, pass --format {plain}"
+            )
+        match layout:
             case "jsonl":
-                yield from line_rows(stream)
+                yield from unpacked_rows(line_rows(stream), columns)
             case "json":
-                yield from document_rows(stream)
+                yield from unpacked_rows(document_rows(stream), columns)
+            case "escaped-json":
+                if heading := _COPIED_HEADING.match(head):
+                    stream.read(heading.end())
+                yield from unpacked_rows(document_rows(filtered(stream, unescaped_chunks)), columns)
             case table:
                 yield from table_rows(stream, columns, warn, escaped=table == "escaped-tsv")
     except UnicodeError as error:
@@ -49,6 +61,8 @@ def _format_of(head: bytes, name: str) -> FileFormat:
             raise InputError(f"it is {what}")
     if b"\0" in head[:16]:
         raise InputError("it is not UTF-8 text; if it is text, name its encoding, as in --encoding utf-16")
+    if _COPIED_HEADING.match(head) and is_copied_json(head):
+        return "escaped-json"
     if _DOCUMENT.match(head):
         return "json"
     suffix = name.lower().removesuffix(".gz").rpartition(".")[2]
@@ -59,4 +73,4 @@ def _format_of(head: bytes, name: str) -> FileFormat:
         or (start == b"{" and suffix not in ("csv", "tsv"))
     ):
         return "jsonl"
-    return "escaped-tsv" if _ESCAPED_NULL.search(head) and b'\t"{' not in head else "csv"
+    return "escaped-tsv" if is_copied_table(head) else "csv"

@@ -134,13 +134,16 @@ def _read_text(path: str, limit: int) -> str:
 
 def _json_fields(path: str) -> dict[str, Any]:
     from refine_replay.model.values import check_fields, parse_json, type_name
+    from refine_replay.model.wrapped_files import listed_files, unwrapped
 
     text = _read_text(path, limits.RECORD_BYTES).removeprefix("\ufeff")
     try:
         fields = parse_json(text)
+        fields = listed_files(fields) or fields if isinstance(fields, list) else fields
         if not isinstance(fields, dict):
             raise InputError(f"expected an object of fields, not {type_name(fields)}")
         check_fields(fields)
+        fields = dict(unwrapped(fields))
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
     return with_core_names(fields)

@@ -6,17 +6,23 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
+from typing import Any
 
 import msgspec
 
 from refine_replay import limits
 from refine_replay.errors import InputError
+from refine_replay.model.format import EVENT_KEYS
 from refine_replay.model.values import DECODER, parse_json, why_not_json
-from refine_replay.sources.rows import Row
+from refine_replay.sources.rows import Columns, Row
 
 _NOT_SPACE = re.compile(r"[^ \t\r\n]")
 # A value that the end of the buffer cuts short fails no further back than this, unless it is a string.
 _LONGEST_TOKEN = 16
+_USUAL_WRAPPERS = ("data", "rows", "items", "results", "records", "events")
+_TOO_LARGE = (
+    f"{limits.RECORD_TOO_LARGE}; if it wraps a list of records, unwrap it first, as with jq -c '.data[]'"
+)
 
 
 def line_rows(stream: io.BufferedReader) -> Iterator[Row]:
@@ -24,7 +30,7 @@ def line_rows(stream: io.BufferedReader) -> Iterator[Row]:
     for line in iter(partial(stream.readline, limits.RECORD_BYTES + 1), b""):
         number += 1
         if len(line) > limits.RECORD_BYTES:
-            yield f"line {number}", InputError(limits.RECORD_TOO_LARGE)
+            yield f"line {number}", InputError(_TOO_LARGE)
             while line and not line.endswith(b"\n"):
                 line = stream.readline(limits.MEBIBYTE)
         elif line.isspace():
@@ -59,6 +65,32 @@ def why_not_decoded(error: UnicodeError) -> str:
         f"the byte 0x{error.object[error.start]:02x} does not decode as {error.encoding.upper()};"
         " name the file's encoding with --encoding, such as cp1252 or utf-16"
     )
+
+
+def unpacked_rows(rows: Iterator[Row], columns: Columns) -> Iterator[Row]:
+    """An API wraps its records, as in {"data": [...]}. An object with no id and time that holds such a list is that."""
+    for place, record in rows:
+        if (
+            isinstance(record, dict)
+            and not ("id" in record and "at" in record)
+            and (found := _records_in(record, columns))
+        ):
+            yield from ((f"{place} ({found[0]}[{number}])", each) for number, each in enumerate(found[1]))
+        else:
+            yield place, record
+
+
+def _records_in(wrapper: dict[str, Any], columns: Columns, depth: int = 0) -> tuple[str, list[Any]] | None:
+    has = len({"id", "at"} & columns.offered(wrapper))
+    for key, value in wrapper.items() if has < 2 and depth < 3 else ():
+        if columns.name(key) in EVENT_KEYS:
+            continue
+        if isinstance(value, list) and value and isinstance(value[0], dict):
+            if len({"id", "at"} & columns.offered(value[0])) > has or (key in _USUAL_WRAPPERS and not has):
+                return key, value
+        elif isinstance(value, dict) and (found := _records_in(value, columns, depth + 1)):
+            return f"{key}.{found[0]}", found[1]
+    return None
 
 
 def document_rows(stream: io.BufferedReader) -> Iterator[Row]:
@@ -114,7 +146,7 @@ class _Text:
                     error.msg.startswith("Unterminated") or len(self._window) - error.pos < _LONGEST_TOKEN
                 )
                 if is_cut and len(self._window) - self._position > limits.RECORD_BYTES:
-                    raise InputError(f"{place}: {limits.RECORD_TOO_LARGE}") from None
+                    raise InputError(f"{place}: {_TOO_LARGE}") from None
                 if not (is_cut and self._read_more()):
                     self._move_to(error.pos)
                     why = error.msg.removesuffix(" at").removesuffix(" starting")

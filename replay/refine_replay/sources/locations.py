@@ -13,7 +13,7 @@ from typing import IO, TYPE_CHECKING, Any, TypeAlias
 from refine_replay.errors import InputError
 from refine_replay.model.records import Event, Kind
 from refine_replay.sources.options import ImportOptions
-from refine_replay.sources.rows import Columns, Row
+from refine_replay.sources.rows import Columns, Row, should_have_code
 from refine_replay.sources.urls import database_url
 from refine_replay.wording import plural, short_id
 
@@ -45,7 +45,7 @@ class Origin(ABC):
     While it is read, `extent` has a unit, how many are read and of how many. Afterwards `cursor` says where it ended.
     """
 
-    is_repository = False
+    is_repository = is_file = False
 
     def __init__(self, name: str, location: str | None, options: ImportOptions) -> None:
         self.name, self.location, self.options = name, location, options
@@ -61,6 +61,16 @@ class Origin(ABC):
     def complete(self, stored: Event, new: Event) -> Event | None:
         """The event to keep when an id comes back with other content, or None if that is a bad record."""
         return None
+
+
+class _Records(Origin):
+    """A source whose records are mapped to events."""
+
+    def complete(self, stored: Event, new: Event) -> Event | None:
+        from refine_replay.sources.remapping import is_better_mapped
+
+        is_mapped = bool(self.options.renames or self.options.query or self.options.changed_only)
+        return new if is_better_mapped(stored, new, is_mapped=is_mapped) else None
 
 
 def locate(source: str | Path, options: ImportOptions, is_sqlite: Callable[[Path], bool]) -> Origin:
@@ -88,7 +98,9 @@ def locate(source: str | Path, options: ImportOptions, is_sqlite: Callable[[Path
     return _File(path, options)
 
 
-class _File(Origin):
+class _File(_Records):
+    is_file = True
+
     def __init__(self, path: Path | None, options: ImportOptions) -> None:
         lasting = path and path.is_file() and not str(path).startswith(("/dev/", "/proc/"))
         location = str(path.resolve()) if path and lasting else None
@@ -97,7 +109,8 @@ class _File(Origin):
         self._path = path
 
     def is_unchanged_since(self, cursor: Any) -> bool:
-        return cursor is not None and cursor == self._stamp()
+        stamp = self._stamp()  # An older snapshot's stamp has fewer keys.
+        return bool(cursor and stamp and cursor.items() <= stamp.items())
 
     def read(self, reader: Reader) -> Generator[Reading, None, None]:
         from refine_replay.sources.files import file_rows
@@ -121,7 +134,11 @@ class _File(Origin):
 
     def _stamp(self) -> dict[str, int] | None:
         status = os.stat(self.location) if self.location else None
-        return status and {"size": status.st_size, "modified": status.st_mtime_ns}
+        return status and {
+            "size": status.st_size,
+            "modified": status.st_mtime_ns,
+            "touched": status.st_ctime_ns,
+        }
 
 
 class _Repository(Origin):
@@ -162,7 +179,7 @@ class _Repository(Origin):
             return stamp | ({"subfolder": repository.subfolder} if repository.subfolder else {})
 
 
-class _Database(Origin):
+class _Database(_Records):
     def __init__(
         self,
         name: str,
@@ -195,7 +212,7 @@ def _readings(rows: Iterator[Row], columns: Columns, warn: Callable[[str], None]
             event = record if isinstance(record, InputError) else columns.event(record)
         except InputError as error:
             event = error
-        if isinstance(event, Event) and not event.brings_code and _should_have_code(event):
+        if isinstance(event, Event) and not event.brings_code and should_have_code(event):
             codeless, first_codeless = codeless + 1, first_codeless or place
         yield place, event
     if codeless:
@@ -206,7 +223,3 @@ def _readings(rows: Iterator[Row], columns: Columns, warn: Callable[[str], None]
     if place:
         for message in columns.doubts():
             warn(message)
-
-
-def _should_have_code(event: Event) -> bool:
-    return event.status == "published" and event.kind in ("generate", "refine", "save")

@@ -1,20 +1,20 @@
 """How a source is to be read."""
 
 import codecs
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal, Self, TypeAlias
 
 from refine_replay.errors import InputError
 from refine_replay.model.fields import CORE_FIELDS
-from refine_replay.model.format import ATTEMPT_KEYS, EVENT_KEYS
+from refine_replay.model.format import ATTEMPT_KEYS, EVENT_KEYS, OPTIONAL_KEYS
 from refine_replay.model.times import DateOrder
 
-FileFormat: TypeAlias = Literal["jsonl", "json", "csv", "escaped-tsv"]
+FileFormat: TypeAlias = Literal["jsonl", "json", "csv", "escaped-tsv", "escaped-json"]
 
 FIELD_PREFIX = "fields."
 ATTEMPT_NUMBER = "attempt"
-_COLUMN_KEYS = EVENT_KEYS | ATTEMPT_KEYS | {*CORE_FIELDS, ATTEMPT_NUMBER}
+_COLUMN_KEYS = EVENT_KEYS | ATTEMPT_KEYS | OPTIONAL_KEYS | {*CORE_FIELDS, ATTEMPT_NUMBER}
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +30,9 @@ class ImportOptions:
     format: FileFormat | None = None
     date_order: DateOrder | None = None
     skip_bad: bool = False
+    changed_only: bool = False
+    not_code: Sequence[str] = ()
+    is_whole: bool = False  # The file is all that its snapshot holds, as when it is opened directly.
 
     def __post_init__(self) -> None:
         if self.app is not None and not self.app.strip():
@@ -43,7 +46,9 @@ class ImportOptions:
             raise InputError(f"there is no text encoding {self.encoding!r}; try cp1252 or utf-16") from None
 
     def as_json(self) -> dict[str, Any]:
-        return {name: value for name, value in asdict(self).items() if value}
+        return {
+            name: value for name, value in (asdict(self) | {"not_code": list(self.not_code)}).items() if value
+        }
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> Self:

@@ -38,6 +38,12 @@ def utf8_stream(
     return head, _reader(chain([head], chunks))
 
 
+def filtered(
+    stream: io.BufferedReader, change: Callable[[Iterable[bytes]], Iterable[bytes]]
+) -> io.BufferedReader:
+    return _reader(change(iter(partial(stream.read, _CHUNK), b"")))
+
+
 def _peek(chunks: Iterator[bytes]) -> tuple[bytes, Iterator[bytes]]:
     head = next(chunks, b"")
     return head, chain([head], chunks)

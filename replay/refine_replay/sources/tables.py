@@ -4,14 +4,19 @@ import csv
 import io
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import compress
 from typing import Any
 
+from cachetools import LRUCache
+
 from refine_replay import limits
 from refine_replay.errors import InputError
 from refine_replay.model.format import EVENT_KEYS
-from refine_replay.sources.rows import Columns, Row, first_repeated, is_field_column
+from refine_replay.model.values import first_repeated, parse_json
+from refine_replay.sources.copy_text import unescaped
+from refine_replay.sources.rows import Columns, Row, is_field_column
 
 _SEPARATORS = ",\t;|"
 _MOST_TITLE_LINES = 50
@@ -19,9 +24,9 @@ _LONGEST_HEADER = 100_000
 _NULLS = frozenset(("", "\\N", "NULL", "null"))
 _ROW_COUNT = re.compile(r"\(\d+ rows?\)")
 _WHOLE_WITH_POINT = re.compile(r"(\d+)\.0")
-_ESCAPE = re.compile(r"\\(.)")
-_ESCAPED = {"b": "\b", "f": "\f", "n": "\n", "r": "\r", "t": "\t", "v": "\v", "0": "\0"}
 _EXCELS_LONGEST_CELL = 32_767
+_APPS_REMEMBERED = 64
+_TELLING_LENGTH = 24
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +43,7 @@ class _Lines:
         self._file = io.TextIOWrapper(stream, encoding="utf-8", newline="")
         self.number = self.first = self.record_size = 0
         self.is_ended = True
+        self.last = ""
 
     def __iter__(self) -> Iterator[str]:
         while line := self._file.readline(limits.RECORD_BYTES + 1):
@@ -49,7 +55,7 @@ class _Lines:
             self.record_size += len(line)
             if self.record_size > limits.RECORD_BYTES:
                 raise csv.Error(limits.RECORD_TOO_LARGE)
-            self.is_ended = line[-1] in "\r\n"
+            self.is_ended, self.last = line[-1] in "\r\n", line[-1]
             yield line
 
 
@@ -75,6 +81,7 @@ def table_rows(
         strict=True,
     )
     has_warned_of_short_row = False
+    last_cells: LRUCache[str | None, str] = LRUCache(_APPS_REMEMBERED)
     for place, cells in _records(reader, lines):
         if _is_filler(cells, header):
             continue
@@ -94,13 +101,27 @@ def table_rows(
                 f"{place}: it has {len(cells)} cells and the header {len(names)}, so {', '.join(lacking):.100}"
                 " is read as gone, as in any later row that is short; was it cut?"
             )
+        if is_code[-1] and len(cells) == len(names):
+            app = cells[keys.index("app")] if "app" in keys else None
+            has_code = any(compress(cells, is_code))
+            if not lines.is_ended and has_code and _seems_cut(cells[-1], last_cells.get(app, ""), lines.last):
+                yield (
+                    place,
+                    InputError(
+                        f"the file ends inside {names[-1]} with no line break, so it seems cut short;"
+                        " export it again, or add the line break if it is whole"
+                    ),
+                )
+                continue
+            if cells[-1] not in _NULLS:
+                last_cells[app] = cells[-1]
+        if any(key == "at" and cell.startswith('"') for key, cell in zip(keys, cells, strict=False)):
+            cells = list(map(_without_json_quotes, cells))
         record: dict[str, Any] = {}
         for name, key, cell, code, trimmed in zip(names, keys, cells, is_code, is_trimmed, strict=False):
             text = cell.strip() if trimmed else cell
             if text not in _NULLS:
-                record[name] = (
-                    _ESCAPE.sub(lambda sign: _ESCAPED.get(sign[1], sign[1]), text) if escaped else text
-                )
+                record[name] = unescaped(text) if escaped else text
             elif key in EVENT_KEYS:
                 record[name] = None
             if code and len(cell) == _EXCELS_LONGEST_CELL:
@@ -110,9 +131,25 @@ def table_rows(
         yield place, _with_whole_ids(record, name_of)
 
 
+def _seems_cut(cell: str, before: str, last_sign: str) -> bool:
+    """Many whole files lack the last line break, so the cell must also stop where the app's last code went on."""
+    if len(cell) >= len(before):
+        return False
+    if last_sign == '"':  # It looks closed if it was cut between the two halves of a doubled quote.
+        return bool(cell) and f'{cell[-_TELLING_LENGTH:]}"' in before
+    return before.startswith(cell[:_TELLING_LENGTH]) or cell[-_TELLING_LENGTH:] in before[:-1]
+
+
+def _without_json_quotes(cell: str) -> str:
+    """Langfuse writes each cell as JSON, and then quotes that for CSV."""
+    with suppress(InputError):
+        return str(parse_json(cell)) if cell.startswith('"') else cell
+    return cell
+
+
 def _with_whole_ids(record: dict[str, Any], name_of: dict[str, str]) -> dict[str, Any]:
     """A data frame writes the id 11 as 11.0 in a column that has gaps."""
-    if (record.get(name_of["id"]) or "").isdecimal():
+    if (record.get(name_of.get("id", "")) or "").isdecimal():
         for name in (name_of.get("parent", ""), name_of.get("restores", "")):
             if whole := _WHOLE_WITH_POINT.fullmatch(record.get(name) or ""):
                 record[name] = whole[1]
@@ -155,13 +192,14 @@ def _find_header(lines: _Lines, columns: Columns) -> _Header:
         for separator in _SEPARATORS:
             cells = next(csv.reader([line[:_LONGEST_HEADER]], delimiter=separator, skipinitialspace=True), [])
             cells = [cell.strip() for cell in cells]
-            if {"id", "at"} <= set(map(columns.name, cells)):
+            if {"id", "at"} <= columns.offered(cells):
                 return _Header(cells, separator, f"{separator} " in line and not separator.isspace())
             likeliest = max(likeliest, cells, key=len)
     if len(likeliest) < 2 or not "".join(likeliest).isprintable():
         raise InputError("it is not a history: neither JSON Lines, a JSON array, CSV nor TSV")
-    lacking = [key for key in ("id", "at") if key not in map(columns.name, likeliest)]
+    lacking = [key for key in ("id", "at") if key not in columns.offered(likeliest)]
     raise InputError(
         f"no header names the column {' or '.join(lacking)} (the columns seem to be: {', '.join(likeliest):.200});"
-        f" say which it is, as in --map COLUMN={lacking[0]}"
+        f" say which it is, as in --map COLUMN={lacking[0]}. If it has no header, export it with one, as psql's"
+        " \\copy does WITH (FORMAT csv, HEADER)"
     )

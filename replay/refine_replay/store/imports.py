@@ -27,7 +27,9 @@ from refine_replay.store import (
     remember_source,
     sources,
 )
+from refine_replay.store.origins import forget_other_readings
 from refine_replay.store.repositories import follow_move
+from refine_replay.store.rereading import Rereading
 from refine_replay.store.timeline import event_ids
 
 _MOST_LISTED = 10_000
@@ -203,10 +205,12 @@ def _add_all(
     next_progress = 0.0
     if origin.is_repository:
         follow_move(snapshot, Path(origin.location or ""), origin.options.app or "", warn)
+    added_before, completed_before = batch.added, batch.completed
+    rereading = Rereading(snapshot, origin)
     reader = Reader(warn, lambda app: event_ids(snapshot, app), cursor, batch.check_out)
     with closing(_read(origin, reader)) as readings:
         for count, (place, event) in enumerate(readings, 1):
-            if error := _add(batch, event, origin) if isinstance(event, Event) else event:
+            if error := _add(batch, event, rereading) if isinstance(event, Event) else event:
                 bad = BadRecord(origin.name, place, str(error))
                 if not origin.options.skip_bad:
                     is_one_of_many = count > 1 and not isinstance(error, ConflictError)
@@ -223,18 +227,22 @@ def _add_all(
                 next_progress = time.monotonic() + _SECONDS_BETWEEN_PROGRESS
     if first_bad and bad_count == count and not conflicts and reach(snapshot) is None and not batch.added:
         raise InputError(f"{first_bad} (and no record could be read)")
+    rereading.finish(batch.added - added_before)
     report.skipped_count += bad_count
     if origin.location:
+        if origin.is_file or (origin.options.query and batch.completed > completed_before):
+            forget_other_readings(snapshot, origin.location, origin.options.as_json())
         # A row that was left out must be fetched again, in case it has been mended.
         reached = cursor if bad_count > conflicts and origin.options.cursor else origin.cursor
         remember_source(snapshot, origin.location, origin.options.as_json(), reached)
 
 
-def _add(batch: Batch, event: Event, origin: Origin) -> ConflictError | None:
+def _add(batch: Batch, event: Event, rereading: Rereading) -> ConflictError | None:
     try:
-        batch.add(event, origin.complete)
+        batch.add(event, rereading.complete)
     except ConflictError as conflict:
         return conflict
+    rereading.saw(event)
     return None
 
 

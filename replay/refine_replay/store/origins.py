@@ -41,6 +41,20 @@ def remember_source(
         )
 
 
+def forget_other_readings(snapshot: Snapshot, location: str, options: Mapping[str, Any]) -> None:
+    """Drop the other ways in which the same records were read, which fetching again would bring back."""
+
+    def records(given: Mapping[str, Any]) -> tuple[str | None, list[str]]:
+        return given.get("app"), given.get("query", "").lower().partition("from")[2].split()
+
+    with snapshot.writing() as connection:
+        for key, stored in snapshot.rows(
+            "SELECT key, options FROM sources WHERE location = ?", (text_column(location),)
+        ):
+            if records(json.loads(stored)) == records(options):
+                connection.execute("DELETE FROM sources WHERE key = ?", (key,))
+
+
 def reach(snapshot: Snapshot) -> datetime | None:
     """The time of the newest event."""
     newest = snapshot.value("SELECT max(last_at) FROM apps")

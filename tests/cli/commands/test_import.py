@@ -146,7 +146,7 @@ def test_a_history_in_place_of_a_snapshot(cli, tmp_path):
     assert f"Snapshot: {home}" in ran.err
     assert "the history starts here" in ran.err
     assert verdicts(cli, written(history, [record(2), record(3, SMALL)]))["v3"] == "destroyed"
-    assert f"are in {home}" in cli("scan", written(history, [record(2, SMALL)])).err
+    assert f"are in {home}" in cli("scan", written(history, ["junk"])).err
 
 
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=30)

@@ -25,21 +25,11 @@ def _opened(db: str) -> Snapshot:
     if not path.exists() or is_sqlite(path) or (path.is_file() and path.suffix in (".db", ".sqlite")):
         return Snapshot(path)
 
-    from refine_replay.store.imports import import_into, import_source
+    from refine_replay.store.homes import import_at_home
     from refine_replay_tui.cli.import_output import warn_of_imperfections
 
-    home = _home_of(path)
     with progress_line() as progress:
-        if not home.exists():
-            report = import_into(home, [path], progress=progress)
-        else:
-            try:
-                with Snapshot(home) as snapshot:
-                    report = import_source(snapshot, path, progress=progress)
-            except InputError as error:
-                raise InputError(
-                    f"{error} (what was read from it before, and its marks, are in {home})"
-                ) from error
+        home, report = import_at_home(path, _home_of(path), progress)
     warn_of_imperfections(report)
     warn(f"Snapshot: {home}")
     return Snapshot(home)

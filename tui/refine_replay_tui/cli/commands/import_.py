@@ -31,7 +31,17 @@ _ROWS_PREVIEWED = 5
 @click.option("--attempts-query", metavar="SQL", help="A SELECT that gives their attempts, by app and id.")
 @click.option("--cursor", metavar="COLUMN", help="A column that only grows: a repeat fetches only new rows.")
 @click.option("--full", is_flag=True, help="Fetch every row again, whatever --cursor has reached.")
-@click.option("--map", "renames", metavar="THEIRS=OURS", multiple=True, help="Rename a key. Repeatable.")
+@click.option(
+    "--map",
+    "renames",
+    metavar="THEIRS=OURS",
+    multiple=True,
+    help="Rename a key, or a path such as a.b[0]. Repeatable.",
+)
+@click.option("--changed-only", is_flag=True, help="Each record holds only the fields that it changed.")
+@click.option(
+    "--not-code", metavar="KEY", multiple=True, help="A key that looks like code but is no part of the app."
+)
 @click.option("--encoding", metavar="NAME", help="The encoding of files that are not UTF-8.")
 @click.option("--format", type=click.Choice(get_args(FileFormat)), help="Otherwise told from the content.")
 @click.option("--date-order", type=click.Choice(get_args(DateOrder)), help="How to read 03/04/2026.")
@@ -72,8 +82,11 @@ def command(
     parts = [
         f"Imported {plural(report.added, 'event')} of {apps} into {db}"
         if report.added
+        else f"No new events for {db}"
+        if report.completed
         else f"Nothing new for {db}"
     ]
+    parts += [f"{plural(report.completed, 'stored event')} completed"] if report.completed else []
     parts += [f"{report.known:,} already there"] if report.known else []
     parts += [f"{plural(report.skipped_count, 'bad record')} left out"] if report.skipped_count else []
     say("; ".join(parts) + ".")
@@ -113,7 +126,8 @@ def _described(event: Event) -> list[tuple[str, str]]:
         "model": event.model,
         "request": event.request and event.request[:200],
         "scope": ", ".join(event.scope or ()),
-        "fields": "none" if event.fields is None else _sizes(event.fields),
+        "fields": _sizes(event.fields) if event.fields is not None else None if event.brings_code else "none",
+        "changes": event.changes and _sizes(event.changes),
         "attempts": str(len(event.attempts) or ""),
         "also kept": listed(list(event.extra), 12),
     }
@@ -124,6 +138,6 @@ def _sizes(fields: Fields) -> str:
     def size(value: object) -> str:
         if isinstance(value, str):
             return "unchanged" if value == SENTINEL else plural(len(value), "character")
-        return omitted_because(value) or "JSON"
+        return omitted_because(value) or ("null" if value is None else "JSON")
 
     return listed([f"{name} ({size(value)})" for name, value in fields.items()])
