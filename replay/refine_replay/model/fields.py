@@ -13,6 +13,8 @@ SENTINEL = "@@REFINE_UNCHANGED@@"
 CORE_FIELDS = ("html", "css", "js")
 # A version with this field is only the part of an app that a log shows.
 OTHER_FILES = "(other files)"
+# How the name of a file starts that an agent edited outside its project.
+OUTSIDE = "(outside)/"
 _OMITTED = "$omitted"
 _ABSENT = object()
 

@@ -12,6 +12,7 @@ import tempfile
 import zlib
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import contextmanager
+from datetime import datetime
 from pathlib import Path
 from typing import IO, NamedTuple
 
@@ -141,6 +142,22 @@ class Repository:
         if not changing:
             raise InputError("it is in a git repository, but no commit of the current branch has this folder")
         return changing
+
+    def file_at(self, commit: str, path: str) -> bytes | None:
+        """`path` starts at the top of the repository."""
+        [content] = self.blobs([f"{commit}:{path}"], whole=True) if path.isprintable() else [None]
+        return content if isinstance(content, bytes) else None
+
+    def last_copy(
+        self, path: str, *, by: datetime | None = None, after: datetime | None = None
+    ) -> bytes | None:
+        """The file as it was last committed within those times, even if it has since been deleted."""
+        bounds = {"--min-age": by, "--max-age": after}
+        times = [f"{flag}={int(moment.timestamp())}" for flag, moment in bounds.items() if moment]
+        commits = (
+            self._run("rev-list", "-n", "5", *times, self.head, "--", f":(literal){path}").decode().split()
+        )
+        return next(filter(None, (self.file_at(commit, path) for commit in commits)), None)
 
     def oldest_commit(self) -> str:
         return self._run("rev-list", "--first-parent", "--max-parents=0", self.head).decode().strip()

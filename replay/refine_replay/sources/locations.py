@@ -37,6 +37,8 @@ class Reader:
     known_ids: Callable[[str], Collection[str]] = lambda app: ()
     cursor: Any = None
     check_out: Callable[[str, str, Mapping[str, tuple[Kind, str | None]]], None] = lambda *branch: None
+    commits: Callable[[str], list[tuple[str, str]]] = lambda start_of_hash: []
+    repository_of: Callable[[str], Path | None] = lambda app: None
 
 
 class Origin(ABC):
@@ -46,6 +48,8 @@ class Origin(ABC):
     """
 
     is_repository = is_file = False
+    # An agent's log is read after any repository, since it draws on its commits.
+    is_log = False
 
     def __init__(self, name: str, location: str | None, options: ImportOptions) -> None:
         self.name, self.location, self.options = name, location, options
@@ -89,6 +93,8 @@ def locate(source: str | Path, options: ImportOptions, is_sqlite: Callable[[Path
             raise InputError(f"{path} is not a SQLite database")
     if not os.path.exists(path):
         raise InputError(f"{path} does not exist")
+    if agents_log := _as_log(path, options):
+        return agents_log
     if path.is_dir():
         return _Repository(path, options)
     if is_sqlite(path):
@@ -96,6 +102,94 @@ def locate(source: str | Path, options: ImportOptions, is_sqlite: Callable[[Path
 
         return _Database(str(path), str(path.resolve()), options, partial(sqlite_connection, path))
     return _File(path, options)
+
+
+def _as_log(path: Path, options: ImportOptions) -> Origin | None:
+    from refine_replay.sources.git_objects import git_folder
+    from refine_replay.sources.logs.aider_commits import FILE_NAME, is_chat_history
+    from refine_replay.sources.logs.finding import holds_logs, log_at
+
+    if path.is_dir():
+        return _Logs(path, options) if holds_logs(path, options.encoding) else None
+    if not path.is_file() or str(path).startswith(("/dev/", "/proc/")) or options.renames:
+        return None
+    if not is_chat_history(path):
+        return _Logs(path, options) if log_at(path, options.encoding) else None
+    is_at_home = path.name == FILE_NAME and git_folder(path.parent)
+    return _Repository(path.parent, options) if is_at_home else _ChatHistory(path, options)
+
+
+def _stamp_of(path: Path) -> dict[str, int]:
+    return {
+        "size": (status := path.stat()).st_size,
+        "modified": status.st_mtime_ns,
+        "touched": status.st_ctime_ns,
+    }
+
+
+class _Logs(Origin):
+    """The logs of Claude Code and Codex."""
+
+    is_log = True
+
+    def __init__(self, path: Path, options: ImportOptions) -> None:
+        kept = ImportOptions(app=options.app, encoding=options.encoding, skip_bad=options.skip_bad)
+        super().__init__(str(path), str(path.resolve()), kept)
+        self._path = path
+
+    def is_unchanged_since(self, cursor: Any) -> bool:
+        from refine_replay.sources.logs.reading import stamps
+
+        return isinstance(cursor, dict) and cursor.get("logs") == stamps(self._path)
+
+    def read(self, reader: Reader) -> Generator[Reading, None, None]:
+        from refine_replay.sources.logs.reading import LogReader, stamps
+
+        last = reader.cursor if isinstance(reader.cursor, dict) else {}
+        logs = LogReader(
+            self.options, reader.warn, reader.known_ids, reader.repository_of, last.get("apps", {})
+        )
+        self.cursor = {"logs": stamps(self._path), "apps": logs.apps}
+        are_kept = all(map(reader.known_ids, logs.apps.values()))
+        before = last.get("logs", {}) if are_kept else {}
+        unchanged = {path for path, stamp in self.cursor["logs"].items() if before.get(path) == stamp}
+        for reading in logs.events(self._path, unchanged):
+            self.extent = ("logs", logs.done, logs.total)
+            yield reading
+
+    def complete(self, stored: Event, new: Event) -> Event | None:
+        from refine_replay.sources.logs.turns import fuller
+
+        return fuller(stored, new)
+
+
+class _ToldByAider(Origin):
+    """A source whose aider chat history completes the commits that are stored."""
+
+    def complete(self, stored: Event, new: Event) -> Event | None:
+        from refine_replay.sources.logs.aider_commits import with_attempts
+
+        return with_attempts(stored, new)
+
+
+class _ChatHistory(_ToldByAider):
+    """An aider chat history that lies apart from its repository."""
+
+    is_log = True
+
+    def __init__(self, path: Path, options: ImportOptions) -> None:
+        super().__init__(str(path), str(path.resolve()), ImportOptions(app=options.app))
+        self._path = path
+
+    def read(self, reader: Reader) -> Generator[Reading, None, None]:
+        from refine_replay.sources.logs.aider_commits import told_commits
+
+        if not reader.commits(""):
+            raise InputError(
+                "it is an aider chat history, which tells of a repository's commits;"
+                " name both, as in import DB REPOSITORY HISTORY"
+            )
+        yield from told_commits(self._path.read_bytes(), reader.commits, self.options.app, reader.warn)
 
 
 class _File(_Records):
@@ -133,15 +227,10 @@ class _File(_Records):
         return self._path.open("rb") if self._path else nullcontext(sys.stdin.buffer)
 
     def _stamp(self) -> dict[str, int] | None:
-        status = os.stat(self.location) if self.location else None
-        return status and {
-            "size": status.st_size,
-            "modified": status.st_mtime_ns,
-            "touched": status.st_ctime_ns,
-        }
+        return _stamp_of(Path(self.location)) if self.location else None
 
 
-class _Repository(Origin):
+class _Repository(_ToldByAider):
     is_repository = True
 
     def __init__(self, path: Path, options: ImportOptions) -> None:
@@ -158,6 +247,7 @@ class _Repository(Origin):
 
     def read(self, reader: Reader) -> Generator[Reading, None, None]:
         from refine_replay.sources.git import git_events
+        from refine_replay.sources.logs.aider_commits import history_of, told_commits
 
         self.cursor = self._stamp()
         totals: list[int] = []
@@ -169,13 +259,22 @@ class _Repository(Origin):
             for done, event in enumerate(events, 1):
                 self.extent = ("commits", done, totals[0])
                 yield f"commit {short_id(event.id)}", event
+        if reader.commits("") and (history := history_of(self._path)):
+            yield from told_commits(history, reader.commits, self._app, reader.warn)
 
     def _stamp(self) -> dict[str, Any]:
         from refine_replay.sources.git_kinds import REVISION
         from refine_replay.sources.git_objects import open_repository
+        from refine_replay.sources.logs.aider_commits import FILE_NAME
 
+        history = self._path / FILE_NAME
         with open_repository(self._path) as repository:
-            stamp = {"head": repository.head, "shallow": repository.shallow_digest, "kinds": REVISION}
+            stamp: dict[str, Any] = {
+                "head": repository.head,
+                "shallow": repository.shallow_digest,
+                "kinds": REVISION,
+            }
+            stamp["aider"] = _stamp_of(history) if history.is_file() else None
             return stamp | ({"subfolder": repository.subfolder} if repository.subfolder else {})
 
 

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
 from dataclasses import asdict, dataclass, field
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -28,7 +29,7 @@ from refine_replay.store import (
     sources,
 )
 from refine_replay.store.origins import forget_other_readings
-from refine_replay.store.repositories import follow_move
+from refine_replay.store.repositories import commits_starting, follow_move, repository_of
 from refine_replay.store.rereading import Rereading
 from refine_replay.store.timeline import event_ids
 
@@ -147,7 +148,7 @@ def _locate_all(given: Sequence[str | Path], options: ImportOptions | None) -> l
                 f"{repositories[origin.options.app].name} and {origin.name} would both be the app"
                 f" {origin.options.app}; import them one at a time, each with its own --app"
             )
-    return origins
+    return sorted(origins, key=lambda origin: origin.is_log)
 
 
 def _changed(snapshot: Snapshot, origins: list[Origin]) -> list[Origin]:
@@ -207,7 +208,14 @@ def _add_all(
         follow_move(snapshot, Path(origin.location or ""), origin.options.app or "", warn)
     added_before, completed_before = batch.added, batch.completed
     rereading = Rereading(snapshot, origin)
-    reader = Reader(warn, lambda app: event_ids(snapshot, app), cursor, batch.check_out)
+    reader = Reader(
+        warn,
+        lambda app: event_ids(snapshot, app),
+        cursor,
+        batch.check_out,
+        partial(commits_starting, snapshot),
+        partial(repository_of, snapshot),
+    )
     with closing(_read(origin, reader)) as readings:
         for count, (place, event) in enumerate(readings, 1):
             if error := _add(batch, event, rereading) if isinstance(event, Event) else event:

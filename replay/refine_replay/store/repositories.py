@@ -27,6 +27,15 @@ def repository_of(snapshot: Snapshot, app: str) -> Path | None:
     return next((Path(location) for _, location, _, _ in rows if git_folder(Path(location))), None)
 
 
+def commits_starting(snapshot: Snapshot, start: str) -> list[tuple[str, str]]:
+    """The app and the id of the first few events whose ids are hashes that start so."""
+    return snapshot.rows(
+        "SELECT name, id FROM events JOIN apps ON apps.key = app "
+        "WHERE id BETWEEN :start AND :start || 'g' AND length(id) IN (40, 64) LIMIT 20",
+        {"start": start},
+    )
+
+
 def follow_move(snapshot: Snapshot, repository: Path, app: str, warn: Callable[[str], None]) -> None:
     """If the snapshot has this repository from a place that it has left, make that app this one."""
     others = snapshot.rows(f"{_REPOSITORIES} AND location != ?", (text_column(str(repository)),))

@@ -60,7 +60,7 @@ class Batch:
         self._app_keys: dict[str, int] = {}
         self._grown: dict[int, str] = {}
         self._completed: set[int] = set()
-        self._heads: dict[int, str] = {}
+        self._heads: dict[int, str | None] = {}
         self._newest_old_event = snapshot.value("SELECT max(key) FROM events") or 0
 
     @property
@@ -78,12 +78,13 @@ class Batch:
         if stored:
             key = stored[0][0]
             if self._difference(event, stored[0]) and self._complete(app, event, stored[0], complete):
-                self.completed += 1
+                self.completed += key <= self._newest_old_event
             else:
                 self.known += 1
         else:
             key = self._write(app, event, columns)
             self._grown[app] = event.app
+            self._heads.setdefault(app, None)  # It may be newer than the head that was stored.
             self.added += 1
         if event.mark:
             changed = self._connection.execute(
@@ -115,8 +116,8 @@ class Batch:
 
     def finish(self) -> None:
         for app, name in self._grown.items():
-            # Events from a source that names no head may be newer than the head that was stored.
-            self._connection.execute("UPDATE apps SET head = ? WHERE key = ?", (self._heads.get(app), app))
+            if app in self._heads:
+                self._connection.execute("UPDATE apps SET head = ? WHERE key = ?", (self._heads[app], app))
             for node in lay_out(self._snapshot, app, self._completed):
                 if node.problems and node.key > self._newest_old_event:
                     self.problem_count += 1

@@ -1,0 +1,1 @@
+"""The logs of coding agents as histories. See docs/logs.md."""
