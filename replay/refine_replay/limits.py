@@ -6,6 +6,7 @@ FIELD_CHARACTERS = 16 * MEBIBYTE
 RECORD_BYTES = 64 * MEBIBYTE
 NAME_CHARACTERS = 1000
 NESTING = 100
+UNSTAGED_FILES = 5000
 # Histories are large, so gzip may unpack the greater of an allowance and a multiple of the file's size.
 UNPACKED_BYTES = 128 * MEBIBYTE
 UNPACKED_RATIO = 500

@@ -7,6 +7,12 @@ import sys
 def main() -> None:
     # By default, a sixth of a short command's time goes to collecting among objects that all stay.
     gc.set_threshold(20_000)
+    if sys.argv[1:] == ["hook", "claude-code"]:  # An agent waits for this before each write, so skip Click.
+        from refine_replay_tui.claude_code import answer_hook
+
+        answer_hook()
+        gc.freeze()
+        return
     from refine_replay_tui.cli import run
 
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]

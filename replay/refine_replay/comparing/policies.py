@@ -1,5 +1,6 @@
 """One recorded refine under every policy: where they part, and whether the record agrees with its own."""
 
+from copy import copy
 from functools import cached_property
 
 from refine_replay.checks import rules
@@ -10,6 +11,7 @@ from refine_replay.errors import InputError
 from refine_replay.model.fields import Fields, changed_fields
 from refine_replay.model.records import Anchor, Event, PolicyName
 from refine_replay.model.verdicts import Finding, Judgement, RuleName
+from refine_replay.refine.live import LiveRun, replay_live
 from refine_replay.refine.policies import POLICIES
 from refine_replay.refine.replay import recorded_version, replay
 from refine_replay.refine.runs import Run
@@ -28,13 +30,29 @@ class Comparison:
         self.event, self.anchor, self._run = event, anchor, run
         self._judged: list[tuple[Fields, Judgement]] = []
         self._outputs: list[Version] = []
-        self.runs = {name: replay(event, anchor, name, judge=self._judge) for name in POLICIES}
+        self.runs = {name: replay(event, anchor, name, judge=self.judge) for name in POLICIES}
+        self.as_ran = self.runs[event.policy]
+        self.live: LiveRun | None = None
         self.rounds = rounds_of(event)
         self.published = recorded_version(event, anchor) if event.status == "published" else None
 
+    def showing(self, live: LiveRun) -> "Comparison":
+        """The same refine, with a live run in place of the replay under that run's policy."""
+        shown = copy(self)
+        vars(shown).pop("result", None)
+        shown.live, shown.rounds, shown.published = live, None, None
+        shown.runs = self.runs | {live.policy: replay_live(self.event, self.anchor, live, self.judge)}
+        return shown
+
     @property
-    def as_ran(self) -> Run:
-        return self.runs[self.event.policy]
+    def shown_run(self) -> tuple[LiveRun, Run]:
+        assert self.live is not None
+        return self.live, self.runs[self.live.policy]
+
+    def live_model_lost_code(self, rule: RuleName) -> bool:
+        """In any attempt, whether or not the policy blocked it."""
+        judgements = (self.judged(tried.fields, rule) for tried in self.shown_run[1].attempts if tried.live)
+        return any(judgement and judgement.verdict == "destroyed" for judgement in judgements)
 
     @cached_property
     def parent(self) -> Version:
@@ -45,7 +63,8 @@ class Comparison:
         """What was published or, if nothing was, the last usable attempt as it ran."""
         if self.published is not None:
             return Version(short_id(self.event.id), self.published)
-        usable = (self.output(self.event.policy, tried.number) for tried in reversed(self.as_ran.attempts))
+        policy = self.live.policy if self.live else self.event.policy
+        usable = (self.output(policy, tried.number) for tried in reversed(self.runs[policy].attempts))
         return next(filter(None, usable), None)
 
     @property
@@ -55,10 +74,11 @@ class Comparison:
 
     def output(self, policy: PolicyName, number: int) -> Version | None:
         """An attempt once merged; None if it is unusable. Policies that merge it alike share one `Version`."""
-        fields = self.runs[policy].attempts[number - 1].fields
-        if fields is None:
+        tried = self.runs[policy].attempts[number - 1]
+        if (fields := tried.fields) is None:
             return None
         label = f"attempt {number}" if self.event.attempts else short_id(self.event.id)
+        label = f"attempt {number}, live" if tried.live else label
         for known in self._outputs:
             if known.label == label and _are_alike(known.fields, fields):
                 return known
@@ -80,9 +100,9 @@ class Comparison:
 
     def judged(self, output: Fields | None, rule: RuleName) -> Judgement | None:
         """What a rule says of an output, whether or not a policy asked it."""
-        return self._judge(self.anchor.fields, output, rule) if self.anchor and output is not None else None
+        return self.judge(self.anchor.fields, output, rule) if self.anchor and output is not None else None
 
-    def _judge(self, parent: Fields, output: Fields, rule: RuleName) -> Judgement:
+    def judge(self, parent: Fields, output: Fields, rule: RuleName) -> Judgement:
         for fields, judgement in self._judged:
             if judgement.rule == rule and _are_alike(fields, output):
                 return judgement

@@ -92,7 +92,7 @@ class Versions:
 
     def _read(self, path: str, place: str) -> Any:
         if place == ON_DISK:
-            return file_value(self.tree.top, path)
+            return file_value(os.path.join(self.tree.top, path), path)
         mode, blob = place.split()
         if why := _NOT_FILES.get(mode) or why_not_read(path):
             return omitted(why, blob)

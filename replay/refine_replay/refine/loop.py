@@ -73,7 +73,7 @@ def refine_loop(
         decoded = None if attempt.answer is None else decode(attempt.answer, call.fields, scope)
         output = decoded.output if decoded and attempt.output is None else attempt.output
         if isinstance(output, Mapping) and not attempt.truncated:
-            merged = Merged(output) if whole_outputs else merge(call.fields, output, scope)
+            merged = Merged(output) if whole_outputs and not decoded else merge(call.fields, output, scope)
         yield AttemptStep(call, attempt)
         if decoded:
             is_recorded = merged and output is not decoded.output

@@ -1,7 +1,8 @@
 """Feed the loop a recorded refine. No model is called, and no answer is invented."""
 
+from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeAlias
 
 from refine_replay.checks import rules
 from refine_replay.model.fields import Fields, StoredFields, output_for, resolve_sentinels
@@ -10,6 +11,8 @@ from refine_replay.refine.loop import Judge, refine_loop
 from refine_replay.refine.policies import policy_named
 from refine_replay.refine.runs import Run
 from refine_replay.refine.steps import ModelCall, OutcomeStep, RepairOffer, Step, ValidatorCall
+
+Live: TypeAlias = Callable[[ModelCall], Attempt | None]
 
 
 def replay(event: Event, anchor: Anchor | None, policy: PolicyName, *, judge: Judge = rules.judge) -> Run:
@@ -27,6 +30,19 @@ def replay(event: Event, anchor: Anchor | None, policy: PolicyName, *, judge: Ju
     run = _drive(event, event.attempts, anchor, policy, judge, recorded)
     parted = (t.number for t in run.attempts if sent.get(t.number) != (t.call.base, t.call.feedback))
     return replace(run, assumed_from=next(parted, None))
+
+
+def replay_until(
+    event: Event, anchor: Anchor | None, policy: PolicyName, first_live: int, live: Live, judge: Judge
+) -> Run:
+    """As `replay`, but `live` answers for attempt number `first_live` and all after it."""
+    if not event.attempts:
+        whole = recorded_version(event, anchor)
+        return _drive(
+            event, () if whole is None else (Attempt(whole),), anchor, policy, judge, None, first_live, live
+        )
+    as_ran = None if policy == event.policy else _drive(event, event.attempts, anchor, event.policy, judge)
+    return _drive(event, event.attempts, anchor, policy, judge, as_ran, first_live, live)
 
 
 def recorded_version(event: Event, anchor: Anchor | None) -> Fields | None:
@@ -70,7 +86,12 @@ def _drive(
     policy: PolicyName,
     judge: Judge,
     as_ran: Run | None = None,
+    first_live: int | None = None,
+    live: Live = lambda call: None,
 ) -> Run:
+    def is_live(number: int) -> bool:
+        return first_live is not None and number >= first_live
+
     loop = refine_loop(
         anchor,
         event.request or "",
@@ -85,6 +106,12 @@ def _drive(
     while not (steps and isinstance(steps[-1], OutcomeStep)):
         yielded, answer = loop.send(answer), None
         match yielded:
+            case ModelCall(number) if is_live(number):
+                answer = live(yielded)
+            case ValidatorCall(number) if is_live(number):
+                answer = ()
+            case RepairOffer(call) if is_live(call.number - 1):
+                pass  # A recorded repair mended another attempt than this one.
             case ModelCall(number) if not event.attempts:
                 answer = attempts[0] if attempts and number == 1 else None
             case ModelCall():
@@ -96,6 +123,8 @@ def _drive(
                 # A repair that answered a rejection would not have run under a policy that accepts.
                 is_needless = not rejected and call.number - 1 in rejected_as_recorded
                 answer = following if following and following.is_repair and not is_needless else None
+                if answer and is_live(call.number):
+                    answer = (asked := live(call)) and replace(asked, step="repair")
             case step:
                 steps.append(step)
-    return Run(policy, tuple(steps))
+    return Run(policy, tuple(steps), live_from=first_live)

@@ -38,6 +38,7 @@ class Tried:
     reasons: tuple[Reason, ...] = ()
     decoded: Decoded | None = None
     differing: tuple[str, ...] = ()
+    live: bool = False
 
     @property
     def number(self) -> int:
@@ -54,11 +55,15 @@ class Tried:
 
 @dataclass(frozen=True, slots=True)
 class Run:
-    """Attempts from number `assumed_from` on only stand in for answers that nobody recorded."""
+    """Attempts from number `assumed_from` on only stand in for answers that nobody recorded.
+
+    Those from `live_from` on came from a live model.
+    """
 
     policy: PolicyName
     steps: tuple[Step, ...]
     assumed_from: int | None = None
+    live_from: int | None = None
 
     @property
     def end(self) -> OutcomeStep:
@@ -91,7 +96,8 @@ class Run:
             match step:
                 case AttemptStep(call, attempt) if attempt is not None:
                     assumed = self.assumed_from is not None and call.number >= self.assumed_from
-                    attempts.append(Tried(call, attempt, assumed))
+                    live = self.live_from is not None and call.number >= self.live_from
+                    attempts.append(Tried(call, attempt, assumed, live=live))
                 case DecodeStep(_, decoded, differing):
                     attempts[-1] = replace(attempts[-1], decoded=decoded, differing=differing)
                 case MergeStep(_, merged) if merged is not None:
@@ -119,6 +125,9 @@ class Run:
                     "accepted": tried.accepted,
                     "reasons": list(tried.reasons),
                     "assumed": tried.assumed,
+                    "live": tried.live,
+                    "input_tokens": tried.attempt.input_tokens,
+                    "output_tokens": tried.attempt.output_tokens,
                     "verdict": tried.judgement.verdict if tried.judgement else None,
                     "decoded": tried.decoded
                     and {**tried.decoded.as_json(), "differing": list(tried.differing)},

@@ -39,7 +39,7 @@ def read_version(path: StrPath) -> dict[str, Any]:
     if os.path.isdir(path):
         return dict(sorted(_folder_fields(path)))
     if _is_source_file(path):
-        return {os.path.basename(path): _read_text(path, limits.FIELD_CHARACTERS)}
+        return {os.path.basename(path): read_text(path, limits.FIELD_CHARACTERS)}
     return _json_fields(path)
 
 
@@ -64,9 +64,8 @@ def read_edit(parent_path: StrPath, output_path: StrPath) -> tuple[dict[str, Any
     return parent, resolve_sentinels(output, parent)
 
 
-def file_value(folder: str, name: str) -> Any:
-    """A file's text, or what stands in for it."""
-    path = os.path.join(folder, name)
+def file_value(path: str, name: str) -> Any:
+    """The text of the file at `path`, which is the field `name`, or what stands in for it."""
     if os.path.islink(path):
         return omitted(SYMBOLIC_LINK, os.readlink(path))
     size = os.path.getsize(path)
@@ -119,7 +118,7 @@ def _as_field_of(version: Fields, single: dict[str, Any], version_path: StrPath)
     return {alike[0]: text}
 
 
-def _read_text(path: str, limit: int) -> str:
+def read_text(path: str, limit: int) -> str:
     try:
         with open(path, encoding="utf-8", newline="") as file:
             text = file.read(limit + 1)
@@ -136,7 +135,7 @@ def _json_fields(path: str) -> dict[str, Any]:
     from refine_replay.model.values import check_fields, parse_json, type_name
     from refine_replay.model.wrapped_files import listed_files, unwrapped
 
-    text = _read_text(path, limits.RECORD_BYTES).removeprefix("\ufeff")
+    text = read_text(path, limits.RECORD_BYTES).removeprefix("\ufeff")
     try:
         fields = parse_json(text)
         fields = listed_files(fields) or fields if isinstance(fields, list) else fields
@@ -163,7 +162,7 @@ def _folder_fields(root: str) -> Iterator[tuple[str, Any]]:
                 if name.endswith("/"):
                     waiting.append(name)
                 elif entry.is_symlink() or entry.is_file():
-                    yield name, file_value(root, name)
+                    yield name, file_value(entry.path, name)
 
 
 def _why_not_a_file(name: str, value: Any) -> str | None:

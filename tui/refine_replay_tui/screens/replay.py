@@ -23,6 +23,7 @@ from refine_replay.model.records import Anchor, Event, PolicyName
 from refine_replay.model.verdicts import Finding, RuleName
 from refine_replay.refine.policies import DEFAULT_POLICY, POLICIES
 from refine_replay.store import previous_tokens, recorded
+from refine_replay.store.live_runs import live_runs
 from refine_replay_tui.keys import BindingType, bind
 from refine_replay_tui.screens.base import BaseScreen
 from refine_replay_tui.screens.diff import DiffScreen
@@ -32,6 +33,7 @@ from refine_replay_tui.screens.work import aside
 from refine_replay_tui.signs import plain
 from refine_replay_tui.text.story.answers import cautions
 from refine_replay_tui.text.story.changes import fate_counts
+from refine_replay_tui.text.story.live import live_note, live_told
 from refine_replay_tui.text.story.replay import Story, stories, whereabouts
 from refine_replay_tui.text.story.steps import Previous
 from refine_replay_tui.text.story.told import PARTING, Told, printed
@@ -52,12 +54,13 @@ Fates = tuple[Sequence[Evidence], Place | None]
 
 
 class ReplayScreen(BaseScreen):
-    """`problem` says how the history around the refine is imperfect."""
+    """`problem` says how the history around the refine is imperfect. `shown` has a live run to step through."""
 
     TITLE = "Replay"
     HELP = f"""
     legacy is the pipeline before the fix; guarded adds the names-size rule, and strict the substance rule.
     No model is called: an answer to another prompt is assumed, and one that was never recorded is unknown.
+    What the rerun command asked a live model follows the steps, and Enter opens it.
     A block is disputed if substance would pass the same attempt.
     {PARTING} another policy parts here   ≈ assumed   ? unknown   ┊ threshold
     """
@@ -84,10 +87,14 @@ class ReplayScreen(BaseScreen):
         policy: PolicyName | None = None,
         *,
         problem: str | None = None,
+        key: int | None = None,
+        shown: Comparison | None = None,
     ) -> None:
         super().__init__()
         self.event, self.refine_anchor, self.policy = event, anchor, policy or DEFAULT_POLICY
         self._previous, self._problem = previous, problem
+        self._event_key, self._shown = key, shown
+        self._lives: list[tuple[Comparison, Told]] = []
         self._comparison: Comparison | None = None
         self._stories: dict[PolicyName, Story] = {}
         self._findings: list[Finding] | None = None
@@ -105,7 +112,9 @@ class ReplayScreen(BaseScreen):
     @classmethod
     def of(cls, snapshot: "Snapshot", entry: "Entry", policy: PolicyName | None = None) -> Self:
         event, anchor = recorded(snapshot, entry)
-        return cls(event, anchor, previous_tokens(snapshot, entry), policy, problem=entry.problem)
+        return cls(
+            event, anchor, previous_tokens(snapshot, entry), policy, problem=entry.problem, key=entry.key
+        )
 
     def body(self) -> ComposeResult:
         notice = Static(id="cautions")
@@ -124,13 +133,20 @@ class ReplayScreen(BaseScreen):
         if self._rendering:
             self._rendering.stop()
 
+    def data_changed(self) -> None:
+        self.rule_changed()
+
     def rule_changed(self) -> None:
         rule, gauge_width = self.rule, 30 if self.app.size.width >= 180 else 10
 
-        def replay() -> tuple[Comparison, dict[PolicyName, Story], list[str]]:
-            comparison = self._comparison or Comparison(self.event, self.refine_anchor, aside)
+        def replay() -> tuple[Comparison, dict[PolicyName, Story], list[str], list[tuple[Comparison, Told]]]:
+            comparison = self._comparison or self._shown or Comparison(self.event, self.refine_anchor, aside)
+            shown = map(
+                comparison.showing, live_runs(self.snapshot, self._event_key) if self._event_key else ()
+            )
+            lives = [(each, live_told(each, rule, index)) for index, each in enumerate(shown)]
             told = stories(comparison, rule, self._previous, gauge_width)
-            return comparison, told, cautions(comparison, self._problem)
+            return comparison, told, [] if self._shown else cautions(comparison, self._problem), lives
 
         self.work("replay", replay, lambda done: self._take_replay(*done), self._fail)
 
@@ -141,8 +157,13 @@ class ReplayScreen(BaseScreen):
         self.view.say_instead("")
 
     def _take_replay(
-        self, comparison: Comparison, told: dict[PolicyName, Story], warnings: list[str]
+        self,
+        comparison: Comparison,
+        told: dict[PolicyName, Story],
+        warnings: list[str],
+        lives: list[tuple[Comparison, Told]],
     ) -> None:
+        self._lives = lives
         is_first, self._comparison, self._stories = self._comparison is None, comparison, told
         notice = self.query_one("#cautions", Static)
         notice.display = bool(warnings)
@@ -160,13 +181,14 @@ class ReplayScreen(BaseScreen):
 
     def _show_story(self, cursor: int | None = None) -> None:
         story, result = self._stories[self.policy], self._comparison and self._comparison.result
-        self.answer(*story.answer)
+        self.answer(*story.answer, live_note(len(self._lives)) if self._lives else "")
         self.query_one(PolicyBar).show(
             {name: each.outcome for name, each in self._stories.items()}, self.policy
         )
         self.told = list(story.steps)
         if result and self._rendering:
             self.told += [findings_told(result.label, self._findings), self._rendering.told()]
+        self.told += [told for _, told in self._lives]
         self.steps.border_title = text(f"Steps under {self.policy}")
         is_parted = any(told.parting for told in self.told)
         self.steps.border_subtitle = (
@@ -184,6 +206,8 @@ class ReplayScreen(BaseScreen):
         """The code that the selected step is about."""
         if self._comparison is None:
             return None
+        if (live := self.told[self.steps.cursor].live) is not None:
+            return self._lives[live][0].result
         number = self.told[self.steps.cursor].attempt
         return self._comparison.output(self.policy, number) if number else self._comparison.result
 
@@ -257,6 +281,12 @@ class ReplayScreen(BaseScreen):
         told = self.told[self.steps.cursor]
         if event.rows is self.steps and told.kind == "render" and not told.findings:
             self.action_render()
+        elif event.rows is self.steps and told.live is not None:
+            shown = self._lives[told.live][0]
+            policy = shown.shown_run[0].policy
+            self.app.push_screen(
+                ReplayScreen(self.event, self.refine_anchor, self._previous, policy, shown=shown)
+            )
         else:
             self.action_diff()
 
@@ -325,4 +355,4 @@ class ReplayScreen(BaseScreen):
         if self._rendering is None:
             raise InputError("there is no usable output to render")
         self._rendering.run()
-        self._show_story(len(self.told) - 1)
+        self._show_story(len(self.told) - len(self._lives) - 1)

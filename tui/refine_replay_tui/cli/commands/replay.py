@@ -8,12 +8,14 @@ from refine_replay.model.verdicts import RuleName
 from refine_replay.refine.policies import DEFAULT_POLICY, POLICIES
 from refine_replay.refine.runs import Run
 from refine_replay.store import Snapshot, find, previous_tokens, recorded
+from refine_replay.store.live_runs import live_runs
 from refine_replay_tui.cli.options import db_argument, json_option, rule_option
 from refine_replay_tui.cli.output import say, say_json, warn
 from refine_replay_tui.cli.snapshots import open_snapshot, say_if_synthetic
 from refine_replay_tui.exits import Exit
 from refine_replay_tui.signs import plain
 from refine_replay_tui.text.story.answers import cautions, replay_answer
+from refine_replay_tui.text.story.live import live_json, live_told
 from refine_replay_tui.text.story.replay import stories, whereabouts
 from refine_replay_tui.text.story.steps import Previous
 from refine_replay_tui.text.story.told import printed
@@ -47,13 +49,20 @@ def command(db: str, event_id: str, policy: PolicyName, rule: RuleName, as_json:
         entry = find(snapshot, event_id)
         comparison = Comparison(*recorded(snapshot, entry))
         warnings = cautions(comparison, entry.problem)
+        lives = [comparison.showing(live) for live in live_runs(snapshot, entry.key)]
         if as_json:
             say_if_synthetic(snapshot)
-            say_json(_as_json(comparison, policy, rule, warnings))
+            say_json(
+                _as_json(comparison, policy, rule, warnings)
+                | {"live": [live_json(each, rule) for each in lives]}
+            )
             for warning in warnings:
                 warn(f"warning: {warning}")
         else:
             _show(snapshot, comparison, policy, rule, previous_tokens(snapshot, entry), warnings)
+            for index, each in enumerate(lives):
+                for line in [[], *printed(live_told(each, rule, index))]:
+                    say(*line)
     run = comparison.runs[policy]
     if run.blocked_at or run.outcome == "failed":
         return Exit.FOUND

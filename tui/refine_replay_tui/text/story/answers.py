@@ -8,10 +8,15 @@ from refine_replay.refine.runs import Run
 from refine_replay.wording import plural
 from refine_replay_tui.signs import BAD, GOOD, WARN, Part, Sign, sign_of
 from refine_replay_tui.text.story.changes import harm, why_unjudged
+from refine_replay_tui.text.story.live import live_answer
 
 
 def replay_answer(comparison: Comparison, policy: PolicyName, rule: RuleName) -> list[Part]:
+    if comparison.runs[policy].live_from:
+        return live_answer(comparison, rule)
     answer = _blocked_or_not(comparison, policy, rule)
+    if comparison.live:
+        return [*answer, " This is the record, not the live run."]
     if comparison.rounds:
         return [
             *answer,
@@ -34,11 +39,12 @@ def outcome_of(comparison: Comparison, policy: PolicyName, rule: RuleName) -> tu
     outcome = "incomplete" if is_incomplete else run.outcome
     words = f"blocked at {run.blocked_at} → {outcome}" if run.blocked_at else outcome
     aside = "as it ran" if policy == comparison.event.policy else "assumed" if run.assumed else ""
+    aside = "live" if run.live_from else aside
     judgement = comparison.judged(run.end.fields, rule)
     if judgement and judgement.blocks:
         return BAD, words if run.blocked_at else f"published, {judgement.verdict}", aside
     if run.blocked_at and _is_disputed(comparison, run, rule):
-        return WARN, words, "disputed" if aside != "as it ran" else aside
+        return WARN, words, aside if aside in ("as it ran", "live") else "disputed"
     return GOOD if run.blocked_at else sign_of("failed" if is_incomplete else run.outcome), words, aside
 
 

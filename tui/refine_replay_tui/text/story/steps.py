@@ -18,6 +18,7 @@ from refine_replay_tui.signs import BAD, GOOD, NEUTRAL, UNSURE, WARN, Part, Sign
 from refine_replay_tui.text.story.changes import file_name
 from refine_replay_tui.text.story.decoding import decode_told
 from refine_replay_tui.text.story.gauges import judgement_lines
+from refine_replay_tui.text.story.live import NO_VALIDATOR
 from refine_replay_tui.text.story.told import PARTING, Line, Told, quoted, spelled
 from refine_replay_tui.text.story.validation import given_up_told, round_told, stop_told
 
@@ -151,6 +152,8 @@ class Narrator:
         if is_assumed:
             why = f"{self.policy} would have sent another base or other feedback, so this answer only stands in."
             lines += [[signed("assumed"), f": {why}"], []]
+        elif live := self._tried[number].live and self.comparison.live:
+            lines += [[("Live", "accent"), f": {live.model} answered this, {when(live.at)} UTC."]]
         does = f"A repair, which uses no retry: it mends attempt {number - 1}" if attempt.is_repair else ""
         handed = f"It was handed {self._base_name(call.base)}"
         told = f" and {plural(len(call.feedback), 'message')} of feedback" if call.feedback else ""
@@ -161,6 +164,8 @@ class Narrator:
         ]
         tokens = "" if attempt.output_tokens is None else f"{attempt.output_tokens:,} tokens out"
         note: Part = ("assumed", "unsure") if is_assumed else (tokens, "muted")
+        if self._tried[number].live and not is_assumed:
+            note = ("live" + f", {tokens.replace('tokens ', '')}" * bool(tokens), "accent")
         title = f"{'Repair' if attempt.is_repair else 'Attempt'} {number}"
         plain = Told(sign_of("assumed") if is_assumed else _BLANK, title, note, title, lines, number)
         return round_told(plain, self.comparison.rounds)
@@ -196,7 +201,12 @@ class Narrator:
     def _unrecorded(self, call: steps.ModelCall) -> Told:
         title = f"Attempt {call.number}"
         wants = f"{self.policy} would ask for it, from {self._base_name(call.base)}, but none was recorded."
-        lines: list[Line] = [[wants], [("Replay calls no model, and invents no answer.", "muted")]]
+        why = (
+            "The live model gave none."
+            if self.run.live_from
+            else "Replay invents no answer; rerun asks a live model."
+        )
+        lines: list[Line] = [[wants], [(why, "muted")]]
         return Told(UNSURE, title, ("not recorded", "unsure"), title, lines)
 
     def _merge(self, step: steps.MergeStep) -> Told:
@@ -214,7 +224,7 @@ class Narrator:
                 "was cut off at the token limit" if tried.attempt.truncated else "is not an object of fields"
             )
             return told(BAD, ("unusable", "bad"), [[f"The output {why}, so there is nothing to merge."]])
-        if not self.comparison.event.attempts:
+        if not (self.comparison.event.attempts or tried.live):
             changed = changed_fields(tried.call.fields, merged.fields)
             whole = "No attempts were recorded, so the stored version counts as the only one, with nothing to merge."
             lines: list[Line] = [[whole], [], [("changed  ", "muted"), listed(changed, 40) or "nothing"]]
@@ -245,6 +255,8 @@ class Narrator:
                 sign, "Validate", note, f"Validator, on attempt {step.number}", lines, step.number, True
             )
 
+        if self._tried[step.number].live:
+            return told(UNSURE, ("not run", "unsure"), [NO_VALIDATOR])
         if step.errors:
             count = plural(len(step.errors), "error")
             return told(BAD, (count, "bad"), ["The builder's validator said:"], *quoted(step.errors, "warn"))

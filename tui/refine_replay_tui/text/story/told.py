@@ -18,7 +18,8 @@ class Told:
     """`title` and `note` make its row; `heading` and `lines` explain it. It is about attempt `attempt`.
 
     `findings` are listed beside it in place of the parent's blocks. `parting` are the policies that first
-    decide otherwise here. `answer` is the raw answer that it decodes.
+    decide otherwise here. `answer` is the raw answer that it decodes, and `live` the index of the live run
+    that it sums up.
     """
 
     sign: Sign
@@ -30,8 +31,9 @@ class Told:
     nested: bool = False
     findings: Sequence[Finding] | None = None
     parting: tuple[PolicyName, ...] = ()
-    kind: Literal["step", "check", "findings", "render"] = "step"
+    kind: Literal["step", "check", "findings", "render", "live"] = "step"
     answer: str | None = None
+    live: int | None = None
 
 
 def quoted(messages: Iterable[str], tone: Tone = "plain") -> list[Line]:
