@@ -1,8 +1,9 @@
 """The rules by name. `substance` is imported on first use, since it loads the parsers."""
 
 from refine_replay.checks import names_size
+from refine_replay.checks.unseen import judge_partly_seen
 from refine_replay.errors import InputError
-from refine_replay.model.fields import Fields
+from refine_replay.model.fields import OTHER_FILES, Fields
 from refine_replay.model.verdicts import Judgement, RuleName
 
 RULES: tuple[RuleName, ...] = ("names-size", "substance")
@@ -14,6 +15,8 @@ REVISIONS: dict[RuleName, int] = {"names-size": names_size.REVISION, "substance"
 
 def judge(parent: Fields, output: Fields, rule: RuleName = DEFAULT_RULE) -> Judgement:
     """Judge one edit. Both sides are whole versions, with no sentinels."""
+    if OTHER_FILES in output:
+        return judge_partly_seen(parent, output, lambda before, after: judge(before, after, rule))
     if rule == "names-size":
         return names_size.judge_names_size(parent, output)
     if rule == "substance":

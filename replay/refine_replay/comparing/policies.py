@@ -8,7 +8,7 @@ from refine_replay.checks.apart import Runner, here
 from refine_replay.checks.findings import edit_findings, version_findings
 from refine_replay.diff.versions import Version, anchor_version
 from refine_replay.errors import InputError
-from refine_replay.model.fields import Fields, changed_fields
+from refine_replay.model.fields import OTHER_FILES, Fields, changed_fields
 from refine_replay.model.records import Anchor, Event, PolicyName
 from refine_replay.model.verdicts import Finding, Judgement, RuleName
 from refine_replay.refine.live import LiveRun, replay_live
@@ -94,6 +94,11 @@ class Comparison:
         """What the static checks find in the result."""
         if self.result is None:
             return []
+        if (
+            OTHER_FILES in self.result.fields
+        ):  # Most checks would take a file that is not shown for a missing one.
+            judgement = self.judged(self.result.fields, "substance")
+            return list(judgement.findings) if judgement else []
         if self.anchor is None:
             return self._run(version_findings, self.result.fields)
         return self._run(edit_findings, self.anchor.fields, self.result.fields)

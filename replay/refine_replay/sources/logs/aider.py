@@ -7,6 +7,7 @@ All else is the model's.
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
 from typing import Literal, NamedTuple
 
 from refine_replay.model.records import APPLIED, Attempt
@@ -22,10 +23,15 @@ _COMMIT = re.compile(r"Commit ([0-9a-f]{7,64})\b")
 _DIRTY = re.compile(r"Committing .* before applying edits|Git repo has uncommitted changes")
 _REJECTION = re.compile(r"The LLM did not conform to the edit format|Malformed (?:response|ORIGINAL)")
 _REPAIR = re.compile(r"(?:Attempt to fix|Fix) (lint|test) errors")
+_FAILED_BLOCKS = re.compile(r"# \d+ SEARCH/REPLACE blocks? failed")
+_LAST_OF_ERROR = ("The SEARCH section must exactly match", "Just reply with fixed versions")
+_FILE_ADDED = re.compile(
+    r"Add (?!URL|command output|.*tokens of command output|http).*to the chat\?.* [ya]\w*$", re.IGNORECASE
+)
 _LINT_ERRORS = "# Fix any errors below"
 # What aider sends in the person's place.
 _OWN_PROMPT = re.compile(
-    rf"{_LINT_ERRORS}|# \d+ SEARCH/REPLACE blocks? failed|UnifiedDiffNo|No filename provided|InvalidEditBlock"
+    rf"{_LINT_ERRORS}|{_FAILED_BLOCKS.pattern}|UnifiedDiffNo|No filename provided|InvalidEditBlock"
     r"|I added these|I ran this command"
 )
 _NOTICE = re.compile(
@@ -67,6 +73,8 @@ def _entries(history: str) -> Iterator[_Entry]:
     lines = history.split("\n")
     # An editor may have trimmed the two spaces. Only a line's start is then left to go by.
     ending = "  " if re.search(r"^> .*  $", history, re.MULTILINE) else ""
+    # Where aider counts tokens, that line ends each answer, so a heading within one is the model's own.
+    are_headings_told = ending or "\n> Tokens: " not in history
     answer: list[str] = []
     at = 0
     while at < len(lines):
@@ -74,7 +82,7 @@ def _entries(history: str) -> Iterator[_Entry]:
         entry = None
         if line.startswith(START):
             entry = _Entry("start", "")
-        elif _is_request(line, ending):
+        elif _is_request(line, ending) and (are_headings_told or not any(answer)):
             while end < len(lines) and _is_request(lines[end], ending):
                 end += 1
             entry = _Entry("person", "\n".join(said[5:].removesuffix("  ") for said in lines[at:end]).strip())
@@ -82,6 +90,11 @@ def _entries(history: str) -> Iterator[_Entry]:
             # Only the first line of a long notice is marked, and only its last ends with the spaces.
             while ending and end < len(lines) and not _ends_notice(lines[end - 1], lines[end], end == at + 1):
                 end += 1
+            if not ending and _FAILED_BLOCKS.match(line, 2):
+                rest = takewhile(lambda index: not lines[index].startswith("> "), range(end, len(lines)))
+                end = max(
+                    (index + 1 for index in rest if lines[index].startswith(_LAST_OF_ERROR)), default=end
+                )
             entry = _Entry("aider", "\n".join(lines[at:end])[2:].strip())
         if entry:
             yield from [_Entry("model", text)] if (text := "\n".join(answer).strip()) else []
@@ -111,7 +124,7 @@ class _Chat:
     model: str | None = None
     request: str | None = None
     attempts: list[Attempt] = field(default_factory=list)
-    # Whether the last answer was applied or rejected. One that only talks or asks for files is no attempt.
+    # Whether the last answer was applied or sent back. One that only talks or plans is no attempt.
     has_outcome: bool = False
     is_answering: bool = False
     is_quoting_error: bool = False
@@ -179,9 +192,15 @@ class _Chat:
             last = replace(last, input_tokens=sent, output_tokens=received)
         elif text.startswith("Applied edit"):
             self.has_outcome, self.is_dirty_commit_due = True, False
+            if last.errors and not _REJECTION.match(last.errors[0]):
+                last = replace(last, errors=(), extra={k: v for k, v in last.extra.items() if k != APPLIED})
         elif _REJECTION.match(text):
             self.has_outcome, self.is_quoting_error, self.is_dirty_commit_due = True, True, False
             last = replace(last, errors=(text,), extra={**last.extra, APPLIED: False})
+        elif _FILE_ADDED.match(text) and not self.has_outcome:
+            self.has_outcome = True
+            asked_again = "aider added the files that the answer named to the chat, and asked again."
+            last = replace(last, errors=(asked_again,), extra={**last.extra, APPLIED: False})
         elif self.is_quoting_error and text and not text.startswith(("https://", "Retrying", "litellm.")):
             # An error that repeats the whole answer ends with what is wrong.
             said = f"{last.errors[0]}\n{text[text.rfind('^^^') :] if '^^^' in text else text}"
@@ -193,7 +212,9 @@ class _Chat:
             self.is_dirty_commit_due = False
         elif self.attempts and self.has_outcome:
             *earlier, last = self.attempts
-            if last.errors:  # Its other edits did apply, and they are this commit.
+            if last.errors and _REJECTION.match(
+                last.errors[0]
+            ):  # Its other edits did apply, and they are this commit.
                 self.prompt = last.errors[0]
                 extra = {key: value for key, value in last.extra.items() if key != APPLIED}
                 last = replace(last, errors=(), extra=extra | {"applied_in_part": self.prompt})
