@@ -137,13 +137,13 @@ class ReplayScreen(BaseScreen):
         self.rule_changed()
 
     def rule_changed(self) -> None:
+        snapshot = self.shell.snapshot
         rule, gauge_width = self.rule, 30 if self.app.size.width >= 180 else 10
 
         def replay() -> tuple[Comparison, dict[PolicyName, Story], list[str], list[tuple[Comparison, Told]]]:
             comparison = self._comparison or self._shown or Comparison(self.event, self.refine_anchor, aside)
-            shown = map(
-                comparison.showing, live_runs(self.snapshot, self._event_key) if self._event_key else ()
-            )
+            stored = live_runs(snapshot, self._event_key) if snapshot and self._event_key else []
+            shown = map(comparison.showing, stored)
             lives = [(each, live_told(each, rule, index)) for index, each in enumerate(shown)]
             told = stories(comparison, rule, self._previous, gauge_width)
             return comparison, told, [] if self._shown else cautions(comparison, self._problem), lives

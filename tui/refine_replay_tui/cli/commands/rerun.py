@@ -114,7 +114,7 @@ def _model(
     key_variable: str | None,
     timeout: float,
 ) -> ProgramModel | EndpointModel:
-    text = prompt and read_text(str(prompt), limits.FIELD_CHARACTERS).removeprefix("\ufeff")
+    text = read_text(str(prompt), limits.FIELD_CHARACTERS).removeprefix("\ufeff") if prompt else None
     if text is not None and not text.strip():
         raise InputError(f"the prompt file {prompt} is empty")
     if program is not None and endpoint is None:
