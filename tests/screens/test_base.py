@@ -135,7 +135,7 @@ async def test_help_and_palette_list_every_action():
 
 async def test_only_a_synthetic_snapshot_has_the_badge():
     for synthetic in (True, False):
-        async with running(Sample(), snapshot=SimpleNamespace(synthetic=synthetic)) as pilot:
+        async with running(Sample(), snapshot=SimpleNamespace(synthetic=synthetic, notice=print)) as pilot:
             assert ("synthetic" in shown(pilot)) == synthetic
 
 

@@ -39,7 +39,7 @@ def _leaves(value: Any) -> Iterator[str]:
     """A file counts as its text alone, since reading it drops the keys around that."""
     value = opened(value)
     if isinstance(value, list):
-        value = listed_files(value) or dict(enumerate(value))
+        value = listed_files(value) or {str(number): item for number, item in enumerate(value)}
     elif isinstance(value, Mapping):
         value = unwrapped(value)
     if isinstance(value, Mapping):

@@ -39,7 +39,9 @@ class _Target(NamedTuple):
     snapshot: "Snapshot | None" = None
 
 
-def _limit(flag: str, kind: click.ParamType[Any], default: float | None, words: str) -> Callable[[Any], Any]:
+def _limit(
+    flag: str, kind: "click.ParamType[Any]", default: float | None, words: str
+) -> Callable[[Any], Any]:
     return click.option(flag, type=kind, default=default, show_default=True, metavar="N", help=words)
 
 
