@@ -22,6 +22,7 @@ from refine_replay.sources.logs.turns import event_id, session_events
 from refine_replay.sources.options import ImportOptions
 from refine_replay.wording import listed, plural
 
+_WORKTREES = re.compile(r"[/\\](?:\.claude[/\\]|\.)worktrees[/\\]")
 _COMMIT_ID = re.compile("[0-9a-f]{40,64}")
 
 
@@ -113,13 +114,17 @@ class LogReader:
             known = self.known_ids(project)
             if event_id(session.turns[0]) not in known and any(map(_COMMIT_ID.fullmatch, known)):
                 project += "-agents"  # Its repository has that name, and commits and turns are two histories.
-            longer = "-".join([*re.split(r"[/\\:]+", root)[:-1], project]).strip("-")
-            self.apps[root] = (longer if project in self.apps.values() else project)[: limits.NAME_CHARACTERS]
+            # Of two projects with one name, the second takes as many of its parent folders as tell them apart.
+            parents = re.split(r"[/\\:]+", root.rstrip("/\\"))[:-1]
+            while project in self.apps.values() and parents:
+                project = f"{parents.pop()}-{project}"
+            self.apps[root] = project[: limits.NAME_CHARACTERS]
         return self.apps[root]
 
 
 def _project(root: str) -> str:
-    return re.split(r"[/\\]", root.rstrip("/\\"))[-1]
+    """Its folder's name. That of a worktree within a project is often a bare number, and says nothing alone."""
+    return re.split(r"[/\\]", _WORKTREES.sub("-", root.rstrip("/\\")))[-1]
 
 
 def _merge(session: Session, helper: Session) -> None:

@@ -53,7 +53,8 @@ def switches_files(command: str) -> bool:
 
 
 def _names(command: str, name: str) -> bool:
-    return name.rpartition("/")[2] in command
+    last = name.rpartition("/")[2]
+    return last in command and bool(re.search(rf"(?<![\w.`-]){re.escape(last)}(?![\w`])", command))
 
 
 def _redirects_to(command: str, name: str) -> bool:

@@ -11,6 +11,7 @@ from refine_replay.sources.logs.rebuilding import UNKNOWN, Committed, Workspace
 from refine_replay.sources.logs.sessions import Call, Session, Turn
 
 _NOT_SHOWN = omitted("the log does not show them")
+_MOMENT = timedelta(milliseconds=1)
 _FOUND = "the files as the agent found them"
 
 
@@ -21,7 +22,7 @@ def session_events(session: Session, app: str, committed: Committed) -> Iterator
     left: dict[str, Any] = {}
     at: datetime | None = None
     for turn in session.turns:
-        at = max(turn.at, at + timedelta(milliseconds=1)) if at else turn.at
+        at = max(turn.at, at + 2 * _MOMENT) if at else turn.at
         touched, calls = workspace.play(turn)
         touched = {name: file for name, file in touched.items() if SENTINEL not in (file.before, file.after)}
         if not touched:
@@ -37,7 +38,7 @@ def session_events(session: Session, app: str, committed: Committed) -> Iterator
             parent = _hashed(f"before {turn.id}")
             looked_up = [name for name in found if touched[name].is_from_repository]
             extra = about | {"note": _FOUND} | ({"from_repository": looked_up} if looked_up else {})
-            yield Event(app, parent, at, "save", extra=extra, changes={OTHER_FILES: _NOT_SHOWN, **found})
+            yield Event(app, parent, at - _MOMENT, "save", extra=extra, changes={OTHER_FILES: _NOT_SHOWN, **found})
         changes = {name: file.result for name, file in touched.items()}
         left |= changes
         attempt = Attempt(
