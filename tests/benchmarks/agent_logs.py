@@ -31,7 +31,9 @@ def certain_texts(path):
         result, item = record.get("toolUseResult"), record.get("payload") or {}
         content = (record.get("message") or {}).get("content")
         is_request = isinstance(content, str) and record["type"] == "user" and not record.get("isMeta")
-        if (is_request and not content.startswith(("<", "This session"))) or item.get("type") == "user_message":
+        if (is_request and not content.startswith(("<", "This session"))) or item.get(
+            "type"
+        ) == "user_message":
             texts, last = texts | set(last.values()), {}
         elif isinstance(result, dict) and "structuredPatch" in result:
             original = result.get("originalFile")
@@ -39,7 +41,9 @@ def certain_texts(path):
             edited = is_edit and original and original.replace(result["oldString"], result["newString"])
             last[result["filePath"]] = edited if is_edit else result.get("content")
         elif item.get("name") == "apply_patch":
-            for action, name, body in re.findall(r"\*\*\* (\w+) File: (.+)\n((?:\+.*\n)*)", item.get("input", "")):
+            for action, name, body in re.findall(
+                r"\*\*\* (\w+) File: (.+)\n((?:\+.*\n)*)", item.get("input", "")
+            ):
                 last[name] = re.sub(r"(?m)^\+", "", body) if action == "Add" else None
     return {text for text in texts | set(last.values()) if text}
 
@@ -73,7 +77,9 @@ def measure(folder, db):
     for agent in sorted({log.agent for log in logs}):
         # A shorter copy of a log stops within a turn that the longest one finishes.
         longest = {}
-        for log in sorted((log for log in logs if log.agent == agent), key=lambda log: log.path.stat().st_size):
+        for log in sorted(
+            (log for log in logs if log.agent == agent), key=lambda log: log.path.stat().st_size
+        ):
             with log.path.open("rb") as file:
                 longest[re.search(rb'"(?:sessionId|id)":\s*"([^"]+)', file.read(1 << 20))[1]] = log.path
         certain = set().union(*map(certain_texts, longest.values()))

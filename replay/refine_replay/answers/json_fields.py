@@ -20,15 +20,15 @@ _MOST_TRIED = 20
 _DECODER = json.JSONDecoder(strict=False)
 
 
-def json_values(text: str) -> list[tuple[int, Any]]:
-    """Each JSON object, or list of objects, in a text, with where it starts."""
+def json_values(text: str) -> list[tuple[int, int, Any]]:
+    """Each JSON object, or list of objects, in a text, with where it starts and ends."""
     values, at = [], 0
     for _ in range(_MOST_TRIED):
         if not (start := _START.search(text, at)):
             break
         try:
             value, at = _DECODER.raw_decode(text, start.start())
-            values.append((start.start(), value))
+            values.append((start.start(), at, value))
         except json.JSONDecodeError as error:
             if error.msg.startswith("Unterminated"):
                 break

@@ -69,7 +69,7 @@ def _from_text(answer: str, known: Collection[str]) -> Parsed | None:
     marks = [(mark.start(), name, read) for name, start, read in readers if (mark := start.search(answer))]
     marks = sorted([mark for mark in marks if not is_quoted(mark[0])], key=lambda mark: mark[0])
     first = min([len(answer), *(at for at, _, _ in marks), *(file.start for file in files)])
-    for at, value in json_values(answer):
+    for at, _, value in json_values(answer):
         if at < first and (parsed := _from_json(value, known)):
             return parsed
     for _, name, read in marks:

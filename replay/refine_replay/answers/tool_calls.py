@@ -27,6 +27,22 @@ _EDITING_TOOL = re.compile(r"write|create|save|update|edit|replace|patch|diff|in
 _OLD_KEYS = ("old_string", "old_str", "oldString", "old_text", "oldText", "search", "old")
 _NEW_KEYS = ("new_string", "new_str", "newString", "new_text", "newText", "replace", "new")
 _CUT_OFF = ("max_tokens", "length", "MAX_TOKENS", "incomplete")
+_ENDINGS = ("stop_reason", "finish_reason", "finishReason", "status")
+_SOURCE_KEYS = ("source", "from", "old_path", "original_file_path")
+_TARGET_KEYS = ("destination", "to", "new_path", "new_file_path")
+
+# Every key and value that decoding goes by.
+REPLACEMENT_KEYS = (*_OLD_KEYS, *_NEW_KEYS, "insert_text")
+KEYS = (
+    *(*_HOLDERS, *_ENDINGS, *REPLACEMENT_KEYS, *_SOURCE_KEYS, *_TARGET_KEYS),
+    *("type", "role", "id", "name", "function", "custom", "functionCall", "input", "arguments", "args"),
+    *("is_error", "tool_use_id", "command", "cmd", "diff", "patch", "edits", "insert_line"),
+    *("replace_all", "replaceAll"),
+)
+VALUES = (
+    *(*_CUT_OFF, "assistant", "user", "system", "tool", "text", "thinking", "reasoning"),
+    *("tool_use", "tool_result", "function", "view", "true"),
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,8 +76,7 @@ def _gather(value: Any, message: Message) -> None:
         for item in value:
             _gather(item, message)
     elif isinstance(value, Mapping) and value.get("type") not in ("thinking", "reasoning"):
-        endings = ("stop_reason", "finish_reason", "finishReason", "status")
-        message.is_cut_off |= any(value.get(key) in _CUT_OFF for key in endings)
+        message.is_cut_off |= any(value.get(key) in _CUT_OFF for key in _ENDINGS)
         call = value.get("function") or value.get("custom") or value.get("functionCall") or value
         arguments = [call[key] for key in ("input", "arguments", "args") if _is_call(call) and key in call]
         if arguments:
@@ -99,8 +114,8 @@ def call_edits(name: str, arguments: Any) -> list[Edit]:
         return []
     path = first_text(arguments, PATH_KEYS)
     if re.search("rename|move_", name, re.IGNORECASE) and "remove" not in name.lower():
-        source = first_text(arguments, ("source", "from", "old_path", "original_file_path")) or path
-        target = first_text(arguments, ("destination", "to", "new_path", "new_file_path"))
+        source = first_text(arguments, _SOURCE_KEYS) or path
+        target = first_text(arguments, _TARGET_KEYS)
         return [Move(source, target)] if source and target else []
     if path and re.search("delete|remove", name, re.IGNORECASE):
         return [Delete(path)]

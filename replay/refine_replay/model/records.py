@@ -36,6 +36,10 @@ class Attempt:
     def is_repair(self) -> bool:
         return self.step == "repair"
 
+    @property
+    def was_applied(self) -> bool:
+        return self.answer is None or self.extra.get(APPLIED) is not False
+
 
 @dataclass(frozen=True, slots=True)
 class Mark:

@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 from refine_replay.answers.decoding import Decoded, decode
 from refine_replay.checks import rules
 from refine_replay.model.fields import Fields, changed_fields
-from refine_replay.model.records import APPLIED, Anchor, Attempt
+from refine_replay.model.records import Anchor, Attempt
 from refine_replay.model.verdicts import Judgement, RuleName
 from refine_replay.refine import messages
 from refine_replay.refine.merge import Merged, merge
@@ -87,8 +87,7 @@ def refine_loop(
         objections = _objections(None if attempt.truncated else decoded, merged, errors, judgement, request)
         yield CheckStep(call.number, judgement, tuple(objections))
         rejection = tuple(message for said in objections.values() for message in said)
-        was_applied = not (decoded and attempt.extra.get(APPLIED) is False)
-        reviewed.append(_Reviewed(call, merged, judgement, tuple(objections), rejection, was_applied))
+        reviewed.append(_Reviewed(call, merged, judgement, tuple(objections), rejection, attempt.was_applied))
 
     def next_call(base: Base, fields: Fields) -> ModelCall:
         told = reviewed if policy.repeats_all_feedback else reviewed[-1:]
@@ -129,6 +128,13 @@ def refine_loop(
         yield BaseStep(last.call.number, base, why)
         yield FeedbackStep(last.call.number, call.feedback, tuple(withheld))
     yield OutcomeStep("failed", message=_failure_message(policy, reviewed))
+
+
+def output_of(attempt: Attempt, base: Fields, scope: tuple[str, ...]) -> Fields | None:
+    """What the loop merges into that base; None if the attempt is unusable or unapplied."""
+    is_raw = attempt.output is None and attempt.answer is not None
+    output = decode(attempt.answer, base, scope).output if is_raw else attempt.output
+    return output if isinstance(output, Mapping) and not attempt.truncated else None
 
 
 def _differing(call: ModelCall, decoded: Decoded, recorded: Fields) -> tuple[str, ...]:

@@ -28,6 +28,7 @@ from refine_replay_tui.keys import BindingType, bind
 from refine_replay_tui.screens.base import BaseScreen
 from refine_replay_tui.screens.diff import DiffScreen
 from refine_replay_tui.screens.excerpts import Excerpt
+from refine_replay_tui.screens.raw_answer import RawAnswerScreen
 from refine_replay_tui.screens.rendering import Rendering
 from refine_replay_tui.screens.work import aside
 from refine_replay_tui.signs import plain
@@ -72,6 +73,7 @@ class ReplayScreen(BaseScreen):
         bind("p", "policy", "Replay under the next policy", "policy"),
         bind("d", "diff", "Diff: go to the lost code, or to the selected block or finding", "diff"),
         bind("b", "blocks", "Go to the list of blocks or findings, and back", "blocks"),
+        bind("a", "raw_answer", "Read the model's raw answer"),
         bind("f", "fixture", "Pin this refine as a regression fixture", "fixture"),
         bind("o", "render", "Render: run the result and its anchor in Chromium", "render"),
         bind("n", "parting", "Go to the next step where policies part"),
@@ -107,6 +109,7 @@ class ReplayScreen(BaseScreen):
         self.steps = RowList(Column(width=12), Column(grow=1), Column(width=1), id="steps", classes="panel")
         self.detail = Reader(id="detail", classes="panel", how_to_scroll="J K scroll")
         self.evidence = EvidenceList()
+        self.raw = Reader(id="raw", classes="panel", how_to_scroll="a opens it")
         self.view = DiffView()
 
     @classmethod
@@ -121,7 +124,7 @@ class ReplayScreen(BaseScreen):
         notice.display = False
         yield notice
         yield PolicyBar()
-        yield Horizontal(self.steps, Vertical(self.detail, self.evidence, id="beside"), id="panes")
+        yield Horizontal(self.steps, Vertical(self.detail, self.evidence, self.raw, id="beside"), id="panes")
         yield self.view
 
     def on_mount(self) -> None:
@@ -215,6 +218,11 @@ class ReplayScreen(BaseScreen):
         told = self.told[self.steps.cursor]
         self.detail.border_title = text(told.heading)
         self.detail.show(told.lines)
+        if self.focused is (self.raw if told.answer is None else self.evidence):
+            self.steps.focus()
+        self.set_class(told.answer is not None, "-decoding")
+        self.raw.border_title = text("Raw answer")
+        self.raw.show([line] for line in (told.answer or "").split("\n"))
         self._show_evidence()
 
     def _show_evidence(self) -> None:
@@ -281,6 +289,8 @@ class ReplayScreen(BaseScreen):
         told = self.told[self.steps.cursor]
         if event.rows is self.steps and told.kind == "render" and not told.findings:
             self.action_render()
+        elif event.rows is self.steps and told.answer is not None:
+            self.action_raw_answer()
         elif event.rows is self.steps and told.live is not None:
             shown = self._lives[told.live][0]
             policy = shown.shown_run[0].policy
@@ -326,7 +336,16 @@ class ReplayScreen(BaseScreen):
         self.steps.move_to(next((at for at in parting if at > self.steps.cursor), parting[0]))
 
     def action_blocks(self) -> None:
-        (self.steps if self.focused is self.evidence else self.evidence).focus()
+        beside = self.raw if self.has_class("-decoding") else self.evidence
+        (self.steps if self.focused is beside else beside).focus()
+
+    def action_raw_answer(self) -> None:
+        answers = [told for told in self.told if told.answer is not None]
+        if not answers:
+            raise InputError("no raw answer was recorded for this refine")
+        here = self.told[self.steps.cursor].attempt
+        told = next((told for told in answers if told.attempt == here), answers[-1])
+        self.app.push_screen(RawAnswerScreen(self.event, told))
 
     def action_diff(self) -> None:
         if self._comparison is None:

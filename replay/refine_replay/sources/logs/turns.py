@@ -38,7 +38,9 @@ def session_events(session: Session, app: str, committed: Committed) -> Iterator
             parent = _hashed(f"before {turn.id}")
             looked_up = [name for name in found if touched[name].is_from_repository]
             extra = about | {"note": _FOUND} | ({"from_repository": looked_up} if looked_up else {})
-            yield Event(app, parent, at - _MOMENT, "save", extra=extra, changes={OTHER_FILES: _NOT_SHOWN, **found})
+            yield Event(
+                app, parent, at - _MOMENT, "save", extra=extra, changes={OTHER_FILES: _NOT_SHOWN, **found}
+            )
         changes = {name: file.result for name, file in touched.items()}
         left |= changes
         attempt = Attempt(

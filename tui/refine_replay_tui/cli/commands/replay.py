@@ -15,11 +15,14 @@ from refine_replay_tui.cli.snapshots import open_snapshot, say_if_synthetic
 from refine_replay_tui.exits import Exit
 from refine_replay_tui.signs import plain
 from refine_replay_tui.text.story.answers import cautions, replay_answer
+from refine_replay_tui.text.story.decoding import with_answer
 from refine_replay_tui.text.story.live import live_json, live_told
 from refine_replay_tui.text.story.replay import stories, whereabouts
 from refine_replay_tui.text.story.steps import Previous
 from refine_replay_tui.text.story.told import printed
 from refine_replay_tui.text.story.validation import findings_told, render_told
+
+_LINES_OF_ANSWER = 12
 
 
 @click.command("replay")
@@ -32,9 +35,12 @@ from refine_replay_tui.text.story.validation import findings_told, render_told
     show_default=True,
     help="The policy whose steps are printed, and which sets the exit status.",
 )
+@click.option("--answers", "with_answers", is_flag=True, help="Also print each raw answer, word for word.")
 @rule_option
 @json_option
-def command(db: str, event_id: str, policy: PolicyName, rule: RuleName, as_json: bool) -> Exit:
+def command(
+    db: str, event_id: str, policy: PolicyName, with_answers: bool, rule: RuleName, as_json: bool
+) -> Exit:
     """Replay one refine: why did it end as it did, and would the fix have stopped it?
 
     Prints every policy's outcome, and the steps of one. No model is called. Policies bring their own rule:
@@ -59,7 +65,9 @@ def command(db: str, event_id: str, policy: PolicyName, rule: RuleName, as_json:
             for warning in warnings:
                 warn(f"warning: {warning}")
         else:
-            _show(snapshot, comparison, policy, rule, previous_tokens(snapshot, entry), warnings)
+            _show(
+                snapshot, comparison, policy, rule, previous_tokens(snapshot, entry), warnings, with_answers
+            )
             for index, each in enumerate(lives):
                 for line in [[], *printed(live_told(each, rule, index))]:
                     say(*line)
@@ -96,6 +104,7 @@ def _show(
     rule: RuleName,
     previous: Previous | None,
     warnings: list[str],
+    with_answers: bool,
 ) -> None:
     from refine_replay.verify.render.renders import Renders
 
@@ -120,5 +129,5 @@ def _show(
     for step in steps:
         if not step.nested:
             say()
-        for line in printed(step):
+        for line in printed(with_answer(step, None if with_answers else _LINES_OF_ANSWER)):
             say(*line)

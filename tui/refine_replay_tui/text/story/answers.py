@@ -29,6 +29,12 @@ def replay_answer(comparison: Comparison, policy: PolicyName, rule: RuleName) ->
 def cautions(comparison: Comparison, problem: str | None) -> list[str]:
     """What makes the record less than it seems."""
     found = [comparison.disagreement(), problem and f"in an imperfect history: {problem}"]
+    if (
+        comparison.published is None
+        and comparison.event.status == "published"
+        and comparison.event.brings_code
+    ):
+        return []  # Its answer left no version, as the steps themselves tell.
     return [f"This refine is {said}." for said in found if said]
 
 
@@ -67,6 +73,8 @@ def _blocked_or_not(comparison: Comparison, policy: PolicyName, rule: RuleName) 
     judgements = [tried.judgement for tried in run.attempts if tried.judgement]
     if comparison.anchor is None:
         return [("NOT CHECKED", "unsure"), ": there is no anchor to compare with."]
+    if not judgements and any("unapplied" in tried.reasons for tried in run.attempts[-1:]):
+        return [("UNAPPLIED", "unsure"), ": an edit does not match the code that it was made for."]
     if POLICIES[policy].rule and not judgements:
         return [("NOT CHECKED", "unsure"), ": no usable output was recorded."]
     if judgements and judgements[-1].verdict != "ok":
@@ -83,6 +91,8 @@ def _as_it_ran(comparison: Comparison, rule: RuleName) -> str:
         if not run.attempts:
             return f"{lead} failed; no attempt was recorded."
         return f"{lead} failed after {plural(len(run.attempts), 'attempt')}, and users kept the last version."
+    if comparison.published is None and run.attempts and run.attempts[-1].decoded:
+        return "The record does not say what was published."
     judgement = comparison.judged(comparison.published, rule)
     if judgement and judgement.blocks:
         return f"{lead} published {harm(judgement)}: {_cause(comparison, run, judgement)}."

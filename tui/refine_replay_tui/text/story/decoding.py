@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from refine_replay.answers.decoding import Decoded, Effect
@@ -31,6 +32,19 @@ def decode_told(step: DecodeStep, answer: Any) -> Told:
     lines += _effect_lines(decoded)
     heading = f"Decoding of attempt {step.number}"
     return Told(sign, "Decode", note, heading, lines, step.number, True, answer=answer_text(answer))
+
+
+def with_answer(told: Told, most_lines: int | None) -> Told:
+    """For print, where the answer has no pane of its own."""
+    if told.answer is None:
+        return told
+    lines = lines_of(told.answer)
+    left = len(lines) - len(lines[:most_lines])
+    more: list[Line] = (
+        [[(f"and {plural(left, 'more line')}, which --answers prints", "muted")]] if left else []
+    )
+    raw = quoted((f"│ {line}" for line in lines[:most_lines]), "muted")
+    return replace(told, lines=[*told.lines, [("The raw answer:", "muted")], *raw, *more])
 
 
 def answer_text(answer: Any) -> str:

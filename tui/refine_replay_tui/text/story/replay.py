@@ -20,11 +20,17 @@ class Story:
 
     @property
     def turning_point(self) -> int:
-        """The step that says most: a check that finds damage, else where policies part, else the last check."""
+        """The step that says most: a check that finds damage, else where policies part.
+
+        Failing both, it is an answer that could not be applied, or else the last check.
+        """
         checks = [at for at, told in enumerate(self.steps) if told.kind == "check"]
         damaged = [at for at in checks if self.steps[at].sign.tone in ("bad", "warn")]
         parting = [at for at, told in enumerate(self.steps) if told.parting]
-        return (damaged or parting or checks[-1:] or [0])[0]
+        undecoded = [
+            at for at, told in enumerate(self.steps) if told.answer is not None and told.sign.tone == "bad"
+        ]
+        return (damaged or parting or undecoded or checks[-1:] or [0])[0]
 
 
 def stories(

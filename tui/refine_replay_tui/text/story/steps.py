@@ -7,7 +7,7 @@ from typing import TypeAlias
 from refine_replay.checks.rules import RULES
 from refine_replay.comparing.policies import Comparison
 from refine_replay.model.fields import Fields, changed_fields, text_of
-from refine_replay.model.records import Attempt, PolicyName
+from refine_replay.model.records import APPLIED, Attempt, PolicyName
 from refine_replay.model.verdicts import RuleName
 from refine_replay.refine import steps
 from refine_replay.refine.policies import POLICIES
@@ -26,6 +26,10 @@ from refine_replay_tui.text.story.validation import given_up_told, round_told, s
 Previous: TypeAlias = tuple[str, int | None, int | None]
 
 _BLANK = Sign(" ", "plain")
+_QUOTED_KEYS = {
+    "prompted_by": "It answers what the builder said of the version before:",
+    "applied_in_part": "The builder published the edits that matched, and said of the others:",
+}
 _REASONS: dict[steps.Reason, str] = {
     "validator": "the validator objects",
     "missing": "a field is missing",
@@ -155,12 +159,13 @@ class Narrator:
         elif live := self._tried[number].live and self.comparison.live:
             lines += [[("Live", "accent"), f": {live.model} answered this, {when(live.at)} UTC."]]
         does = f"A repair, which uses no retry: it mends attempt {number - 1}" if attempt.is_repair else ""
+        does = f"A repair of {self._anchor_name}" if does and number == 1 else does
         handed = f"It was handed {self._base_name(call.base)}"
         told = f" and {plural(len(call.feedback), 'message')} of feedback" if call.feedback else ""
         lines += [
             [f"{does or handed + told}."],
             *self._tokens(call, attempt),
-            *_extra_lines(dict(attempt.extra)),
+            *_attempt_notes(attempt),
         ]
         tokens = "" if attempt.output_tokens is None else f"{attempt.output_tokens:,} tokens out"
         note: Part = ("assumed", "unsure") if is_assumed else (tokens, "muted")
@@ -362,6 +367,17 @@ class Narrator:
 
 def _because(reasons: tuple[steps.Reason, ...]) -> str:
     return listed([_REASONS[reason] for reason in reasons])
+
+
+def _attempt_notes(attempt: Attempt) -> list[Line]:
+    extra, lines = dict(attempt.extra), list[Line]()
+    if not attempt.was_applied:
+        del extra[APPLIED]
+        lines += [[], ["The builder wrote none of this answer."]]
+    for key, lead in _QUOTED_KEYS.items():
+        if attempt.answer is not None and isinstance(extra.get(key), str):
+            lines += [[], [lead], *quoted([extra.pop(key)], "warn")]
+    return [*lines, *_extra_lines(extra)]
 
 
 def _extra_lines(extra: dict[str, object]) -> list[Line]:
