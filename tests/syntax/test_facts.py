@@ -49,7 +49,7 @@ def test_a_page_has_the_facts_of_its_scripts_and_styles(field):
     page = '<nav id="top">é</nav><script>function go() { /* on */ }</script><style>a { color: red }</style>'
     facts = facts_of(field, page + '<script type="application/json">{"a": "/* no */"}</script>')
     assert [(found.name, found.kind) for found in facts.declarations] == [
-        ("top", "element"),
+        ("#top", "element"),
         ("go", "function"),
         ("a", "rule"),
     ]

@@ -29,7 +29,7 @@ CASES = {
     "cart.html": (f"<script type=module>{SCRIPT}</script>", "LIMIT Cart Cart.add"),
     "Cart.vue": (
         f"<template><p v-if=a<b @click=go>{{{{ a < b }}}}</p></template>\n<script lang=ts>{SCRIPT}</script>{STYLE}",
-        "template LIMIT Cart Cart.add a",
+        "<template> LIMIT Cart Cart.add a",
     ),
     "Cart.svelte": (
         f"{{#if a < b}}<Row on:click={{() => go(a > 1)}} {{...rest}} />{{/if}}\n<script>{SCRIPT}</script>{STYLE}",

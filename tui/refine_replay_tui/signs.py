@@ -32,6 +32,7 @@ SIGNS: dict[str, Sign] = {
     "assumed": Sign("≈", "unsure"),
     "kept": Sign("=", "muted"),
     "moved": Sign("→", "accent"),
+    "rewritten": Sign("~", "plain"),
     "hollowed": Sign("○", "warn"),
     "lost": BAD,
     "blocker": BAD,

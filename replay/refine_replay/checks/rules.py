@@ -10,7 +10,7 @@ RULES: tuple[RuleName, ...] = ("names-size", "substance")
 DEFAULT_RULE: RuleName = "substance"
 
 # Raise a revision with any change that can alter a verdict: stored verdicts are then judged again.
-REVISIONS: dict[RuleName, int] = {"names-size": names_size.REVISION, "substance": 1}
+REVISIONS: dict[RuleName, int] = {"names-size": names_size.REVISION, "substance": 2}
 
 
 def judge(parent: Fields, output: Fields, rule: RuleName = DEFAULT_RULE) -> Judgement:
@@ -20,7 +20,7 @@ def judge(parent: Fields, output: Fields, rule: RuleName = DEFAULT_RULE) -> Judg
     if rule == "names-size":
         return names_size.judge_names_size(parent, output)
     if rule == "substance":
-        from refine_replay.checks.substance import judge_substance
+        from refine_replay.checks.judge import judge_substance
 
-        return judge_substance(parent, output)
+        return judge_substance(parent, output, REVISIONS[rule])
     raise InputError(f"there is no rule {rule!r}; the rules are {' and '.join(RULES)}")

@@ -1,6 +1,59 @@
 """Every line that a check draws, with its reason. Changing one changes verdicts: raise the rule's revision."""
 
-# Lost code
+# Lost code. Amounts are words of code, without comments and imports; a word is about ten characters of source.
+
+# Fewer words than this are a rewording.
+FEWEST_WORDS = 6
+# A field is gutted when under KEPT of it lives on anywhere, and it has shrunk to under REMAINS. Above those, losing
+# a feature cannot be told from removing one. A field that now stops mid-way needs to lose less.
+KEPT = 0.45
+REMAINS = 0.42
+KEPT_IF_CUT = 0.67
+# Small files among many are often reworked. One of under SMALL_FILE characters is gutted only if it is
+# wiped: under WIPED of it is left. So is a deleted page or component, which is otherwise taken to be replaced.
+SMALL_FILE = 2500
+WIPED = 0.2
+# Code of which under this share lives on was overwritten, however long the new text is.
+OVERWRITTEN = 0.1
+# The share of a field from which its code is looked for in other files, and from which a move is a split.
+NOTABLE = 0.25
+# A declaration shares the fate of more than this share of it.
+MOSTLY = 0.5
+# A function that a split leaves behind counts from this size. Smaller ones are mostly wrappers that were inlined.
+DROPPED_WORDS = 40
+# A new import is followed this far, which reaches through an index file and a container to the parts.
+IMPORT_DEPTH = 3
+MOST_IMPORTS_FOLLOWED = 40
+# Two skeletons of this many signs are not alike by chance. Reworded code keeps SAME_LENGTH of its length.
+SHORTEST_SKELETON = 20
+SAME_LENGTH = 0.8
+# A string of more characters than this, on one line, is data.
+LONGEST_LITERAL = 1000
+# A body is hollow when it shrinks to under HOLLOW. A stub, which does nothing at all, has LONGEST_STUB words at most.
+HOLLOW = 0.3
+LONGEST_STUB = 40
+# Stubs count once they lose STUBBED_WORDS between them. People shorten single bodies on purpose, so other hollow
+# ones count when there are FEWEST_SHELLS that held HOLLOWED of the field.
+STUBBED_WORDS = 30
+FEWEST_SHELLS = 3
+HOLLOWED = 0.35
+# A placeholder often sits above intact code, so REPLACED_WORDS must be gone from its spot, or ABRIDGED of its field.
+REPLACED_WORDS = 15
+ABRIDGED = 0.2
+# A placeholder is shorter than LONGEST_REMARK. Up to BRIEF_REMARK letters, "unchanged" is all that a remark says.
+LONGEST_REMARK = 200
+BRIEF_REMARK = 16
+# A shorter line than this, such as a closing tag, marks no place in a file.
+SHORTEST_LANDMARK = 12
+# Erosion: passing refines together lose over ERODED of an app, and it keeps under REPLENISHED of its size. A refine
+# that loses under ORDINARY_LOSS is ordinary work, and an app that has grown to OUTGROWN is a new peak.
+ERODED = 0.5
+REPLENISHED = 0.6
+ORDINARY_LOSS = 0.02
+OUTGROWN = 1.25
+# What keeps lists readable: the faults of one kind in a field, and the characters of a constant that is listed.
+MOST_NAMED = 5
+SHORTEST_LISTED_VALUE = 200
 
 
 # Whether a text is whole

@@ -101,7 +101,7 @@ def evidence_of(
 
     That is the new blockers of a broken edit, or the names that `names-size` counts as lost.
     """
-    from refine_replay.checks.substance import block_fates
+    from refine_replay.checks.loss.fates import block_fates
 
     blocks = sorted(run(block_fates, before, after), key=lambda block: -block.size)
     named = {(block.field, block.name.lstrip("#")) for block in blocks}

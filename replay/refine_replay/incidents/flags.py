@@ -38,7 +38,7 @@ class AppReview:
     def erosions(self) -> Iterator[list[Flag]]:
         if self._rule != "substance" or sum(bool(e.lost) and e.verdict == "ok" for e in self._events) < 2:
             return
-        from refine_replay.checks.substance.erosion import Stage, find_erosion
+        from refine_replay.checks.loss.erosion import Stage, find_erosion
 
         by_id = {event.id: event for event in self._events}
         for run in self._passing_runs():

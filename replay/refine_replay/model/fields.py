@@ -54,6 +54,12 @@ def changed_fields(before: Fields, after: Fields) -> list[str]:
     return sorted([*altered, *(name for name in after if name not in before)])
 
 
+def equal_fields(fields: Fields, name: str) -> list[str]:
+    """The other fields that have this one's value. A stored version is searched unread."""
+    values = fields.refs if isinstance(fields, StoredFields) else fields
+    return [other for other, value in values.items() if other != name and value == values[name]]
+
+
 def text_of(fields: Fields, name: str) -> str:
     """A field's text; empty if it is absent or holds another kind of value."""
     value = fields.get(name)

@@ -6,7 +6,7 @@ from typing import Any, Literal, TypeAlias
 RuleName: TypeAlias = Literal["names-size", "substance"]
 Verdict: TypeAlias = Literal["destroyed", "broken", "ok", "skipped", "unverified"]
 Severity: TypeAlias = Literal["blocker", "warning", "style", "unverified"]
-Fate: TypeAlias = Literal["kept", "moved", "hollowed", "lost"]
+Fate: TypeAlias = Literal["kept", "moved", "rewritten", "hollowed", "lost"]
 
 DAMAGE: tuple[Verdict, ...] = ("destroyed", "broken")
 

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from typing import Any, TypeVar, cast
 
@@ -97,12 +97,7 @@ class Facts:
             for at, outline in self.read(read_outline)
             for start, end in (*outline.comments, *outline.imports)
         ]
-        kept, done = [], 0
-        for start, end in sorted(blanks):
-            if end > done:
-                kept += [self.text[done:start], " " * (end - max(start, done))]
-                done = end
-        return "".join([*kept, self.text[done:]])
+        return blanked(self.text, blanks)
 
     def text_in(self, span: Span) -> str:
         return self.text[span.start : span.end]
@@ -122,6 +117,16 @@ def facts_of(field: str, text: str) -> Facts:
     if (facts := _known.get(key)) is ABSENT:
         _known.put(key, facts := Facts(language, text, field), len(text))
     return cast(Facts, facts)
+
+
+def blanked(text: str, spans: Iterable[tuple[int, int]]) -> str:
+    """The text with spaces in place of these spans, which may overlap."""
+    kept, done = [], 0
+    for start, end in sorted(spans):
+        if end > done:
+            kept += [text[done:start], " " * (end - max(start, done))]
+            done = end
+    return "".join([*kept, text[done:]])
 
 
 def _moved(span: Span, by: int) -> Span:

@@ -84,6 +84,8 @@ def _declaration(statement: Statement, captured: dict[str, list[Node]]) -> Decla
     kind = next(kind for kind in _KINDS if kind in captured)
     span = statement.span(captured[kind][0])
     name = " ".join(statement.text_of(part)[: 4 * _LONGEST_NAME] for part in captured["name"])
+    if kind == "element":
+        name = f"#{name}" if "_id" in captured else f"<{name}>"
     body = statement.span(captured["body"][0]) if "body" in captured else None
     if "head" in captured:
         body = Span(statement.span(captured["head"][0]).end, span.end)

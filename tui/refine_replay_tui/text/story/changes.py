@@ -73,7 +73,9 @@ def diff_answer(
 
 def fate_counts(fates: Sequence[Evidence]) -> str:
     counts = Counter(block.fate for block in fates if isinstance(block, Block))
-    return ", ".join(f"{counts[f]:,} {f}" for f in ("lost", "hollowed", "moved", "kept") if counts[f])
+    return ", ".join(
+        f"{counts[f]:,} {f}" for f in ("lost", "hollowed", "rewritten", "moved", "kept") if counts[f]
+    )
 
 
 def change_cells(change: FieldChange) -> list[Part]:

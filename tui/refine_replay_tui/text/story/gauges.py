@@ -1,7 +1,7 @@
 """A judgement, field by field, as gauges against the rule's thresholds."""
 
 from refine_replay.checks.names_size import PRODUCTION
-from refine_replay.checks.substance.thresholds import KEPT
+from refine_replay.checks.thresholds import KEPT
 from refine_replay.model.verdicts import FieldCheck, Judgement
 from refine_replay.wording import listed, percent, size
 from refine_replay_tui.signs import Part, Tone, gauge, sign_of, signed

@@ -1,4 +1,4 @@
-from refine_replay.checks.substance import block_fates
+from refine_replay.checks.loss.fates import block_fates
 from tests.checks.substance.apps import body_of, function, minified, name_of, python_module, renamed, script
 
 

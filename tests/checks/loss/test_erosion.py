@@ -2,7 +2,7 @@ from itertools import pairwise
 
 import pytest
 
-from refine_replay.checks.substance.erosion import Stage, find_erosion
+from refine_replay.checks.loss.erosion import Stage, find_erosion
 from tests.checks.substance.apps import judge_js, script
 
 

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from refine_replay.checks.loss.fates import block_fates
 from refine_replay.checks.rules import REVISIONS, judge
-from refine_replay.checks.substance import block_fates, judge_substance
 from refine_replay.model.fields import StoredFields, omitted
 from tests.checks.substance.apps import body_of, function, judge_js, name_of, project, script
 
@@ -26,7 +26,7 @@ APP = script(range(30))
     ],
 )
 def test_verdicts(parent, output, verdict):
-    judgement = judge_substance(parent, output)
+    judgement = judge(parent, output)
     assert (judgement.verdict, judgement.revision) == (verdict, REVISIONS["substance"])
 
 
@@ -54,14 +54,14 @@ def test_a_reference_to_what_was_only_renamed_is_broken():
 def test_an_import_of_a_deleted_file_is_broken_if_its_code_lives_on():
     parent = project()
     output = {name: text for name, text in parent.items() if not name.endswith("View7.jsx")}
-    assert judge_substance(parent, output).verdict == "destroyed"
+    assert judge(parent, output).verdict == "destroyed"
     moved = output | {"src/views/View7.jsx": parent["src/components/View7.jsx"]}
-    assert judge_substance(parent, moved).verdict == "broken"
+    assert judge(parent, moved).verdict == "broken"
 
 
 def test_an_element_is_gone_though_a_variable_keeps_its_name():
     lookup = '<script>\nconst total = document.getElementById("total");\ntotal.textContent = 1;\n</script>\n'
-    assert judge_substance({"html": f'<p id="total"></p>\n{lookup}'}, {"html": lookup}).verdict == "destroyed"
+    assert judge({"html": f'<p id="total"></p>\n{lookup}'}, {"html": lookup}).verdict == "destroyed"
 
 
 def test_a_function_that_is_no_longer_exported_is_not_lost():
@@ -69,17 +69,15 @@ def test_a_function_that_is_no_longer_exported_is_not_lost():
 
     def verdict(reports):
         exported = f"export {function(1)}export {function(2)}"
-        return judge_substance(
-            main | {"src/reports.js": exported}, main | {"src/reports.js": reports}
-        ).verdict
+        return judge(main | {"src/reports.js": exported}, main | {"src/reports.js": reports}).verdict
 
     assert verdict(f"{function(1)}export {function(2)}") == "broken"
     assert verdict(f"export {function(2)}") == "destroyed"
 
 
 def test_a_tool_s_own_notes_are_not_judged():
-    assert judge_substance({".builder/plan.md": APP}, {".builder/plan.md": "Done."}).verdict == "skipped"
-    assert judge_substance({"docs/plan.md": APP}, {"docs/plan.md": "Done."}).verdict == "destroyed"
+    assert judge({".builder/plan.md": APP}, {".builder/plan.md": "Done."}).verdict == "skipped"
+    assert judge({"docs/plan.md": APP}, {"docs/plan.md": "Done."}).verdict == "destroyed"
 
 
 def test_a_new_blocker_with_nothing_lost_is_broken():
@@ -102,7 +100,7 @@ def test_a_small_edit_reads_few_files_of_a_large_project():
 
     refs = {name: ref for ref, name in enumerate(files)}
     output = StoredFields(refs | {"src/components/View7.jsx": len(texts) - 1}, load)
-    assert judge_substance(StoredFields(refs, load), output).verdict == "ok"
+    assert judge(StoredFields(refs, load), output).verdict == "ok"
     assert len(read) < 10
 
 
@@ -115,7 +113,7 @@ def test_a_small_edit_reads_few_files_of_a_large_project():
 def test_any_splice_is_judged_and_every_loss_has_evidence(field, start, length, inserted):
     before = script(range(5))
     parent, output = {field: before}, {field: before[:start] + inserted + before[start + length :]}
-    judgement = judge_substance(parent, output)
+    judgement = judge(parent, output)
     assert judgement.blocks == bool(judgement.new_blockers)
     assert 0 <= judgement.lost <= len(before)
     lines = [found.line for found in judgement.findings if found.in_parent]

@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from refine_replay.checks.substance import judge_substance
+from refine_replay.checks.rules import judge
 from tests.checks.substance.apps import checks_of, judge_js
 
 _PICTURE = f'const logo = "{base64.b64encode(random.Random(1).randbytes(20_000)).decode()}";\n'
@@ -53,4 +53,4 @@ def test_exact_copies_may_go_along_with_a_feature():
 
 def test_near_copies_may_be_split_and_renamed_at_once():
     renamed = {f"part{n}.js": copies([n]).replace("total", "sum").replace("row", "line") for n in range(30)}
-    assert judge_substance({"main.js": copies(range(30))}, renamed).verdict == "ok"
+    assert judge({"main.js": copies(range(30))}, renamed).verdict == "ok"

@@ -2,7 +2,7 @@ from random import Random
 
 import pytest
 
-from refine_replay.checks.substance import judge_substance
+from refine_replay.checks.rules import judge
 from tests.checks.substance.apps import judge_js, minified, renamed, script
 
 APP = script(range(30))
@@ -78,6 +78,6 @@ def test_new_wording_or_new_values_in_the_same_frame_lose_nothing():
         rules = [f".tile{n} {{ color: #{n + shift}; margin: {n + shift}px; }}\n" for n in range(100)]
         return {"css": "".join(rules)}
 
-    assert judge_substance(page(FIELDS), page([word[::-1] for word in FIELDS])).verdict == "ok"
-    assert judge_substance(page(FIELDS), page([""])).verdict == "destroyed"
-    assert judge_substance(sheet(100), sheet(500)).verdict == "ok"
+    assert judge(page(FIELDS), page([word[::-1] for word in FIELDS])).verdict == "ok"
+    assert judge(page(FIELDS), page([""])).verdict == "destroyed"
+    assert judge(sheet(100), sheet(500)).verdict == "ok"

@@ -3,20 +3,10 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
-from refine_replay.checks.project import Edit
-from refine_replay.checks.substance.code import Code
-from refine_replay.checks.substance.comparison import Comparison
-from refine_replay.checks.substance.loss import measure_losses
-from refine_replay.checks.substance.remains import remains_under
-from refine_replay.checks.substance.thresholds import ERODED
+from refine_replay.checks.edit import Edit
+from refine_replay.checks.loss.tracing import Tracer
+from refine_replay.checks.thresholds import ERODED, ORDINARY_LOSS, OUTGROWN, REPLENISHED
 from refine_replay.model.fields import Fields, omitted_because
-
-# A refine that loses under this share of the app is ordinary work.
-_ORDINARY = 0.02
-# An app that has grown by this much is a new peak, whatever it lost on the way.
-_OUTGROWN = 1.25
-# An app that keeps this share of its length in new code was rewritten, not eroded.
-_REPLENISHED = 0.6
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,8 +52,8 @@ def _declines(peak: Stage, refines: Iterable[Stage]) -> Iterator[tuple[Stage, li
     """Each peak, with the refines that follow it until the next."""
     decline: list[Stage] = []
     for refine in refines:
-        has_recovered = refine.size >= peak.size and refine.lost <= _ORDINARY * peak.size
-        if has_recovered or refine.size > _OUTGROWN * peak.size or not (decline or refine.lost):
+        has_recovered = refine.size >= peak.size and refine.lost <= ORDINARY_LOSS * peak.size
+        if has_recovered or refine.size > OUTGROWN * peak.size or not (decline or refine.lost):
             if decline:
                 yield peak, decline
             peak, decline = refine, []
@@ -75,21 +65,12 @@ def _declines(peak: Stage, refines: Iterable[Stage]) -> Iterator[tuple[Stage, li
 
 def _lost_between(peak: Stage, end: Stage) -> tuple[float, int]:
     """The share of the peak's code that is gone, and its size; no share if new code took its place."""
-    comparison = Comparison(Edit(peak.load(), end.load()))
-    changes = comparison.changes
-    fields = [
-        field
-        for field, change in changes.items()
-        if change.before and not omitted_because(comparison.output.fields.get(field))
+    tracer = Tracer(Edit(peak.load(), end.load()))
+    changes = [
+        one for one in tracer.changes.values() if not omitted_because(tracer.output.fields.get(one.field))
     ]
-    lost = sum(loss.characters for loss in measure_losses(comparison, fields))
-    befores = [comparison.before(field) for field in fields]
-    changed = sum(len(code.text) for code in befores)
-    total = max(changed, peak.size - sum(len(changes[field].before) for field in fields) + changed)
-    if not lost or lost <= ERODED * total:
-        return 0.0, lost
-    # The unchanged fields are part of what remains.
-    limit = 1 - (1 - _REPLENISHED) * total / changed
-    whole = Code("", "\n".join(code.text for code in befores))
-    has_shrunk = remains_under(limit, whole, [comparison.after(field) for field in changes])
-    return (lost / total if has_shrunk else 0.0), lost
+    lost = sum(tracer.loss(change.field).characters for change in changes)
+    unchanged = max(peak.size - sum(len(change.before.text) for change in changes), 0)
+    had = unchanged + sum(tracer.before(change.field).size for change in changes)
+    has = unchanged + sum(tracer.after(change.field).size for change in changes)
+    return (lost / had if has < REPLENISHED * had else 0.0), lost

@@ -1,6 +1,6 @@
 import pytest
 
-from refine_replay.checks.substance import judge_substance
+from refine_replay.checks.rules import judge
 from tests.checks.substance.apps import body_of, checks_of, function, judge_js, name_of, python_module, script
 
 APP = script(range(30))
@@ -27,11 +27,11 @@ def test_one_emptied_body_among_many_is_caught_in_every_shape(field):
         ]
         return {field: "".join(parts)}
 
-    [finding] = judge_substance(version({}), version({7: ""})).new_blockers
+    [finding] = judge(version({}), version({7: ""})).new_blockers
     assert finding.check == "hollowed-body"
     assert name_of(7) in finding.message
     assert name_of(7) in version({})[field].split("\n")[finding.line - 1]
-    assert not judge_substance(version({}), version({7: body_of(99)})).blocks
+    assert not judge(version({}), version({7: body_of(99)})).blocks
 
 
 @pytest.mark.parametrize(
@@ -76,10 +76,10 @@ def test_bodies_that_were_copies_of_each_other_are_still_hollowed():
 )
 def test_python_methods(stub):
     parent = {"reports.py": python_module(range(20))}
-    hollow = judge_substance(parent, {"reports.py": python_module(range(20), {4: f"        {stub}\n"})})
+    hollow = judge(parent, {"reports.py": python_module(range(20), {4: f"        {stub}\n"})})
     assert hollow.verdict == "destroyed"
     shorter = python_module(range(20), {4: "        return len(rows)\n"})
-    assert judge_substance(parent, {"reports.py": shorter}).verdict == "ok"
+    assert judge(parent, {"reports.py": shorter}).verdict == "ok"
 
 
 @pytest.mark.parametrize(
@@ -100,5 +100,5 @@ def test_emptied_rules_and_sections(field, shape):
             )
         }
 
-    assert "hollowed-body" in checks_of(judge_substance(version(0), version(11)))
-    assert judge_substance(version(0), version(1)).verdict == "ok"
+    assert "hollowed-body" in checks_of(judge(version(0), version(11)))
+    assert judge(version(0), version(1)).verdict == "ok"

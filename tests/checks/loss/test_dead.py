@@ -1,4 +1,4 @@
-from refine_replay.checks.substance import judge_substance
+from refine_replay.checks.rules import judge
 from tests.checks.substance.apps import component, function, judge_js, name_of, project, script
 
 LIVE = script(range(5))
@@ -18,7 +18,7 @@ def test_code_that_only_dead_code_calls_is_dead():
 
 def test_code_that_the_page_called_was_not_dead():
     buttons = "".join(f'<button onclick="{name_of(index)}()">Go</button>\n' for index in range(5, 20))
-    judgement = judge_substance({"html": buttons, "js": WITH_DEAD}, {"html": "<p>Hi</p>", "js": LIVE})
+    judgement = judge({"html": buttons, "js": WITH_DEAD}, {"html": "<p>Hi</p>", "js": LIVE})
     assert [check.destroyed for check in judgement.checked if check.field == "js"] == [True]
 
 
@@ -36,8 +36,8 @@ def test_exports_are_dead_only_if_no_file_imported_them():
             "src/main.js": f'import {{ {names} }} from "./reports";\nconsole.log({names});\n',
         }
 
-    assert judge_substance(app(range(20), range(5)), app(range(5), range(5))).verdict == "ok"
-    assert judge_substance(app(range(20), range(20)), app(range(5), range(5))).verdict == "destroyed"
+    assert judge(app(range(20), range(5)), app(range(5), range(5))).verdict == "ok"
+    assert judge(app(range(20), range(20)), app(range(5), range(5))).verdict == "destroyed"
 
 
 def test_style_rules_that_select_nothing_are_dead():
@@ -45,7 +45,7 @@ def test_style_rules_that_select_nothing_are_dead():
 
     def verdict(used):
         page = "".join(f'<p class="{name_of(n)}"></p>\n' for n in range(used))
-        return judge_substance(
+        return judge(
             {"html": page, "css": "".join(rules)}, {"html": page, "css": "".join(rules[:20])}
         ).verdict
 
@@ -53,17 +53,17 @@ def test_style_rules_that_select_nothing_are_dead():
 
 
 def test_a_component_that_nothing_imports_may_be_deleted():
-    judgement = judge_substance(project() | {"src/components/Old.jsx": component("Old", 77)}, project())
+    judgement = judge(project() | {"src/components/Old.jsx": component("Old", 77)}, project())
     assert (judgement.verdict, judgement.lost) == ("ok", 0)
 
 
 def test_a_page_needs_no_import_to_be_in_use():
     parent = project() | {"app/prices/page.jsx": component("Prices", 77)}
-    assert judge_substance(parent, project()).verdict == "destroyed"
+    assert judge(parent, project()).verdict == "destroyed"
 
 
 def test_a_pages_folder_routes_itself_unless_an_app_stands_beside_it():
     def verdict(field):
-        return judge_substance(project() | {field: component("Prices", 77)}, project()).verdict
+        return judge(project() | {field: component("Prices", 77)}, project()).verdict
 
     assert (verdict("pages/prices.jsx"), verdict("src/pages/Prices.jsx")) == ("destroyed", "ok")

@@ -1,6 +1,6 @@
 import pytest
 
-from refine_replay.checks.substance import judge_substance
+from refine_replay.checks.rules import judge
 from tests.checks.substance.apps import checks_of, function, judge_js, python_module
 
 FUNCTIONS = [function(index) for index in range(30)]
@@ -41,16 +41,29 @@ def test_a_remark_on_a_removal_is_no_placeholder():
     assert judge_js(APP, with_remark("// The export feature was retired", dropped=2)).verdict == "ok"
 
 
-@pytest.mark.parametrize("remark", ["// Reuse the existing logic", "// Mettre à jour l'entrée existante"])
-def test_a_caption_of_new_code_is_no_placeholder(remark):
+@pytest.mark.parametrize(
+    "remark",
+    [
+        "// Reuse the existing logic",
+        "// Mettre à jour l'entrée existante",
+        "// Rows with no price are returned unchanged",
+        "// Long titles are truncated to fit",
+        "// Sorted as before, newest first",
+    ],
+)
+def test_a_caption_of_code_is_no_placeholder(remark):
     assert judge_js(APP, with_remark(f"{remark}\nconst merged = Object.assign({{}});", 2)).verdict == "ok"
-    assert judge_js(APP, with_remark(remark, dropped=2)).verdict == "destroyed"
+    assert judge_js(APP, with_remark(remark, dropped=2)).verdict == "ok"
+
+
+def test_the_same_words_are_a_placeholder_where_they_caption_nothing():
+    assert judge_js(APP, with_remark("// The existing logic\n", dropped=2)).verdict == "destroyed"
 
 
 def test_prose_may_use_the_same_words():
     lines = [f"Step {n} takes {n} minutes, and leads to step {n + 1}.\n" for n in range(60)]
     output = "".join([*lines[:50], "The rest of the plan is unchanged.\n"])
-    assert judge_substance({"plan.md": "".join(lines)}, {"plan.md": output}).verdict == "ok"
+    assert judge({"plan.md": "".join(lines)}, {"plan.md": output}).verdict == "ok"
 
 
 def test_the_same_words_in_a_string_are_no_placeholder():
@@ -67,7 +80,7 @@ def test_a_small_removal_elsewhere_is_not_beside_it():
 
 def test_code_that_moved_is_not_missing():
     output = {"js": with_remark(REMARKS[0], dropped=2), "more.js": "".join(FUNCTIONS[10:12])}
-    assert judge_substance({"js": APP}, output).verdict == "ok"
+    assert judge({"js": APP}, output).verdict == "ok"
 
 
 @pytest.mark.parametrize(
@@ -80,12 +93,10 @@ def test_code_that_moved_is_not_missing():
 )
 def test_each_kind_of_text_has_its_own_remarks(field, remark):
     parent = {field: python_module(range(20))}
-    assert "placeholder" in checks_of(
-        judge_substance(parent, {field: f"{python_module(range(18))}{remark}\n"})
-    )
+    assert "placeholder" in checks_of(judge(parent, {field: f"{python_module(range(18))}{remark}\n"}))
 
 
 def test_markup():
     rows = [f"<li>Question {n}: how long does step {n} take?</li>\n" for n in range(60)]
     output = "".join([*rows[:50], "<!-- remaining content here -->\n"])
-    assert checks_of(judge_substance({"html": "".join(rows)}, {"html": output})) == {"placeholder"}
+    assert checks_of(judge({"html": "".join(rows)}, {"html": output})) == {"placeholder"}
