@@ -44,8 +44,8 @@ def test_it_warns_when_the_version_has_damage_that_was_mended_later(recover):
 def test_losing_the_code_of_a_blocker_does_not_mend_it(recover):
     broken = {"fields": app(script() + "definedNowhere();\n")}
     found = recover(history(GOOD, broken, LOST), "--json").json
-    assert (found["id"], found["cautions"]) == ("v1", [])
-    assert [event["kind"] for event in found["damage"]] == ["broken", "destroyed"]
+    assert (found["id"], [event["id"] for event in found["damage"]]) == ("v1", ["v3"])
+    assert found["cautions"][0].startswith("v2 was passed over: it is itself broken")
 
 
 def test_a_blocker_that_was_mended_before_a_loss_stays_mended(recover):

@@ -157,19 +157,24 @@ def without_words(app: AppDossier) -> AppDossier:
 
     def bare_sentence(sentence: str) -> str:
         for flag in (flag for own in app.story.flags.values() for flag in own if flag.summary):
-            sentence = sentence.replace(f": {flag.summary}.", f": {summary(flag)}.")
+            for words in filter(None, (flag.summary, flag.today)):
+                sentence = sentence.replace(f": {words}.", f": {summary(flag)}.")
         return sentence
 
     def bare_incident(found: Incident) -> Incident:
-        return replace(found, summary=summary(found), note=None)
+        return replace(found, summary=summary(found), today="", note=None)
 
-    flags = {key: [replace(f, summary=summary(f)) for f in own] for key, own in app.story.flags.items()}
+    def bare_flag(flag: Flag) -> Flag:
+        return replace(flag, summary=summary(flag), today="", preview="")
+
+    flags = {key: list(map(bare_flag, own)) for key, own in app.story.flags.items()}
     story = replace(app.story, flags=flags, incidents=[bare_incident(found) for found in app.story.incidents])
     recovery = replace(
         app.recovery,
         why=bare_sentence(app.recovery.why),
         cautions=[bare_sentence(caution) for caution in app.recovery.cautions],
         discarded=[bare(event) for event in app.recovery.discarded],
+        damage=[(bare(event), bare_flag(flag)) for event, flag in app.recovery.damage],
         git_command=None,
     )
     case = app.case and replace(

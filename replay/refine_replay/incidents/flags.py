@@ -1,21 +1,23 @@
 """Find what went wrong in one app: damage, faulty saves, failed refines and erosion."""
 
-import json
-from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property, partial
+from typing import TYPE_CHECKING
 
-from refine_replay.incidents.mending import Later, edit_mended_by, save_mended_by
-from refine_replay.incidents.saves import dropped_fields, repeated_glue
+from refine_replay.incidents.saves import dropped_fields, save_flags
 from refine_replay.incidents.summaries import harm_done
-from refine_replay.model.fields import OTHER_FILES, StoredFields
-from refine_replay.model.incidents import Flag, FlagKind, FlagState
+from refine_replay.model.fields import StoredFields
+from refine_replay.model.incidents import STATE_OF_STANDING, Flag, FlagState
 from refine_replay.model.verdicts import Judgement, RuleName
 from refine_replay.refine.replay import replay
 from refine_replay.store import Snapshot, code_of, entry, recorded
 from refine_replay.store.incidents import Reviewed
 from refine_replay.store.verdicts import judgement_of
-from refine_replay.wording import listed, percent, plural, short_id
+from refine_replay.wording import percent, plural, short_id
+
+if TYPE_CHECKING:
+    from refine_replay.incidents.standing.damage import Damage
 
 # A customer is stuck after this many failed refines with none published since.
 STUCK_AFTER = 3
@@ -26,14 +28,22 @@ class AppReview:
         self._snapshot, self._events, self._rule, self._glue_start = snapshot, events, rule, glue_start
 
     def flags(self) -> Iterator[Flag]:
-        for position, event in enumerate(self._events):
-            if event.verdict == "destroyed" or (event.verdict == "broken" and event.kind == "refine"):
-                flag, _ = self._losses.get(position) or self._damage(position, event)
+        found = [pair for event in self._events for pair in self._flags_on(event)]
+        damages = [damage for _, damage in found if damage]
+        assessed = {}
+        if damages and self._lineage:
+            from refine_replay.incidents.standing.assessment import Assessor
+
+            assessed = Assessor([event.key for event in self._lineage], self._code).assess(damages)
+        for flag, damage in found:
+            if damage in assessed:
+                standing, today, preview, mender = assessed[damage]
+                state = flag.state if flag.state == "intended" else STATE_OF_STANDING[standing]
+                yield replace(
+                    flag, state=state, mended_by=mender, standing=standing, today=today, preview=preview
+                )
+            else:
                 yield flag
-            elif event.status == "failed" and event.kind == "refine":
-                yield self._failure(event)
-            if event.kind == "save" and event.anchor and event.size is not None:
-                yield from self._save_faults(position, event)
 
     def erosions(self) -> Iterator[list[Flag]]:
         if self._rule != "substance" or sum(bool(e.lost) and e.verdict == "ok" for e in self._events) < 2:
@@ -51,61 +61,44 @@ class AppReview:
                     f"{plural(len(eroding), 'passing refine')} together lost {percent(erosion.share)} "
                     f"of {short_id(erosion.since)}"
                 )
-                state, mended_by = self._state(
-                    eroding[-1], partial(self._regrown, by_id[erosion.since], eroding[-1])
-                )
+                state = self._state(eroding[-1])
+                mended_by = self._regrown(by_id[erosion.since], eroding[-1]) if state == "standing" else None
+                state = "mended" if mended_by else state
                 yield [
                     Flag(event.key, "eroded", state, erosion.lost, summary, mended_by) for event in eroding
                 ]
 
-    @cached_property
-    def _losses(self) -> dict[int, tuple[Flag, set[str]]]:
-        return {
-            position: self._damage(position, event)
-            for position, event in enumerate(self._events)
-            if event.verdict == "destroyed"
-        }
+    def _flags_on(self, event: Reviewed) -> Iterator[tuple[Flag, "Damage | None"]]:
+        """Each flag, with the damage to assess if it may matter today."""
+        state = self._state(event)
+        if event.verdict == "destroyed" or (event.verdict == "broken" and event.kind == "refine"):
+            judgement = judgement_of(self._snapshot, event.key, self._rule)
+            assert judgement is not None
+            flag = Flag(event.key, event.verdict, state, judgement.lost, harm_done(judgement))
+            yield flag, self._damage(event, judgement)
+        elif event.status == "failed" and event.kind == "refine":
+            yield self._failure(event), None
+        if event.kind == "save" and event.anchor and event.size is not None:
+            stored, saved = self._code(event.anchor), self._code(event.key)
+            for flag in save_flags(event.key, stored, saved, self._glue_start):
+                if flag.kind == "dropped":
+                    yield replace(flag, state=state), self._damage(event, None, dropped_fields(stored, saved))
+                else:
+                    yield flag, None
 
-    def _while_present(self, position: int, fields: set[str]) -> Later:
-        """The later versions, up to a standing loss of one of `fields`: to lose a blocker's code mends nothing."""
-        later = self._after(position)
-        for at, (flag, emptied) in self._losses.items():
-            if at > position and flag.state == "standing" and emptied & fields:
-                return later[: bisect_left(self._live, at) - bisect_right(self._live, position)]
-        return later
+    def _damage(
+        self, event: Reviewed, judgement: Judgement | None, dropped: Sequence[str] = ()
+    ) -> "Damage | None":
+        from refine_replay.incidents.standing.damage import Damage
 
-    def _damage(self, position: int, event: Reviewed) -> tuple[Flag, set[str]]:
-        """Its flag, and the fields that it destroyed."""
-        judgement = judgement_of(self._snapshot, event.key, self._rule)
-        assert judgement is not None
-
-        def mended_by() -> int | None:
-            assert event.anchor is not None
-            later = (
-                self._while_present(position, {found.field for found in judgement.new_blockers})
-                if event.verdict == "broken"
-                else self._after(position)
-            )
-            return edit_mended_by(judgement, self._code(event.anchor), self._code(event.key), later)
-
-        kind: FlagKind = "destroyed" if judgement.verdict == "destroyed" else "broken"
-        state, mender = self._state(event, mended_by)
-        emptied = {check.field for check in judgement.checked if check.destroyed}
-        return Flag(event.key, kind, state, judgement.lost, harm_done(judgement), mender), emptied
-
-    def _save_faults(self, position: int, event: Reviewed) -> Iterator[Flag]:
+        if not (event.live or event.undone):
+            return None
         assert event.anchor is not None
-        stored, saved = self._code(event.anchor), self._code(event.key)
-        if OTHER_FILES in saved:  # The files as an agent found them, which no editor wrote.
-            return
-        if dropped := dropped_fields(stored, saved):
-            values = [stored[name] for name in dropped]
-            lost = sum(len(value if isinstance(value, str) else json.dumps(value)) for value in values)
-            state, mender = self._state(event, lambda: save_mended_by(dropped, self._after(position)))
-            yield Flag(event.key, "dropped", state, lost, f"a save dropped {listed(dropped, 3)}", mender)
-        if copies := repeated_glue(stored, saved, self._glue_start):
-            summary = f"a save left {max(copies.values())} copies of the glue in {listed(list(copies), 3)}"
-            yield Flag(event.key, "glue", "past", 0, summary)
+        request = entry(self._snapshot, event.key).request if event.live else None
+        is_confirmed = event.mark == "confirmed"
+        return Damage(
+            event.key, short_id(event.id), request, is_confirmed, event.anchor, self._code, judgement, dropped
+        )
 
     def _failure(self, event: Reviewed) -> Flag:
         state: FlagState = "standing" if event.key in self._stuck_on else "past"
@@ -125,19 +118,15 @@ class AppReview:
         )
 
     @staticmethod
-    def _state(event: Reviewed, find_mender: Callable[[], int | None]) -> tuple[FlagState, int | None]:
+    def _state(event: Reviewed) -> FlagState:
+        """As far as its mark and its place in the history tell."""
         if event.mark == "intended":
-            return "intended", None
-        if not event.live:
-            return "undone" if event.undone else "replaced", None
-        mender = find_mender()
-        return "standing" if mender is None else "mended", mender
+            return "intended"
+        return "standing" if event.live else "undone" if event.undone else "replaced"
 
     def _regrown(self, peak: Reviewed, eroded: Reviewed) -> int | None:
-        later = self._live[bisect_right(self._live, self._events.index(eroded)) :]
-        return next(
-            (e.key for e in map(self._events.__getitem__, later) if (e.size or 0) >= (peak.size or 0)), None
-        )
+        later = self._lineage[self._lineage.index(eroded) + 1 :]
+        return next((event.key for event in later if (event.size or 0) >= (peak.size or 0)), None)
 
     def _passing_runs(self) -> Iterator[list[Reviewed]]:
         """Each run is a version, then the passing refines that were built on it, one upon the other."""
@@ -164,17 +153,8 @@ class AppReview:
         return failed if len(failed) >= STUCK_AFTER else set()
 
     @cached_property
-    def _live(self) -> list[int]:
-        return [
-            position for position, event in enumerate(self._events) if event.live and event.size is not None
-        ]
-
-    @cached_property
-    def _live_code(self) -> Later:
-        return [(self._events[at].key, partial(self._code, self._events[at].key)) for at in self._live]
-
-    def _after(self, position: int) -> Later:
-        return self._live_code[bisect_right(self._live, position) :]
+    def _lineage(self) -> list[Reviewed]:
+        return [event for event in self._events if event.live and event.size is not None]
 
     def _code(self, event: int) -> StoredFields:
         code = code_of(self._snapshot, event)

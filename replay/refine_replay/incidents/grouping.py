@@ -25,20 +25,25 @@ def runs_of(flags: Iterable[Flag], events: dict[int, Reviewed], gap: timedelta) 
 def incident_of(flags: list[Flag], events: dict[int, Reviewed]) -> Incident:
     members = [events[key] for key in dict.fromkeys(flag.event for flag in flags)]
     state = _state(flags)
-    worst = _gravest([flag for flag in flags if flag.state != "intended"] or flags)
-    pressing = _gravest([flag for flag in flags if flag.state == "standing"] or [worst])
-    if _is_same_loss(pressing, worst):
-        pressing = worst
-    elif worst.state == "standing" or pressing.kind == worst.kind:
-        worst = pressing
+    unmarked = [flag for flag in flags if flag.state != "intended"] or flags
+    cause = _gravest(
+        [flag for flag in flags if flag.standing == "breaks" and flag.state == "standing"]
+        or [flag for flag in flags if flag.state == "standing"]
+        or [flag for flag in flags if flag.state == "requested"]
+        or unmarked
+    )
+    # A customer who restores and asks again loses the same code again. The story starts with the first time.
+    worst = next(
+        flag for flag in unmarked if flag is cause or (flag.state == "undone" and _is_same_loss(cause, flag))
+    )
     # An event that joins a marked incident is not marked, and so opens it again.
     marked = members[-1] if all(member.mark for member in members) else None
     mark = marked.mark if marked else None
     times = [datetime.fromisoformat(member.at) for member in members]
     return Incident(
         urgency=0 if mark in ("resolved", "intended") else URGENCY[state],
-        lost=pressing.lost,
-        kind=pressing.kind,
+        lost=worst.lost,
+        kind=cause.kind,
         state=state,
         events=len(members),
         first_event=members[0].key,
@@ -46,9 +51,12 @@ def incident_of(flags: list[Flag], events: dict[int, Reviewed]) -> Incident:
         first_at=min(times),
         last_at=max(times),
         model=events[worst.event].model,
-        summary=pressing.summary + ("" if pressing is worst else f"; no longer standing: {worst.summary}"),
+        summary=worst.summary,
         mark=mark,
         note=marked.note if marked else None,
+        standing=cause.standing,
+        today=cause.today,
+        cause_event=cause.event,
     )
 
 
@@ -60,6 +68,8 @@ def _state(flags: list[Flag]) -> IncidentState:
     harm = [flag for flag in flags if flag.kind in (*DAMAGE_KINDS, "eroded")]
     if not harm:
         return "past"
+    if any(flag.state == "requested" for flag in harm):
+        return "requested"
     return "intended" if all(flag.state == "intended" for flag in harm) else "recovered"
 
 

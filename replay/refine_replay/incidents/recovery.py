@@ -12,6 +12,7 @@ from refine_replay.store import Snapshot, entries, entry, version_of
 from refine_replay.store.incidents import events_to_review, flags_of
 from refine_replay.store.repositories import repository_of
 from refine_replay.store.timeline import app_key
+from refine_replay.store.verdicts import judgement_of
 from refine_replay.wording import plural
 
 # Says why a version cannot be offered, or None if it can.
@@ -43,7 +44,11 @@ class Recovery:
             "cautions": self.cautions,
             "git": self.git_command,
             "damage": [
-                {"id": event.id, "kind": flag.kind, "summary": flag.summary} for event, flag in self.damage
+                {
+                    "id": event.id,
+                    **{name: getattr(flag, name) for name in ("kind", "summary", "standing", "today")},
+                }
+                for event, flag in self.damage
             ],
             "discarded": [
                 {"id": event.id, "at": event.at.isoformat(), "kind": event.kind, "request": event.request}
@@ -71,10 +76,20 @@ def find_recovery(
     candidates = (
         [chosen] if chosen else [event for event in reversed(lineage) if not first or event.seq < first.seq]
     )
+    broken = {flag.event: flag for flag in flags if flag.kind == "broken" and flag.state != "intended"}
     good, passed_over = None, dict[int, str]()
     for candidate in (_stands_for(event, by_key) for event in candidates):
         if candidate.key not in passed_over:
-            refusal = objection(candidate) if objection else None
+            refusal = None
+            if (
+                first
+                and not chosen
+                and candidate.key in broken
+                and _loads_its_fault(snapshot, candidate, rule)
+            ):
+                refusal = f"it is itself broken: {broken[candidate.key].summary}."
+            elif objection:
+                refusal = objection(candidate)
             if refusal is None:
                 good = candidate
                 break
@@ -84,14 +99,14 @@ def find_recovery(
         return Recovery(app, None, _why_none(first, bool(passed_over)), damage, [], cautions)
 
     for flag in flags:
-        if flag.event == good.key and flag.kind in DAMAGE_KINDS and flag.state not in ("mended", "intended"):
-            cautions.append(f"It is itself damaged: {flag.summary}.")
         mender = by_key[flag.mended_by] if flag.mended_by else None
-        if flag.kind in DAMAGE_KINDS and mender and by_key[flag.event].seq <= good.seq < mender.seq:
-            before = version_before(snapshot, flag.event)
+        is_unwanted = flag.kind in DAMAGE_KINDS and flag.state not in ("requested", "intended")
+        if flag.event == good.key and is_unwanted and not mender:
+            cautions.append(f"It is itself damaged: {flag.summary}.{_further_back(snapshot, flag)}")
+        elif flag.kind in DAMAGE_KINDS and mender and by_key[flag.event].seq <= good.seq < mender.seq:
+            culprit = by_key[flag.event].short_id
             cautions.append(
-                f"It has the damage of {by_key[flag.event].short_id}, mended only in {mender.short_id}."
-                + (f" The version before that damage is {before.short_id}." if before else "")
+                f"It has the damage of {culprit}, mended only in {mender.short_id}.{_further_back(snapshot, flag)}"
             )
         elif flag.kind == "eroded" and flag.state == "standing" and by_key[flag.event].seq <= good.seq:
             cautions.append(f"It is eroded: {flag.summary}.")
@@ -144,6 +159,19 @@ def version_before(snapshot: Snapshot, first_event: int) -> Entry | None:
     return None if key is None else event
 
 
+def _loads_its_fault(snapshot: Snapshot, version: Entry, rule: RuleName) -> bool:
+    """A fault is gone from the newest version once its code is lost, but a restore would bring both back."""
+    from refine_replay.incidents.standing.today import Today
+
+    judgement, then = judgement_of(snapshot, version.key, rule), Today(version_of(snapshot, version))
+    return judgement is not None and any(then.holds(found.field) for found in judgement.new_blockers)
+
+
+def _further_back(snapshot: Snapshot, flag: Flag) -> str:
+    before = version_before(snapshot, flag.event)
+    return f" The version before that damage is {before.short_id}." if before else ""
+
+
 def _stands_for(event: Entry, by_key: dict[int, Entry]) -> Entry:
     while event.restored:
         event = by_key[event.restored]
@@ -156,7 +184,7 @@ def _why(good: Entry, damage: list[tuple[Entry, Flag]], passed_over: bool) -> st
         return f"No damage stands, so {good.short_id} is simply {newest}."
     first, flag = damage[0]
     others = f" {plural(len(damage) - 1, 'later damaging edit')} came after it." if len(damage) > 1 else ""
-    return f"It is {newest} before {first.short_id}, whose damage still stands: {flag.summary}.{others}"
+    return f"It is {newest} before {first.short_id}, whose damage still stands: {flag.today}.{others}"
 
 
 def _why_none(first_damage: Entry | None, passed_over: bool) -> str:

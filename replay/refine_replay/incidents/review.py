@@ -7,18 +7,21 @@ from typing import TypeAlias
 
 from refine_replay.checks import rules
 from refine_replay.incidents.judging import judging
+from refine_replay.model.entries import Entry
 from refine_replay.model.incidents import Flag, Incident
 from refine_replay.model.records import Mark, MarkState
 from refine_replay.model.verdicts import RuleName
 from refine_replay.settings import Settings, load_settings
-from refine_replay.store import Snapshot
-from refine_replay.store.incidents import events_to_review, flags_in, store_incidents
+from refine_replay.store import Snapshot, code_of
+from refine_replay.store.incidents import events_to_review, flags_in, flags_on, store_incidents
 from refine_replay.store.marks import set_marks
+from refine_replay.store.tasks import stale_apps
+from refine_replay.store.timeline import app_key
 from refine_replay.store.upkeep.task import Task
 from refine_replay.store.verdicts import Span
 
 # Raise it with any change to how flags or incidents are found: snapshots are then reviewed again.
-_REVISION = 3
+_REVISION = 4
 
 _Found: TypeAlias = list[tuple[Incident, list[Flag]]]
 
@@ -35,6 +38,23 @@ def reviewing(rule: RuleName) -> Task:
         needs=(judging(rule),),
         whole_apps=True,
     )
+
+
+def is_reviewed(snapshot: Snapshot, app: str, rule: RuleName) -> bool:
+    task = reviewing(rule)
+    return task.is_done(snapshot) or app_key(snapshot, app) not in stale_apps(snapshot, task.name, task.stamp)
+
+
+def known_flags(snapshot: Snapshot, event: Entry, rule: RuleName) -> list[Flag]:
+    """An event's flags, without waiting for its app to be reviewed. Until then, only a save's own faults."""
+    from refine_replay.incidents.saves import save_flags
+
+    if is_reviewed(snapshot, event.app, rule):
+        return flags_on(snapshot, event.key, rule)
+    stored, saved = code_of(snapshot, event.anchor or 0), code_of(snapshot, event.key)
+    if event.kind != "save" or stored is None or saved is None:
+        return []
+    return list(save_flags(event.key, stored, saved, load_settings().glue_start))
 
 
 def mark_incident(snapshot: Snapshot, incident: Incident, state: MarkState | None, note: str = "") -> None:

@@ -1,10 +1,14 @@
 """Saves from a code editor: what a faulty one did, and how to do it right."""
 
+import json
+from collections.abc import Iterator
 from typing import Any
 
 from refine_replay.errors import InputError
-from refine_replay.model.fields import SENTINEL, Fields, changed_fields, require_fields, text_of
+from refine_replay.model.fields import OTHER_FILES, SENTINEL, Fields, changed_fields, require_fields, text_of
+from refine_replay.model.incidents import Flag
 from refine_replay.settings import load_settings
+from refine_replay.wording import listed
 
 
 def apply_save(stored: Fields, edited: Fields, *, glue: tuple[str, str] | None = None) -> dict[str, Any]:
@@ -30,6 +34,19 @@ def apply_save(stored: Fields, edited: Fields, *, glue: tuple[str, str] | None =
     }
 
 
+def save_flags(event: int, stored: Fields, saved: Fields, glue_start: str) -> Iterator[Flag]:
+    """What a save did wrong, apart from what a rule finds."""
+    if OTHER_FILES in saved:  # The files as an agent found them, which no editor wrote.
+        return
+    if dropped := dropped_fields(stored, saved):
+        values = [stored[name] for name in dropped]
+        lost = sum(len(value if isinstance(value, str) else json.dumps(value)) for value in values)
+        yield Flag(event, "dropped", "past", lost, f"a save dropped {listed(dropped, 3)}")
+    if copies := _repeated_glue(stored, saved, glue_start):
+        summary = f"a save left {max(copies.values())} copies of the glue in {listed(list(copies), 3)}"
+        yield Flag(event, "glue", "past", 0, summary)
+
+
 def dropped_fields(stored: Fields, saved: Fields) -> list[str]:
     return [
         name
@@ -38,7 +55,7 @@ def dropped_fields(stored: Fields, saved: Fields) -> list[str]:
     ]
 
 
-def repeated_glue(stored: Fields, saved: Fields, start: str) -> dict[str, int]:
+def _repeated_glue(stored: Fields, saved: Fields, start: str) -> dict[str, int]:
     """The fields to which a save added a second or later copy of the glue, with their numbers of copies."""
     copies = {name: text_of(saved, name).count(start) for name in changed_fields(stored, saved)}
     return {

@@ -14,16 +14,18 @@ def harm_done(judgement: Judgement) -> str:
         others = f" (+{plural(len(destroyed) - 1, 'field')})" if len(destroyed) > 1 else ""
         sizes = f"{size(worst.size_before)} → {size(worst.size_after)}"
         return ", ".join(
-            filter(None, (f"{_short(worst.field)} {sizes}{others}", _what_went(worst, judgement)))
+            filter(None, (f"{short_path(worst.field)} {sizes}{others}", _what_went(worst, judgement)))
         )
     if judgement.blocks and judgement.new_blockers:
         first, *rest = judgement.new_blockers
-        return f"{_short(first.field)}:{first.line} {_fault(first)}" + (f" (+{len(rest)})" if rest else "")
+        return f"{short_path(first.field)}:{first.line} {_fault(first)}" + (
+            f" (+{len(rest)})" if rest else ""
+        )
     if judgement.verdict == "unverified":
         return next((found.message for found in judgement.findings if found.severity == "unverified"), "")
     if judgement.verdict == "skipped" and judgement.skipped:
         field, reason = judgement.skipped[0]
-        return f"{_short(field)}: {reason}" if field else reason
+        return f"{short_path(field)}: {reason}" if field else reason
     return ""
 
 
@@ -42,7 +44,7 @@ def _fault(finding: Finding) -> str:
     return re.split(r"(?<=[^.\s])[.;](?: |$)", finding.message, maxsplit=1)[0]
 
 
-def _short(field: str) -> str:
+def short_path(field: str) -> str:
     """A path's last part, with its folder where the name alone says nothing."""
     parts = field.split("/")
     is_generic = parts[-1].partition(".")[0] in ("index", "page", "route", "main", "__init__")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from refine_replay.model.incidents import Flag, Incident
+from refine_replay.model.incidents import FLAG_KINDS, Flag, Incident
 from refine_replay.model.records import Kind, MarkState, Status
 from refine_replay.model.verdicts import RuleName, Verdict
 from refine_replay.store.columns import text_column, time_column
@@ -14,7 +14,7 @@ from refine_replay.store.timeline import app_key
 
 _INCIDENTS = """
     SELECT urgency, lost, kind, state, i.events, first_event, worst_event, i.first_at, i.last_at, i.model,
-        summary, mark, note, name, i.key
+        summary, mark, note, standing, today, coalesce(cause_event, worst_event), name, i.key
     FROM incidents i JOIN apps ON apps.key = i.app
 """
 WORST_FIRST = "i.urgency DESC, i.lost DESC, i.last_at DESC"
@@ -64,13 +64,17 @@ def store_incidents(
             *map(time_column, (found.first_at, found.last_at)),
         )
         words = (found.model, text_column(found.summary), found.mark, found.note)
+        today = (found.standing, text_column(found.today), found.cause_event)
         key = connection.execute(
-            f"INSERT INTO incidents VALUES (NULL{', ?' * 15})", (rule, app, *rank, *span, *words)
+            f"INSERT INTO incidents VALUES (NULL{', ?' * 18})", (rule, app, *rank, *span, *words, *today)
         ).lastrowid
         connection.executemany(
-            "INSERT INTO flags VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+            f"INSERT INTO flags VALUES (?{', ?' * 10})",
             [
-                (f.event, rule, f.kind, f.state, f.lost, text_column(f.summary), f.mended_by, key)
+                (
+                    *(f.event, rule, f.kind, f.state, f.lost, text_column(f.summary), f.mended_by, key),
+                    *(f.standing, text_column(f.today), text_column(f.preview)),
+                )
                 for f in flags
             ],
         )
@@ -104,10 +108,16 @@ def flags_of(snapshot: Snapshot, app: str, rule: RuleName) -> list[Flag]:
     return _flags(snapshot, of_app, (app_key(snapshot, app), rule))
 
 
+def flags_on(snapshot: Snapshot, event: int, rule: RuleName) -> list[Flag]:
+    """Gravest first."""
+    flags = _flags(snapshot, "event = ? AND rule = ?", (event, rule))
+    return sorted(flags, key=lambda flag: FLAG_KINDS.index(flag.kind))
+
+
 def _flags(snapshot: Snapshot, condition: str, parameters: Sequence[Any]) -> list[Flag]:
     rows = snapshot.rows(
-        "SELECT event, kind, state, lost, summary, mended_by FROM flags JOIN timeline USING (event) "
-        f"WHERE {condition} ORDER BY seq, kind",
+        "SELECT event, kind, state, lost, summary, mended_by, standing, today, preview "
+        f"FROM flags JOIN timeline USING (event) WHERE {condition} ORDER BY seq, kind",
         parameters,
     )
     return [Flag(*row) for row in rows]

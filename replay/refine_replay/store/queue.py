@@ -25,13 +25,18 @@ class AppSummary(NamedTuple):
 
 
 class Totals(NamedTuple):
-    """`damaged`, `stuck` and `eroded` count the apps with an incident in that state that no mark has closed."""
+    """`damaged`, `stuck` and `eroded` count the apps with an incident in that state that no mark has closed.
+
+    `settled` counts the incidents that are not open, and `requested` those of them that only a guess has closed.
+    """
 
     apps: int
     refines: int
     damaged: int
     stuck: int
     eroded: int
+    settled: int
+    requested: int
 
 
 class DamagedApp(NamedTuple):
@@ -61,9 +66,13 @@ def totals(snapshot: Snapshot, rule: RuleName) -> Totals:
             (rule, OPEN_FROM),
         )
     )
-    return Totals(
-        apps, refines, by_state.get("damaged", 0), by_state.get("stuck", 0), by_state.get("eroded", 0)
+    [closed] = snapshot.rows(
+        "SELECT count(*), count(iif(state = 'requested' AND mark IS NULL, 1, NULL)) FROM incidents "
+        "WHERE rule = ? AND urgency < ?",
+        (rule, OPEN_FROM),
     )
+    burning = by_state.get("damaged", 0), by_state.get("stuck", 0), by_state.get("eroded", 0)
+    return Totals(apps, refines, *burning, *closed)
 
 
 def verdict_counts(snapshot: Snapshot, rule: RuleName, app: str | None = None) -> dict[Verdict, int]:
@@ -78,10 +87,14 @@ def verdict_counts(snapshot: Snapshot, rule: RuleName, app: str | None = None) -
     )
 
 
-def incident_keys(snapshot: Snapshot, rule: RuleName, wanted: Filter) -> Sequence[int]:
+def incident_keys(
+    snapshot: Snapshot, rule: RuleName, wanted: Filter, *, only_open: bool = False
+) -> Sequence[int]:
     """Worst first."""
     conditions = ["i.rule = :rule", *_incident_conditions(wanted), *_app_conditions(wanted, "i.app")]
     conditions += _within(wanted, "i.first_at", "i.last_at")
+    if only_open:
+        conditions.append(f"i.urgency >= {OPEN_FROM}")
     if wanted.model:
         conditions.append(
             "EXISTS (SELECT 1 FROM flags JOIN events e ON e.key = event WHERE incident = i.key AND e.model = :model)"

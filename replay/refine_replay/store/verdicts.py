@@ -7,6 +7,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from refine_replay.model.fields import OTHER_FILES, StoredFields
+from refine_replay.model.incidents import Standing
 from refine_replay.model.lineage import Label
 from refine_replay.model.verdicts import Judgement, RuleName, Verdict
 from refine_replay.store.columns import text_column, time_column
@@ -53,6 +54,8 @@ class Scanned(NamedTuple):
     verdict: Verdict
     request: str | None
     judgement_json: str
+    standing: Standing | None
+    today: str | None
 
     @property
     def judgement(self) -> Judgement:
@@ -135,9 +138,12 @@ def scanned(
     }
     conditions = {condition: value for condition, value in wanted.items() if value is not None}
     rows = snapshot.stream(
-        "SELECT apps.name, e.id, e.at, e.model, t.label, t.undone, v.verdict, e.request, v.judgement "
+        "SELECT apps.name, e.id, e.at, e.model, t.label, t.undone, v.verdict, e.request, v.judgement, "
+        "f.standing, f.today "
         "FROM apps CROSS JOIN timeline t ON t.app = apps.key CROSS JOIN events e ON e.key = t.event "
-        f"CROSS JOIN verdicts v ON v.event = t.event WHERE {' AND '.join(['v.rule = ?', *conditions])} "
+        "CROSS JOIN verdicts v ON v.event = t.event "
+        "LEFT JOIN flags f ON f.event = t.event AND f.rule = v.rule AND f.kind = v.verdict "
+        f"WHERE {' AND '.join(['v.rule = ?', *conditions])} "
         "AND t.label IS NOT NULL ORDER BY apps.name, t.seq",
         (rule, *conditions.values()),
     )

@@ -84,6 +84,8 @@ def what_happened(app: AppDossier, redact: bool) -> list[Block]:
             ]
         ),
     ]
+    if incident.today and incident.cause_event != culprit.key:
+        blocks.append(Paragraph([f"Today, {incident.today}."]))
     if request := (culprit.request or "").strip():
         cut = "…" * (len(request) > _LONGEST_REQUEST)
         blocks.append(Paragraph(["The user had asked: ", (f"“{request[:_LONGEST_REQUEST]}{cut}”", "accent")]))

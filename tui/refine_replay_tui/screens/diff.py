@@ -21,6 +21,8 @@ from refine_replay.diff.versions import (
     place_of,
 )
 from refine_replay.errors import InputError
+from refine_replay.incidents.review import known_flags
+from refine_replay.model.incidents import Flag
 from refine_replay.model.verdicts import Block, Judgement
 from refine_replay.wording import plural
 from refine_replay_tui.keys import BindingType, bind
@@ -28,6 +30,7 @@ from refine_replay_tui.screens.base import BaseScreen
 from refine_replay_tui.screens.excerpts import Excerpt, save_excerpt
 from refine_replay_tui.screens.prompt import Prompt
 from refine_replay_tui.screens.work import aside
+from refine_replay_tui.text.incidents import event_answer, today_line
 from refine_replay_tui.text.story.changes import change_cells, diff_answer, fate_counts
 from refine_replay_tui.widgets.diff.view import DiffView
 from refine_replay_tui.widgets.evidence import EvidenceList
@@ -80,6 +83,7 @@ class DiffScreen(BaseScreen):
     ) -> None:
         super().__init__()
         self._befores, self.after, self._about = [before, *others], after, about
+        self._event: Entry | None = None
         self._opening = Place(field, line, in_parent) if field is not None else None
         self.changes: list[FieldChange] = []
         columns = Column(width=1), Column(width=6, grow=1, keeps_end=True), Column(width=11, right=True)
@@ -92,7 +96,9 @@ class DiffScreen(BaseScreen):
     @classmethod
     def of(cls, snapshot: "Snapshot", entry: "Entry", other: "Entry | None" = None) -> Self:
         """An event against its anchor or, given two, the first against the second."""
-        return cls(*stored_versions(snapshot, entry, other), about=entry.app)
+        screen = cls(*stored_versions(snapshot, entry, other), about=entry.app)
+        screen._event = None if other else entry
+        return screen
 
     @property
     def before(self) -> Version:
@@ -148,15 +154,19 @@ class DiffScreen(BaseScreen):
 
     def rule_changed(self) -> None:
         before, after, rule = self.before, self.after, self.rule
+        event, snapshot = self._event, self._event and self.snapshot
 
-        def examine() -> tuple[Judgement, Sequence[Evidence]]:
+        def examine() -> tuple[Judgement, Sequence[Evidence], list[Flag]]:
             judgement = judge_versions(before, after, rule, aside)
-            return judgement, evidence_of(before.fields, after.fields, judgement, aside)
+            flags = known_flags(snapshot, event, rule) if snapshot and event else []
+            return judgement, evidence_of(before.fields, after.fields, judgement, aside), flags
 
         self.work("judgement", examine, lambda found: self._take_judgement(*found), self._fail)
 
-    def _take_judgement(self, judgement: Judgement, found: Sequence[Evidence]) -> None:
-        self.answer(*diff_answer(self.changes, judgement, found))
+    def _take_judgement(self, judgement: Judgement, found: Sequence[Evidence], flags: list[Flag]) -> None:
+        answer = diff_answer(self.changes, judgement, found)
+        answer = event_answer(self._event, flags, answer) if self._event else answer
+        self.answer(*answer, " ", *today_line(flags))
         wanted = self._opening and (self._opening.field, self._opening.line)
         cursor = next(
             (at for at, each in enumerate(found) if (each.field, getattr(each, "line", 0)) == wanted), 0

@@ -6,6 +6,7 @@ from typing import ClassVar
 from textual.app import ComposeResult
 
 from refine_replay.errors import InputError
+from refine_replay.incidents.review import is_reviewed
 from refine_replay.incidents.story import Story, story_of
 from refine_replay.incidents.summaries import harm_done
 from refine_replay.model.entries import Entry
@@ -19,7 +20,7 @@ from refine_replay_tui.screens.app_actions import ask_for_fixture, ask_for_mark,
 from refine_replay_tui.screens.excerpts import Excerpt, id_of
 from refine_replay_tui.screens.history_renders import HistoryRenders
 from refine_replay_tui.screens.prompt import Prompt
-from refine_replay_tui.screens.reviewing import ReviewingScreen, is_reviewed
+from refine_replay_tui.screens.reviewing import ReviewingScreen
 from refine_replay_tui.text.incidents import story_answer
 from refine_replay_tui.widgets.chart import Chart, Point
 from refine_replay_tui.widgets.reader import Reader

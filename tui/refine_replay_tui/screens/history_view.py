@@ -23,13 +23,14 @@ OPENS = {"ok": "opens", "broken": "does not open", "unverified": "unverified"}
 def columns_for(id_width: int, has_models: bool = True) -> tuple[Column, ...]:
     return (
         Column("Id", id_width),
-        Column("When", 16, needs=100),
+        Column("When", 16, needs=120),
         Column("Kind", 10),
         Column("Size", 4, right=True),
         Column("Change", 6, right=True),
         Column("Verdict", 12),
-        Column("Then", 9, needs=90),
-        Column("Model", 12, needs=140 if has_models else sys.maxsize),
+        Column("Today", 10),
+        Column("Then", 9, needs=110),
+        Column("Model", 12, needs=150 if has_models else sys.maxsize),
         Column("Request", 16, grow=1),
     )
 
@@ -43,6 +44,7 @@ def row_of(event: Entry, story: Story, note: Part) -> Row:
         "" if event.size is None else size(event.size),
         words.size_change(event),
         words.verdict_word(event, verdict, story.flags.get(event.key, ())),
+        words.standing_of(story.flags.get(event.key, ())),
         words.aftermath(event),
         (event.model or "", "muted"),
         text(note, *words.event_words(event, story)),

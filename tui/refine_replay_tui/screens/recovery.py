@@ -8,6 +8,7 @@ from textual.app import ComposeResult
 from refine_replay.errors import InputError
 from refine_replay.incidents.copies import refuse_to_overwrite, write_copy
 from refine_replay.incidents.recovery import Recovery, find_recovery, version_before
+from refine_replay.incidents.review import is_reviewed
 from refine_replay.model.entries import Entry
 from refine_replay.model.incidents import Incident
 from refine_replay.store import queue
@@ -16,7 +17,7 @@ from refine_replay.wording import plural, size
 from refine_replay_tui.keys import BindingType, bind
 from refine_replay_tui.screens.app_actions import ask_for_report, free_name, typed_path
 from refine_replay_tui.screens.prompt import Prompt
-from refine_replay_tui.screens.reviewing import ReviewingScreen, is_reviewed
+from refine_replay_tui.screens.reviewing import ReviewingScreen
 from refine_replay_tui.text.incidents import recovery_answer, recovery_lines
 from refine_replay_tui.widgets.reader import Reader
 from refine_replay_tui.widgets.rows import Column, Row, RowList

@@ -6,17 +6,9 @@ from textual.timer import Timer
 
 from refine_replay.incidents.review import reviewing
 from refine_replay.model.verdicts import RuleName
-from refine_replay.store import Snapshot
-from refine_replay.store.tasks import stale_apps
-from refine_replay.store.timeline import app_key
 from refine_replay.store.upkeep.background import background_of
 from refine_replay_tui.screens.base import BaseScreen
 from refine_replay_tui.signs import gauge
-
-
-def is_reviewed(snapshot: Snapshot, app: str, rule: RuleName) -> bool:
-    task = reviewing(rule)
-    return task.is_done(snapshot) or app_key(snapshot, app) not in stale_apps(snapshot, task.name, task.stamp)
 
 
 class ReviewingScreen(BaseScreen):

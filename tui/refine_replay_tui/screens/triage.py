@@ -8,8 +8,8 @@ from refine_replay.incidents.recovery import version_before
 from refine_replay.model.filters import Filter
 from refine_replay.model.incidents import Incident
 from refine_replay.store import entry, queue
-from refine_replay.store.incidents import incident, incident_with
-from refine_replay.wording import plural, size, when
+from refine_replay.store.incidents import flags_on, incident, incident_with
+from refine_replay.wording import ago, plural, size, when
 from refine_replay_tui.keys import BindingType, bind
 from refine_replay_tui.screens.app_actions import ask_for_fixture, ask_for_mark, ask_for_report
 from refine_replay_tui.screens.excerpts import Excerpt
@@ -19,7 +19,9 @@ from refine_replay_tui.text.incidents import (
     STATE_MEANINGS,
     first_line,
     fleet_answer,
+    standing_word,
     state_of,
+    trouble_of,
     unjudged_words,
 )
 from refine_replay_tui.widgets.rows import Column, Row
@@ -31,17 +33,24 @@ class TriageScreen(QueueScreen):
     TITLE = "Triage"
     HELP = (
         "An incident is a run of damage or failed refines in one app. Apps that are still damaged and customers "
-        "who are stuck come first, the largest loss at the top."
+        "who are stuck come first, the largest loss at the top. Incidents that no longer matter are left out "
+        "until you press S or search."
     )
     COLUMNS = (
         Column("State", 11),
-        Column("App", 14, grow=1),
+        Column("App", 12, grow=1),
         Column("Lost", 4, right=True),
-        Column("Events", 6, right=True, needs=100),
-        Column("Began", 10),
-        Column("Model", 12, needs=110),
-        Column("What happened", 20, grow=4),
+        Column("Events", 6, right=True, needs=140),
+        Column("Began", 10, needs=100),
+        Column("Model", 12, needs=150),
+        Column("What is wrong", 30, grow=8),
     )
+    DEFAULT_CSS = """
+    TriageScreen {
+        #details { height: 10; }
+        &.-tall #details { height: 14; }
+    }
+    """
     FOOTER_FIRST = ("open", "search", "apps", "fleet", "mark", "recover", "report")
     BINDINGS: ClassVar[list[BindingType]] = [
         bind("a", "apps", "List all apps", "apps"),
@@ -50,12 +59,14 @@ class TriageScreen(QueueScreen):
             "R", "recover", "Recover the app's last good version, and list every app that needs it", "recover"
         ),
         bind("w", "report", "Write the app's incident report", "report"),
-        bind("d", "diff", "Show what the incident's worst event changed", "diff"),
+        bind("d", "diff", "Show what the event behind the incident changed", "diff"),
         bind("f", "fixture", "Pin the incident's worst refine as a regression fixture", "fixture"),
+        bind("S", "settled", "List the settled incidents too, or only the open ones again", "settled"),
         bind("D", "disagreements", "List the refines on which the two rules disagree", "rules disagree"),
     ]
 
     _shown: Incident | None = None
+    _shows_settled = False
 
     def key_now(self) -> int | None:
         """A review makes new keys. An incident that was just marked is done with, so the cursor leaves it."""
@@ -66,8 +77,10 @@ class TriageScreen(QueueScreen):
         snapshot, rule, wanted = self.snapshot, self.rule, self.wanted
         is_new_search = bool(wanted.words) and wanted != self._listed_for
 
+        only_open = not (self._shows_settled or wanted)
+
         def job() -> tuple[Sequence[int], queue.Totals, bool]:
-            keys = queue.incident_keys(snapshot, rule, wanted)
+            keys = queue.incident_keys(snapshot, rule, wanted, only_open=only_open)
             only_apps = is_new_search and not keys and bool(queue.app_keys(snapshot, rule, wanted))
             return keys, queue.totals(snapshot, rule), only_apps
 
@@ -81,7 +94,11 @@ class TriageScreen(QueueScreen):
         worst = incident(self.snapshot, keys[0]) if keys and not self.wanted else None
         answer = fleet_answer(totals, worst)
         self.answer(*answer)
-        self.list_keys(keys, "incident", self._why_empty(totals))
+        self.list_keys(
+            keys,
+            "incident" if self._shows_settled or self.wanted else "open incident",
+            self._why_empty(totals),
+        )
         if not (self.unreviewed or totals.damaged):
             snapshot, rule = self.snapshot, self.rule
             self.work(
@@ -95,17 +112,18 @@ class TriageScreen(QueueScreen):
             return "Add a history with: refine-replay import DB SOURCE"
         if self.unreviewed:
             return "Incidents appear here once the refines are judged.\nMeanwhile, a lists the apps."
-        return (
-            NO_MATCH
-            if self.wanted
-            else "No incidents. a lists all apps, r tries the other rule, and i imports again."
+        if self.wanted:
+            return NO_MATCH
+        settled = (
+            f"S lists {plural(totals.settled, 'settled incident')}." if totals.settled else "No incidents."
         )
+        return f"{settled} a lists all apps, r tries the other rule, and i imports again."
 
     def row_of(self, key: int) -> Row:
         found = incident(self.snapshot, key)
         if found is None:
             return [("…", "muted")] * len(self.COLUMNS)
-        summary = f"[{found.mark}] {found.summary}" if found.mark else found.summary
+        summary = f"[{found.mark}] {trouble_of(found)}" if found.mark else trouble_of(found)
         return [
             state_of(found),
             (found.app, "strong" if found.is_open else "plain"),
@@ -122,23 +140,28 @@ class TriageScreen(QueueScreen):
             self.reload()
             return "", [[_REPLACED]]
         self._shown = found
-        worst, before = (
-            entry(self.snapshot, found.worst_event),
+        cause, before = (
+            entry(self.snapshot, found.cause_event),
             version_before(self.snapshot, found.first_event),
         )
+        flag = next(flag for flag in flags_on(self.snapshot, cause.key, self.rule) if flag.kind == found.kind)
+        lines: list[list[Part]] = []
+        if found.today:
+            lines.append([("Today  ", "muted"), standing_word(found.standing), f": {found.today}"])
+        if cause.request:
+            lines.append([("Asked  ", "muted"), first_line(cause.request)])
+        made = f"{cause.short_id}{f' on {cause.model}' if cause.model else ''}, {ago(cause.at)}: "
+        lines.append([("Edit   ", "muted"), made, flag.summary])
+        if flag.preview:
+            place, *code = flag.preview.split("\n")
+            is_loss = flag.standing != "breaks"
+            lines.append([("Lost   " if is_loss else "Fault  ", "muted"), place])
+            lines += [
+                [(f"     {'-' if is_loss else ' '} {line}", "bad" if is_loss else "plain")] for line in code
+            ]
         span = when(found.first_at) + (f" to {when(found.last_at)}" if found.events > 1 else "")
-        lines: list[list[Part]] = [
-            [
-                (worst.short_id, "strong"),
-                (f" {worst.model}" if worst.model else "", "muted"),
-                f"  {found.summary}",
-            ],
-            [(f"{plural(found.events, 'event')}, {span}", "muted")],
-        ]
-        if worst.request:
-            lines.insert(1, [("Asked  ", "muted"), first_line(worst.request)])
-        if before:
-            lines[-1].append((f" · before it: {before.short_id}", "muted"))
+        since = f" · the version before: {before.short_id}" if before else ""
+        lines.append([(f"{plural(found.events, 'event')}, {span}{since}", "muted")])
         if found.mark:
             lines.insert(0, [(f"Marked {found.mark}", "accent"), f": {found.note}" if found.note else ""])
         return f"{found.app}: {STATE_MEANINGS[found.state]}", lines
@@ -162,6 +185,10 @@ class TriageScreen(QueueScreen):
             HistoryScreen(self._incident.app, at=self._incident.worst_event, words=self.wanted.words)
         )
 
+    def action_settled(self) -> None:
+        self._shows_settled = not self._shows_settled
+        self.load()
+
     def action_apps(self) -> None:
         from refine_replay_tui.screens.apps import AppsScreen
 
@@ -175,7 +202,7 @@ class TriageScreen(QueueScreen):
     def action_diff(self) -> None:
         from refine_replay_tui.screens.diff import DiffScreen
 
-        self.app.push_screen(DiffScreen.of(self.snapshot, entry(self.snapshot, self._incident.worst_event)))
+        self.app.push_screen(DiffScreen.of(self.snapshot, entry(self.snapshot, self._incident.cause_event)))
 
     def action_fixture(self) -> None:
         ask_for_fixture(self, entry(self.snapshot, self._incident.worst_event))

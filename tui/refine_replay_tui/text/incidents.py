@@ -5,7 +5,15 @@ from collections.abc import Mapping, Sequence
 from refine_replay.incidents.recovery import Recovery
 from refine_replay.incidents.story import Story
 from refine_replay.model.entries import Entry
-from refine_replay.model.incidents import Flag, FlagKind, FlagState, Incident, IncidentState
+from refine_replay.model.incidents import (
+    DAMAGE_KINDS,
+    Flag,
+    FlagKind,
+    FlagState,
+    Incident,
+    IncidentState,
+    Standing,
+)
 from refine_replay.model.verdicts import Verdict
 from refine_replay.store.queue import Totals
 from refine_replay.wording import listed, plural, short_id, size, when
@@ -27,6 +35,7 @@ _STATE_SIGNS: dict[IncidentState, Sign] = {
     "damaged": BAD,
     "stuck": Sign("⊘", "bad"),
     "eroded": FLAG_SIGNS["eroded"],
+    "requested": Sign("?", "unsure"),
     "recovered": GOOD,
     "intended": NEUTRAL,
     "past": NEUTRAL,
@@ -35,13 +44,15 @@ STATE_MEANINGS: dict[IncidentState, str] = {
     "damaged": "the app is still damaged",
     "stuck": "the customer is still stuck",
     "eroded": "the app is still eroded",
-    "recovered": "the damage was undone, mended or replaced",
+    "requested": "the loss was probably asked for",
+    "recovered": "the damage was undone, mended or replaced, or is no longer in use",
     "intended": "the loss was marked intended",
     "past": "nothing was lost",
 }
 _FLAG_STATES: dict[FlagState, str] = {
     "standing": "still stands",
-    "mended": "mended later",
+    "requested": "probably asked for",
+    "mended": "no longer matters",
     "undone": "undone by a restore",
     "replaced": "no longer in the live lineage",
     "intended": "marked intended",
@@ -58,19 +69,65 @@ def state_of(incident: Incident) -> Part:
     return f"{mark} {incident.state}", tone if incident.urgency else "muted"
 
 
+def trouble_of(incident: Incident) -> str:
+    """What is wrong today or, if nothing is, what happened."""
+    return (
+        incident.today if incident.state in ("damaged", "requested") and incident.today else incident.summary
+    )
+
+
 def flag_word(flag: Flag) -> Part:
     mark, tone = FLAG_SIGNS[flag.kind]
-    return f"{mark} {flag.kind}", "muted" if flag.state == "intended" else tone
+    return f"{mark} {flag.kind}", "muted" if flag.state in ("intended", "requested", "mended") else tone
 
 
-def flag_sentence(flag: Flag, story: Story) -> list[Part]:
-    state = f"mended in {story.short_id(flag.mended_by)}" if flag.mended_by else _FLAG_STATES[flag.state]
+def flag_sentence(flag: Flag, story: Story | None = None) -> list[Part]:
+    state = (
+        f"mended in {story.short_id(flag.mended_by)}"
+        if story and flag.mended_by
+        else _FLAG_STATES[flag.state]
+    )
     tone: Tone = "bad" if flag.state == "standing" else "muted"
     return [
         flag_word(flag),
         (f", {state}" if state else "", tone),
         f": {flag.summary.removeprefix(f'{flag.kind}: ')}",
+        f". Today, {flag.today}" if flag.today and not flag.mended_by else "",
     ]
+
+
+def standing_word(standing: Standing | None) -> Part:
+    """A guess has a question mark."""
+    if standing == "requested":
+        return "requested?", "unsure"
+    return standing or "", "muted" if standing == "superseded" else "bad"
+
+
+def standing_of(flags: Sequence[Flag]) -> Part:
+    for flag in flags:
+        if flag.standing:
+            return ("intended", "muted") if flag.state == "intended" else standing_word(flag.standing)
+    return ""
+
+
+def event_answer(event: Entry, flags: Sequence[Flag], measured: list[Part]) -> list[Part]:
+    """The first line of an event's diff. A rule's answer is `measured`, and knows nothing of saves and restores."""
+    if dropped := next((flag for flag in flags if flag.kind == "dropped"), None):
+        return [("✗ DROPPED", "bad"), f": {dropped.summary}."]
+    if event.kind == "restore":
+        target = short_id(event.restores) if event.restores else "an earlier version"
+        return [("↺ RESTORE", "warn"), f": it went back to {target}. A restore is not judged."]
+    return [*measured, *((f" And {flag.summary}.", "warn") for flag in flags if flag.kind == "glue")]
+
+
+def today_line(flags: Sequence[Flag]) -> list[Part]:
+    """What an event's damage means now; empty if that is not known."""
+    flag = next((flag for flag in flags if flag.kind in DAMAGE_KINDS and flag.state != "past"), None)
+    if flag is None:
+        return []
+    if flag.standing is None or flag.state == "intended":
+        return [("Today: ", "muted"), f"{_FLAG_STATES[flag.state]}."]
+    return [("Today: ", "muted"), standing_word(flag.standing), f": {flag.today}."]
 
 
 def verdict_word(event: Entry, verdict: Verdict | None, flags: Sequence[Flag]) -> Part:
@@ -139,17 +196,16 @@ def fleet_answer(totals: Totals, worst: Incident | None) -> list[Part]:
         if count
     ]
     if not fires:
+        guesses = f" {plural(totals.requested, 'loss was', 'losses were')} probably asked for."
         return [
             ("No incident is open", "strong"),
             f" in {plural(totals.refines, 'refine')} of {plural(totals.apps, 'app')}.",
+            (guesses if totals.requested else "", "unsure"),
         ]
-    loss = (
-        f", lost {size(worst.lost)} characters" if worst and worst.kind == "destroyed" and worst.lost else ""
-    )
-    return [
-        (f"{listed(fires)}.", "bad"),
-        f" Worst: {worst.app}{loss} on {worst.first_at:%Y-%m-%d}." if worst else "",
-    ]
+    lead: Part = (f"{listed(fires)}.", "bad")
+    if worst is None or not worst.today:
+        return [lead, f" Worst: {worst.app}, since {worst.first_at:%Y-%m-%d}." if worst else ""]
+    return [lead, f" In {worst.app}, {worst.today}." if totals.apps > 1 else f" Today, {worst.today}."]
 
 
 def story_answer(story: Story) -> list[Part]:
@@ -164,13 +220,12 @@ def story_answer(story: Story) -> list[Part]:
     flag, switch = story.flags[worst.worst_event][0], story.switch_before(worst.worst_event)
     what = f"On {story.event(flag.event).at[:10]}, {_deed(flag, story)}"
     what += f", after the switch to {switch}." if switch else "."
-    standing = [found for flags in story.flags.values() for found in flags if found.is_standing_damage]
-    if standing and flag.state != "standing":
-        graver = max(standing, key=lambda found: (found.kind == "destroyed", found.lost))
-        what += f" That was {flag.state}, but {_deed(graver, story)}."
     if story.damage_stands:
         good = f" Last good version: {story.short_id(story.last_good)}." if story.last_good else ""
-        return [("STILL DAMAGED. ", "bad"), what, (good, "good")]
+        today = f" Today, {worst.today}." if worst.today else ""
+        return [("STILL DAMAGED. ", "bad"), what, today, (good, "good")]
+    if worst.state == "requested":
+        return [("No damage is open. ", "good"), what, (" That was probably asked for.", "unsure")]
     if worst.state == "eroded":
         return [("ERODED. ", "warn"), what]
     return [("No damage stands. ", "good"), what, f" Since then, {STATE_MEANINGS[worst.state]}."]

@@ -19,6 +19,8 @@ from refine_replay.diff.versions import (
     judge_versions,
 )
 from refine_replay.errors import InputError
+from refine_replay.incidents.review import known_flags
+from refine_replay.model.incidents import verdict_with
 from refine_replay.model.verdicts import Block, RuleName
 from refine_replay.store import find
 from refine_replay.wording import listed
@@ -27,6 +29,7 @@ from refine_replay_tui.cli.output import say, say_json, say_table, warn
 from refine_replay_tui.cli.snapshots import open_snapshot, say_if_synthetic
 from refine_replay_tui.exits import Exit
 from refine_replay_tui.signs import Tone, plain
+from refine_replay_tui.text.incidents import event_answer, today_line
 from refine_replay_tui.text.story.changes import change_cells, diff_answer, evidence_cells
 
 _TONES: dict[str, Tone] = {"-": "bad", "+": "good", "@": "accent"}
@@ -93,6 +96,9 @@ def command(
         judgement = judge_versions(before, after, rule)
         found = evidence_of(before.fields, after.fields, judgement)
         answer = diff_answer(changes, judgement, found)
+        is_own_change = other_id is None and attempt is None and not base
+        flags = known_flags(snapshot, entry, rule) if is_own_change else []
+        answer = event_answer(entry, flags, answer) if is_own_change else answer
         changes = [change for change in changes if not wanted or change.field in wanted]
         found = [each for each in found if not wanted or each.field in wanted]
         if as_json:
@@ -100,9 +106,15 @@ def command(
             about = {"app": entry.app, "before": before.label, "after": after.label, "answer": plain(*answer)}
             fields = [_field_json(before, after, change, None if summary else context) for change in changes]
             blocks = [asdict(block) for block in found if isinstance(block, Block)]
-            say_json({**about, **judgement.as_json(), "fields": fields, "blocks": blocks})
+            today = {
+                "verdict": verdict_with(flags, judgement.verdict),
+                "standing": next((flag.standing for flag in flags if flag.standing), None),
+            }
+            say_json({**about, **judgement.as_json(), **today, "fields": fields, "blocks": blocks})
             return Exit.FINE
         say(*answer)
+        if line := today_line(flags):
+            say(*line)
         say(("synthetic · " * snapshot.synthetic, "warn"), f"{entry.app} › {before.label} → {after.label}")
         _show_summary(changes, found)
         for change in () if summary else changes:

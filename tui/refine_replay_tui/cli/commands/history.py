@@ -4,6 +4,7 @@ import click
 
 from refine_replay.incidents.story import Story, story_of
 from refine_replay.model.entries import Entry
+from refine_replay.model.incidents import verdict_with
 from refine_replay.model.verdicts import RuleName
 from refine_replay.store import entries
 from refine_replay.wording import size, when
@@ -40,7 +41,7 @@ def command(db: str, search: tuple[str, ...], rule: RuleName, as_json: bool) -> 
         return Exit.FINE
     say(*words.story_answer(story))
     say()
-    headings = ("Id", "When", "Kind", ">Size", ">Change", "Verdict", "Then", "Request")
+    headings = ("Id", "When", "Kind", ">Size", ">Change", "Verdict", "Today", "Then", "Request")
     say_table(headings, [_row(event, story) for event in events])
     notes = [(event, note) for event in events for note in _notes(event, story)]
     if notes:
@@ -57,6 +58,7 @@ def _row(event: Entry, story: Story) -> list[Part]:
         "" if event.size is None else size(event.size),
         words.size_change(event),
         words.verdict_word(event, story.event(event.key).verdict, story.flags.get(event.key, ())),
+        words.standing_of(story.flags.get(event.key, ())),
         words.aftermath(event),
         plain(*words.event_words(event, story)),
     ]
@@ -85,10 +87,10 @@ def _as_json(event: Entry, story: Story) -> dict[str, Any]:
         **{name: getattr(event, name) for name in named},
         "at": event.at.isoformat(),
         "anchor": event.anchor_id,
-        "verdict": story.event(event.key).verdict,
+        "verdict": verdict_with(story.flags.get(event.key, ()), story.event(event.key).verdict),
         "model_switch": event.key in story.switches,
         "flags": [
-            {"kind": flag.kind, "state": flag.state, "lost": flag.lost, "summary": flag.summary}
+            {name: getattr(flag, name) for name in ("kind", "state", "lost", "summary", "standing", "today")}
             for flag in story.flags.get(event.key, ())
         ],
         "mark": event.mark and {"state": event.mark.state, "note": event.mark.note},

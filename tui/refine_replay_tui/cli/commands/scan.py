@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import click
 
-from refine_replay.incidents.judging import judging
+from refine_replay.incidents.review import reviewing
 from refine_replay.incidents.summaries import harm_done
 from refine_replay.model.times import parse_typed_time
 from refine_replay.model.verdicts import DAMAGE, RuleName, Verdict
@@ -17,6 +17,7 @@ from refine_replay_tui.cli.progress import progress_line
 from refine_replay_tui.cli.snapshots import open_snapshot, say_if_synthetic
 from refine_replay_tui.exits import Exit, exit_for
 from refine_replay_tui.signs import sign_of
+from refine_replay_tui.text.incidents import standing_word
 
 _VERDICTS: tuple[Verdict, ...] = ("destroyed", "broken", "unverified", "skipped", "ok")
 
@@ -42,6 +43,7 @@ def command(
 ) -> Exit:
     """Judge every published refine.
 
+    Damage is listed with its standing: whether it still matters in the app's newest version.
     Exits 1 if any is destroyed or broken, and 3 if none could be judged.
 
     \b
@@ -51,7 +53,7 @@ def command(
     start = parse_typed_time(since) if since else None
     with open_snapshot(db) as snapshot:
         with progress_line() as progress:
-            judging(rule).run(snapshot, app=app, progress=progress)
+            reviewing(rule).run(snapshot, app=app, progress=progress)
         say_if_synthetic(snapshot)
         refines = scanned(snapshot, rule, app=app, model=model, since=start)
         counts = _print_json(refines) if as_json else _print_lines(refines, list_all)
@@ -67,7 +69,7 @@ def _print_json(refines: Iterable[Scanned]) -> Counter[Verdict]:
     """One refine a line, streamed. The stored judgement is JSON already, and is spliced in as it is."""
     counts: Counter[Verdict] = Counter()
     for refine in refines:
-        facts = {name: getattr(refine, name) for name in ("app", "id", "at", "model", "label")}
+        facts = {name: getattr(refine, name) for name in ("app", "id", "at", "model", "label", "standing")}
         facts["undone"] = bool(refine.undone)
         sys.stdout.write(f"{',' if counts else '['}\n{json.dumps(facts)[:-1]}, {refine.judgement_json[1:]}")
         counts[refine.verdict] += 1
@@ -86,6 +88,7 @@ def _print_lines(refines: Iterable[Scanned], list_all: bool) -> Counter[Verdict]
                 (f"{mark} {refine.verdict:10} ", tone),
                 f"{refine.app}/{short_id(refine.id)}",
                 (f"  {facts}  ", "muted"),
+                *([standing_word(refine.standing), "  "] if refine.standing else []),
                 harm_done(refine.judgement),
             )
     return counts

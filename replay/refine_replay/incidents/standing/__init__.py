@@ -1,0 +1,1 @@
+"""What an edit's damage means for the app's newest version."""

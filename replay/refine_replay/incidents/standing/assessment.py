@@ -1,0 +1,101 @@
+"""The standing of each damaging event of one app, worked out backwards from its newest version."""
+
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from itertools import pairwise
+from typing import NamedTuple
+
+from refine_replay.incidents.standing import wording
+from refine_replay.incidents.standing.blame import blame
+from refine_replay.incidents.standing.damage import Damage
+from refine_replay.incidents.standing.losses import Fate, Loss
+from refine_replay.incidents.standing.requests import asking_words
+from refine_replay.incidents.standing.today import Today
+from refine_replay.model.fields import StoredFields, changed_fields
+from refine_replay.model.incidents import Standing
+from refine_replay.syntax.project import Project
+
+# To name the edit that brought a loss back, this many later edits of its field are tried.
+_EDITS_TRIED = 20
+
+
+class Assessment(NamedTuple):
+    """`today` says why in one clause. `preview` is a place and a few lines of the faulty or the lost code."""
+
+    standing: Standing
+    today: str
+    preview: str = ""
+    mended_by: int | None = None
+
+
+class Assessor:
+    """`lineage` has the keys of the live versions, oldest first, and `code` reads one."""
+
+    def __init__(self, lineage: Sequence[int], code: Callable[[int], StoredFields]) -> None:
+        self._lineage, self._code = lineage, code
+        self._places = {event: place for place, event in enumerate(lineage)}
+        self._today = Today(code(lineage[-1]))
+        # For each field, the earliest loss seen so far that is open or was asked for, and what it was built on.
+        self._next_loss: dict[str, tuple[Damage, Standing]] = {}
+
+    def assess(self, damages: Sequence[Damage]) -> dict[Damage, Assessment]:
+        """`damages` are in order. An undone one has a standing only if its fault is live all the same."""
+        live = [damage for damage in reversed(damages) if damage.event in self._places]
+        undone = [damage for damage in reversed(damages) if damage.event not in self._places]
+        guilty = blame(self._today, live, undone)
+        found = {damage: self._of_losses(damage) for damage in live}
+        for damage in damages:
+            if damage.judgement and (faults := guilty.get(damage.event)):
+                said = wording.of_faults(self._today.project, faults, damage.short_id)
+                found[damage] = Assessment("breaks", *said)
+        return found
+
+    def _of_losses(self, damage: Damage) -> Assessment:
+        losses = [Loss(damage, field) for field in damage.lost_fields]
+        if not losses:
+            return Assessment("superseded", wording.NO_LIVE_FAULT)
+        fates = {loss: self._fate(damage, loss) for loss in losses}
+        absent = [loss for loss in losses if fates[loss] == "absent"]
+        if not absent:
+            is_back = fates[losses[0]] == "back"
+            mender = self._mender(damage, losses[0]) if is_back else None
+            return Assessment("superseded", wording.of_fate(losses[0].field, fates[losses[0]]), "", mender)
+        is_accident = any(damage.is_accident(loss.field) for loss in absent)
+        asked = None if is_accident or damage.is_confirmed else asking_words(damage.request)
+        standing: Standing = "requested" if asked else "missing"
+        self._next_loss |= {loss.field: (damage, standing) for loss in absent}
+        said = wording.of_absence(self._today.project, absent, damage, asked)
+        return Assessment(standing, said, wording.lost_lines(damage.parent, absent[0]))
+
+    def _fate(self, damage: Damage, loss: Loss) -> Fate:
+        """To lose the rest of a part mends nothing, so a loss is held against the version before the next one."""
+        edits = self._edits_after(damage, loss.field)
+        following, standing = self._next_loss.get(loss.field, (damage, None))
+        if following.event == damage.event:
+            return loss.fate(self._today, len(edits))
+        if standing == "requested":
+            return "back" if loss.is_back(following.parent, loss.holder(following.parent)) else "rewritten"
+        before = bisect_right(edits, self._places[following.event] - 1)
+        return loss.fate(self._today.with_code(following.parent.fields), before)
+
+    def _mender(self, damage: Damage, loss: Loss) -> int | None:
+        for place in self._edits_after(damage, loss.field)[:_EDITS_TRIED]:
+            project = Project(self._code(self._lineage[place]))
+            if loss.field in project and loss.is_back(project, loss.field):
+                return self._lineage[place]
+        return None
+
+    def _edits_after(self, damage: Damage, field: str) -> list[int]:
+        places = self._edits[field]
+        return places[bisect_right(places, self._places[damage.event]) :]
+
+    @cached_property
+    def _edits(self) -> dict[str, list[int]]:
+        """For each field, the places in the lineage at which it changed."""
+        found = defaultdict(list)
+        for place, (before, after) in enumerate(pairwise(map(self._code, self._lineage)), 1):
+            for field in changed_fields(before, after):
+                found[field].append(place)
+        return found

@@ -1,0 +1,34 @@
+"""An app's newest version: what is in use there, and what fails. It needs no history and no verdict."""
+
+from functools import cached_property
+
+from refine_replay.checks.findings import version_findings
+from refine_replay.model.fields import Fields
+from refine_replay.model.verdicts import Finding
+from refine_replay.syntax.project import Project
+from refine_replay.syntax.reach import Reach
+
+
+class Today:
+    def __init__(self, fields: Fields) -> None:
+        self.project = Project(fields)
+
+    def with_code(self, fields: Fields) -> "Today":
+        """An earlier version's code, of which only what is in use today counts."""
+        earlier = Today(fields)
+        earlier.in_use = self.in_use
+        return earlier
+
+    @cached_property
+    def in_use(self) -> Reach:
+        return Reach(self.project)
+
+    @cached_property
+    def faults(self) -> list[Finding]:
+        """The live faults: the blockers in files that are in use."""
+        found = version_findings(self.project.fields)
+        return [fault for fault in found if fault.severity == "blocker" and self.holds(fault.field)]
+
+    def holds(self, field: str) -> bool:
+        """Whether a fault there is live. One that names no file of the version is about the whole app."""
+        return field not in self.project or field in self.in_use
