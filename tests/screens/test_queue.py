@@ -75,7 +75,7 @@ async def test_a_search_finds_an_app_with_no_incident(snapshot):
         await press(pilot, "enter")
         assert "No damage was found in 1 judged refine" in shown(pilot)
         await press(pilot, "escape", "escape")
-        assert "2 incidents" in shown(pilot)
+        assert "2 open incidents" in shown(pilot)
 
 
 async def test_filters_narrow_the_list_and_escape_clears_them(snapshot):
@@ -94,14 +94,15 @@ async def test_marking_intended_ends_the_damage(snapshot):
     async with running(TriageScreen(), snapshot=snapshot) as pilot:
         await press(pilot, "m", "down", "enter", *"asked", "enter")
         assert shown(pilot).startswith(" 1 customer is stuck")
-        await press(pilot, "G")
+        assert "booking" not in shown(pilot)
+        await press(pilot, "full_stop", "G")
         assert "Marked intended: asked" in shown(pilot)
 
 
 async def test_the_rules_disagree_on_a_move(snapshot):
     async with running(TriageScreen(), snapshot=snapshot) as pilot:
-        await press(pilot, "r")
-        assert "2 apps are still damaged" in shown(pilot)
+        await press(pilot, "r", "full_stop", "G")
+        assert "what a.js lost is back" in shown(pilot)
         await press(pilot, "D")
         assert selected(pilot).split()[1:6] == ["✗", "destroyed", "✓", "ok", "split"]
 

@@ -34,7 +34,7 @@ class TriageScreen(QueueScreen):
     HELP = (
         "An incident is a run of damage or failed refines in one app. Apps that are still damaged and customers "
         "who are stuck come first, the largest loss at the top. Incidents that no longer matter are left out "
-        "until you press S or search."
+        "until you search or press the . key."
     )
     COLUMNS = (
         Column("State", 11),
@@ -61,7 +61,9 @@ class TriageScreen(QueueScreen):
         bind("w", "report", "Write the app's incident report", "report"),
         bind("d", "diff", "Show what the event behind the incident changed", "diff"),
         bind("f", "fixture", "Pin the incident's worst refine as a regression fixture", "fixture"),
-        bind("S", "settled", "List the settled incidents too, or only the open ones again", "settled"),
+        bind(
+            "full_stop", "settled", "List the settled incidents too, or only the open ones again", "settled"
+        ),
         bind("D", "disagreements", "List the refines on which the two rules disagree", "rules disagree"),
     ]
 
@@ -115,7 +117,9 @@ class TriageScreen(QueueScreen):
         if self.wanted:
             return NO_MATCH
         settled = (
-            f"S lists {plural(totals.settled, 'settled incident')}." if totals.settled else "No incidents."
+            f"The . key lists {plural(totals.settled, 'settled incident')}."
+            if totals.settled
+            else "No incidents."
         )
         return f"{settled} a lists all apps, r tries the other rule, and i imports again."
 
