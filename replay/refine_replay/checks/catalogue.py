@@ -13,10 +13,16 @@ from refine_replay.syntax.project import Project
 _TEXT: tuple[str, ...] = ()
 
 # Whether what it refers to is there.
-_REFERENCES: tuple[str, ...] = ()
+_REFERENCES = tuple(
+    f"breakage.{name}"
+    for name in ("imports", "undefined", "methods", "functions", "elements", "translations")
+)
 
 # Whether the app can do its work.
 _LINT: tuple[str, ...] = ()
+
+_DAMAGE = ("syntax", "cut-off", "debris")
+_OF_NAMES = ("undefined-name", "removed-in-use")
 
 
 class Check(Protocol):
@@ -32,7 +38,12 @@ def version_faults(project: Project) -> list[Fault]:
 
 
 def edit_faults(edit: Edit) -> list[Fault]:
-    return [fault for check in _checks() for fault in check.in_edit(edit)]
+    faults = [fault for check in _checks() for fault in check.in_edit(edit)]
+    # What a damaged text defines and uses cannot be told.
+    damaged = {one.field for one in faults if one.check in _DAMAGE and one.severity == "blocker"}
+    return [
+        one for one in faults if one.check not in _OF_NAMES or damaged.isdisjoint((one.field, one.lost_from))
+    ]
 
 
 @cache

@@ -61,5 +61,8 @@ SHORTEST_LISTED_VALUE = 200
 
 # References
 
+# Code whose name is gone was only renamed if the edit lost less than this share of its pairs of words.
+MAX_LOST_IN_RENAME = 0.3
+
 
 # Lint

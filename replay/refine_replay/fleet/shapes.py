@@ -44,11 +44,14 @@ def _is_patch(anchor: Fields, published: Fields) -> bool:
 
 
 def _calls_undefined(parent: Fields, published: Fields) -> bool:
-    from refine_replay.checks.project import Edit
-    from refine_replay.checks.substance.dangling import dangling_by_edit
-    from refine_replay.checks.substance.dangling.names import CHECK
+    from refine_replay.checks.breakage import methods, undefined
+    from refine_replay.checks.edit import Edit
 
+    edit = Edit(parent, published)
     return any(
-        found.check == CHECK and is_script(found.field) and not found.inherited
-        for found in dangling_by_edit(Edit(parent, published))
+        isinstance(fault, undefined.UndefinedName | methods.MissingMethod)
+        and is_script(fault.field)
+        and not fault.inherited
+        for check in (undefined, methods)
+        for fault in check.in_edit(edit)
     )

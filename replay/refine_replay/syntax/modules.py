@@ -20,6 +20,8 @@ _GUARDS = (
     *("ternary_expression", "binary_expression"),
 )
 _NAMES_MADE_AT_RUN_TIME = ("globals()", "locals()", "vars()", "exec(", "sys.modules")
+_PYTHON_IMPORT = re.compile(r"(?:from |import )(?:[^\n(\\]++|\\\s*+|\([^)]*+\))*+")
+_PATH = re.compile(r"""(?:from|import|require|src=|href=|url)[\s("']++([^"'\s>)]++)""")
 _STYLE_IMPORT = re.compile(r"""@import\s*(?:url\(\s*)?["']?(\.\.?/[^"')\s;]+)""")
 
 
@@ -89,25 +91,15 @@ def makes_names_at_run_time(facts: Facts) -> bool:
 def is_garbled(facts: Facts) -> bool:
     """Whether an error leaves in doubt what the code binds and uses."""
     return any(
-        passage.language.family in ("script", "python")
-        and (
-            passage.gave_up or (passage.has_error and any(found for _, found in passage.read(_read_garbled)))
-        )
-        for _, passage in facts.passages
+        passage.has_error for _, passage in facts.passages if passage.language.family in ("script", "python")
     )
 
 
-def _read_garbled(statement: Statement) -> bool:
-    """The grammar stumbles over a bare `&` in JSX, and recovers within the element."""
-    pending = [(statement.node, "")]
-    while pending:
-        node, around = pending.pop()
-        if node.is_missing or (node.is_error and around not in ("jsx_element", "string")):
-            return True
-        if node.is_error and not re.fullmatch(r"&[^{}<]*", statement.text_of(node)):
-            return True
-        pending += [(child, node.type) for child in node.children if child.has_error and not node.is_error]
-    return False
+def import_words(facts: Facts) -> frozenset[str]:
+    """Among them, the last word of each path that it imports. Parses nothing, so all files can be asked."""
+    if facts.language and facts.language.family == "python":
+        return frozenset(re.findall(r"\w+", " ".join(_PYTHON_IMPORT.findall(facts.text))))
+    return frozenset(re.split("[.?#]", path.rpartition("/")[2])[0] for path in _PATH.findall(facts.text))
 
 
 def _imports(facts: Facts) -> list[Import]:

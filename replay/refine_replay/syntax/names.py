@@ -17,7 +17,7 @@ from refine_replay.syntax.statements import Span, Statement
 from refine_replay.syntax.trees import query_of
 
 Origin: TypeAlias = Literal["definition", "variable", "import"]
-Role: TypeAlias = Literal["read", "call", "method", "write", "set", "probe", "type"]
+Role: TypeAlias = Literal["read", "call", "tag", "method", "write", "set", "probe", "type"]
 
 _NAMES = ("identifier", "type_identifier", "shorthand_property_identifier_pattern")
 # The field of each part of a pattern in which its names stand. None is for all its children.
@@ -49,7 +49,7 @@ _SHALLOW = ("_declaration", "_definition", "export_statement")
 
 
 class Use(NamedTuple):
-    """A callback and a JSX tag are a `call`. `method` calls the name's `member`, and `set` assigns to it.
+    """A callback is a `call`, and a JSX component a `tag`. `method` calls the name's `member`, and `set` assigns to it.
 
     A `probe`, such as `typeof name`, copes with an undefined name. A `type` is never evaluated.
     """
@@ -61,11 +61,11 @@ class Use(NamedTuple):
 
 
 class Names(NamedTuple):
-    """`uses` leaves out what is bound further in than the top level. `is_opaque`: there may be other bindings."""
+    """`uses` leaves out what is bound further in than the top level. Those names are `inner`."""
 
     bindings: dict[str, Origin]
     uses: list[Use]
-    is_opaque: bool = False
+    inner: dict[str, Origin]
 
 
 def statement_names(facts: Facts, within: Span | None = None) -> Iterator[tuple[int, Names]]:
@@ -122,8 +122,8 @@ def read_bindings(statement: Statement) -> dict[str, Origin]:
 
 def read_names(statement: Statement) -> Names:
     if not (captured := statement.captures("names")):
-        return Names({}, [])
-    bindings, local, skipped = _scoped(statement, captured)
+        return Names({}, [], {})
+    bindings, inner, local, skipped = _scoped(statement, captured)
     roles = _roles(statement, captured, skipped)
     types = _outermost((node.start_byte, node.end_byte) for node in captured.get("type", ()))
     uses, zero, text = [], statement.node.start_byte, statement.text
@@ -133,7 +133,7 @@ def read_names(statement: Statement) -> Names:
             if name not in local or not bisect(local[name], at) % 2:
                 is_type = bisect(types, at) % 2 or node.type == "type_identifier"
                 uses.append(Use(name, at - zero, *(("type", "") if is_type else roles.get(at, ("read", "")))))
-    return Names(bindings, sorted(uses, key=lambda use: use.at), "opaque" in captured)
+    return Names(bindings, sorted(uses, key=lambda use: use.at), inner)
 
 
 def names_in(pattern: Node) -> Iterator[Node]:
@@ -153,8 +153,8 @@ def names_in(pattern: Node) -> Iterator[Node]:
 
 def _scoped(
     statement: Statement, captured: dict[str, list[Node]]
-) -> tuple[dict[str, Origin], dict[str, list[int]], set[int]]:
-    """The top-level bindings, the edges of the scopes of each local name, and where names stand that are no uses."""
+) -> tuple[dict[str, Origin], dict[str, Origin], dict[str, list[int]], set[int]]:
+    """The top-level and inner bindings, the edges of the latter's scopes, and where names stand that are no uses."""
     scopes: list[tuple[int, int]] = []
     bound: list[tuple[Node, Origin]] = []
     skipped = {node.start_byte for node in captured.get("label", ())}
@@ -186,7 +186,7 @@ def _scoped(
         for node in captured.get("global", ())
         for name in node.named_children
     }
-    local = defaultdict(list)
+    inner, local = dict[str, Origin](), defaultdict(list)
     scopes.sort(key=lambda scope: (-scope[0], scope[1]))
     around: list[tuple[int, int]] = []
     for node, origin in sorted(bound, key=lambda one: one[0].start_byte):
@@ -196,10 +196,11 @@ def _scoped(
         while around and around[-1][1] <= at:
             around.pop()
         if around:
-            local[statement.text_of(node)].append(around[-1])
+            local[name_text := statement.text_of(node)].append(around[-1])
+            inner[name_text] = min(origin, inner.get(name_text, origin))  # A definition counts first.
         else:
             top[statement.text_of(node)] = origin
-    return top, {name: _outermost(spans) for name, spans in local.items()}, skipped
+    return top, inner, {name: _outermost(spans) for name, spans in local.items()}, skipped
 
 
 def _outermost(spans: Iterable[tuple[int, int]]) -> list[int]:
@@ -253,7 +254,7 @@ def _roles(
                 node.id not in members and statement.text_of(node)[0].islower()
             ):
                 skipped.add(node.start_byte)
-            note(node, "call", "method")
+            note(node, "tag", "method")
     for node in captured.get("probe", ()):
         note(node, "probe", "probe")
     for clause in captured.get("exports", ()):

@@ -8,12 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from refine_replay import limits
+from refine_replay.checks.breakage import undefined
 from refine_replay.checks.findings import version_findings
-from refine_replay.checks.substance.dangling.names import CHECK as UNDEFINED_NAME
 from refine_replay.model.fields import Fields, omitted_because
 from refine_replay.model.verdicts import Finding, Severity
 from refine_replay.sources.paths import field_value
 from refine_replay.syntax.languages import name_of_language
+from refine_replay.syntax.project import Project
 from refine_replay.verify.render import Render, Renders
 from refine_replay.verify.render.result import RenderVerdict
 from refine_replay.verify.sandbox import Limits
@@ -64,7 +65,8 @@ class Verifier:
     platform_api: str = ""
 
     def verify(self, fields: Fields) -> Verification:
-        findings = [found for found in version_findings(fields) if not self._is_supplied(found)]
+        supplied = self._supplied(fields)
+        findings = [found for found in version_findings(fields) if found not in supplied]
         if not (findings or any(name_of_language(name) and isinstance(fields[name], str) for name in fields)):
             findings = [Finding("verify", "unverified", "", 0, _NO_CODE)]
         render = tools = None
@@ -77,12 +79,15 @@ class Verifier:
         findings.sort(key=lambda found: _WORST_FIRST.index(found.severity))
         return Verification(tuple(findings), render, tools)
 
-    def _is_supplied(self, found: Finding) -> bool:
-        """Whether it misses a name that the platform provides, going by the stand-in for its API."""
-        if found.check != UNDEFINED_NAME or name_of_language(found.field) == "python":
-            return False
-        missed = re.match(r"`([\w$]+)`", found.message)
-        return missed is not None and missed[1] in re.findall(r"[\w$]+", self.platform_api)
+    def _supplied(self, fields: Fields) -> set[Finding]:
+        """Those that miss a name which the platform provides, going by the stand-in for its API."""
+        names = re.findall(r"[\w$]+", self.platform_api)
+        faults = undefined.in_version(Project(fields)) if names else ()
+        return {
+            one.as_finding()
+            for one in faults
+            if one.name in names and name_of_language(one.field) != "python"
+        }
 
     def _with_bundles(self, fields: Fields) -> Fields:
         """A version leaves out minified and vendored scripts, but its folder has them, and the page needs them."""

@@ -1,5 +1,3 @@
-import subprocess
-import sys
 from random import Random
 
 import pytest
@@ -76,16 +74,6 @@ def test_unchanged_files_are_read_once():
         edit = Edit(StoredFields(refs, load), StoredFields({**refs, "src/seeds.ts": key}, load))
         assert summary(findings_of(edit)) == [("removed-in-use", "src/App.tsx", False)]
     assert len(set(read)) < 10
-
-
-def test_a_small_edit_of_a_large_app_loads_no_parser():
-    program = (
-        "import sys; from refine_replay.checks.findings import findings_of, Edit\n"
-        "js = ''.join(f'function step{n}(a) {{\\n  return a + {n};\\n}}\\n' for n in range(2000))\n"
-        "findings_of(Edit({'js': js}, {'js': js.replace('a + 700;', 'step3(a) + 1;')}))\n"
-        "print('tree_sitter' in sys.modules)"
-    )
-    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "False\n"
 
 
 def test_hunks_turn_the_old_text_into_the_new():

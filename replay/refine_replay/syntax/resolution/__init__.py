@@ -1,7 +1,9 @@
 """Which file an import leads to, by the rules of TypeScript, Vite, Node, browsers and Python."""
 
+import posixpath
+
 from refine_replay.syntax.languages import family_of
-from refine_replay.syntax.modules import Import, imports_of
+from refine_replay.syntax.modules import FAMILIES, Import, exports_of, import_words, imports_of
 from refine_replay.syntax.project import Project
 from refine_replay.syntax.resolution import python, web
 from refine_replay.syntax.resolution.targets import Target
@@ -22,3 +24,46 @@ def imported_files(project: Project, field: str) -> list[str]:
             if family_of(field) == "python":
                 found += [python.submodule(project, target.field, name) or "" for name in imported.names]
     return [one for one in dict.fromkeys(found) if one in project]
+
+
+def importers_of(project: Project, fields: set[str]) -> set[str]:
+    """The files that may import one of these, also through a file that forwards it."""
+    found: set[str] = set()
+    while fields:
+        words = set()
+        for folder, name in map(posixpath.split, fields):
+            words.add(stem := name.partition(".")[0])
+            if stem in ("index", "__init__") or family_of(name) == "python":
+                words |= {posixpath.basename(folder).partition(".")[0], ""}
+        everyone = project.derived(Project.in_family, *FAMILIES)
+        importers = {
+            one for one in everyone if not words.isdisjoint(project.summary(import_words, one))
+        } - found
+        found |= importers
+        fields = {
+            one
+            for one in importers
+            if "*" in project.text(one) and any(i.forwards for i in project.summary(imports_of, one))
+        }
+    return found
+
+
+def may_export(project: Project, field: str, name: str) -> bool:
+    """False only where it is sure that neither the file nor any that it forwards has the name."""
+    if (field not in project or family_of(field) == "python") and (
+        name[:2] == "__" or python.submodule(project, field, name)
+    ):
+        return True
+    reached = [field] if field in project else []
+    for field in reached:
+        exports = project.summary(exports_of, field)
+        if exports is None or name in exports or not isinstance(project.fields[field], str):
+            return True
+        for imported in project.summary(imports_of, field) if name != "default" else ():
+            if imported.forwards:
+                if (
+                    target := resolve(project, field, imported)
+                ).kind != "local" or target.field not in project:
+                    return True
+                reached += {target.field}.difference(reached)
+    return False

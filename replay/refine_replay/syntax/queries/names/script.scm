@@ -12,4 +12,3 @@
 (unary_expression "typeof" (identifier) @probe)
 (export_clause) @exports
 (namespace_export (_) @label)
-(with_statement) @opaque

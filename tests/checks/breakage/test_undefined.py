@@ -1,6 +1,6 @@
 import pytest
 
-from refine_replay.checks.substance import judge_substance
+from refine_replay.checks.rules import judge
 from tests.checks.breaking import PAGE_APP, PYTHON_APP, REACT_APP, checks_of, new_blockers, replaced, without
 
 IN_USE, UNDEFINED = ["removed-in-use"], ["undefined-name"]
@@ -46,7 +46,7 @@ REMOVALS = {
 def test_removing_what_is_still_used_destroys(laid_out, removal):
     parent, output = laid_out(PAGE_APP), laid_out(replaced(PAGE_APP, *REMOVALS[removal]))
     assert checks_of(parent, output) == IN_USE
-    assert judge_substance(parent, output).verdict == "destroyed"
+    assert judge(parent, output).verdict == "destroyed"
 
 
 @layouts
@@ -57,7 +57,7 @@ def test_a_new_name_that_its_callers_do_not_know_breaks(laid_out, name):
         laid_out(replaced(PAGE_APP, "js", f"function {name}", "function other")),
     )
     assert checks_of(parent, output) == IN_USE
-    assert judge_substance(parent, output).verdict == "broken"
+    assert judge(parent, output).verdict == "broken"
 
 
 HARMLESS = {
@@ -140,7 +140,7 @@ def test_the_finding_stands_at_the_use_and_names_what_is_gone():
 )
 def test_a_new_call_to_what_is_defined_nowhere_breaks(laid_out, output):
     assert checks_of(laid_out(PAGE_APP), laid_out(output)) == UNDEFINED
-    assert judge_substance(laid_out(PAGE_APP), laid_out(output)).verdict == "broken"
+    assert judge(laid_out(PAGE_APP), laid_out(output)).verdict == "broken"
 
 
 @layouts
@@ -200,7 +200,7 @@ def test_a_helper_with_a_library_s_name_is_missed_unless_the_library_arrives():
 
 def test_a_platform_function_that_the_anchor_called_is_not_blamed():
     parent = with_script("showPlatformMenu();")
-    judgement = judge_substance(parent, with_script("showPlatformMenu(2);", parent))
+    judgement = judge(parent, with_script("showPlatformMenu(2);", parent))
     assert judgement.verdict == "ok"
     assert [(found.check, found.inherited) for found in judgement.findings] == [("undefined-name", True)]
 

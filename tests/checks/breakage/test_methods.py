@@ -1,6 +1,6 @@
 import pytest
 
-from refine_replay.checks.substance import judge_substance
+from refine_replay.checks.rules import judge
 from tests.checks.breaking import PYTHON_APP, checks_of, new_blockers, replaced
 
 IN_USE, UNDEFINED = ["removed-in-use"], ["undefined-name"]
@@ -63,8 +63,8 @@ def test_methods_of_classes_and_objects(old, new, expected):
 def test_a_removed_method_destroys_and_is_reported_at_its_call():
     output = replaced(LEDGER, "js", NOTE, "")
     (found,) = new_blockers(LEDGER, output)
-    assert (found.line, judge_substance(LEDGER, output).verdict) == (7, "destroyed")
-    assert "`note`" in found.message
+    assert (found.line, judge(LEDGER, output).verdict) == (7, "destroyed")
+    assert "`Ledger.note`" in found.message
 
 
 def test_a_base_class_may_have_the_method():

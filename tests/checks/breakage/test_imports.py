@@ -1,7 +1,7 @@
 import pytest
 
 from refine_replay.checks.findings import version_findings
-from refine_replay.checks.substance import judge_substance
+from refine_replay.checks.rules import judge
 from refine_replay.model.fields import omitted
 from tests.checks.breaking import PYTHON_APP, REACT_APP, checks_of, new_blockers, replaced, without
 
@@ -120,7 +120,7 @@ COMMON_JS = {
 )
 def test_removing_what_another_file_imports_destroys(parent, output):
     assert checks_of(parent, output) == IN_USE
-    assert judge_substance(parent, output).verdict == "destroyed"
+    assert judge(parent, output).verdict == "destroyed"
 
 
 MOVED_SHELF = {**without(REACT_APP, "src/parts/Shelf.tsx"), "src/Shelf.tsx": REACT_APP["src/parts/Shelf.tsx"]}
@@ -137,12 +137,12 @@ MOVED_SHELF = {**without(REACT_APP, "src/parts/Shelf.tsx"), "src/Shelf.tsx": REA
 )
 def test_code_that_is_only_out_of_reach_breaks_and_is_not_lost(output):
     assert checks_of(REACT_APP, output) == UNMET
-    assert judge_substance(REACT_APP, output).verdict == "broken"
+    assert judge(REACT_APP, output).verdict == "broken"
 
 
 def test_a_move_that_updates_its_importer_passes():
     output = replaced(MOVED_SHELF, "src/App.tsx", "@/parts/Shelf", "./Shelf")
-    assert judge_substance(REACT_APP, output).verdict == "ok"
+    assert judge(REACT_APP, output).verdict == "ok"
 
 
 def test_a_removal_is_followed_through_files_that_forward():
@@ -153,6 +153,6 @@ def test_a_removal_is_followed_through_files_that_forward():
 
 def test_an_import_that_the_anchor_lacked_is_shown_and_not_blamed():
     parent = without(REACT_APP, "src/parts/Shelf.tsx")
-    judgement = judge_substance(parent, replaced(parent, "src/App.tsx", "Show", "Open"))
+    judgement = judge(parent, replaced(parent, "src/App.tsx", "Show", "Open"))
     assert judgement.verdict == "ok"
     assert [(found.check, found.inherited) for found in judgement.findings] == [("local-imports", True)]

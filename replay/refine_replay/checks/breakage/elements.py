@@ -1,0 +1,95 @@
+"""Elements that an edit removed while a script still looks them up by id."""
+
+from collections.abc import Iterator
+
+from refine_replay.checks.breakage.removals import RemovedInUse, is_lost
+from refine_replay.checks.edit import Change, Edit
+from refine_replay.checks.faults import Fault
+from refine_replay.syntax.languages import family_of
+from refine_replay.syntax.markup import ids_in, looks_up, lookups_of, may_compute_id, may_give_id
+from refine_replay.syntax.modules import is_garbled
+from refine_replay.syntax.project import Project
+from refine_replay.syntax.resolution.scopes import scope_of
+
+_FAMILIES = ("page", "script", "component")
+
+
+class MissingElement(Fault, frozen=True, kw_only=True):
+    check = "missing-element"
+
+    element: str
+
+    def sentence(self) -> str:
+        return f"The edit removes the element `#{self.element}`, so this finds nothing. Remove it too."
+
+
+def in_version(project: Project) -> Iterator[Fault]:
+    """Only a parent can tell that an id was ever in the markup."""
+    yield from ()
+
+
+def in_edit(edit: Edit) -> Iterator[Fault]:
+    output = edit.output
+    for field, change in edit.changes.items():
+        if family_of(field) in _FAMILIES and (ids := _removed_ids(change)) and not is_garbled(change.after):
+            for user in _possible_users(edit, field):
+                asked = ids & output.summary(looks_up, user)
+                asked = asked and {one.element for one in lookups_of(edit.parent.facts(user), asked)}
+                gone = {element for element in asked if not _may_exist(edit, user, element)}
+                lookups = (
+                    sorted(
+                        lookups_of(output.facts(user), gone),
+                        key=lambda one: (one.copes, one.at),
+                        reverse=True,
+                    )
+                    if gone
+                    else []
+                )
+                for element, at, copes in {one.element: one for one in lookups}.values():
+                    line = output.facts(user).line_at(at)
+                    if copes:
+                        yield MissingElement(field=user, line=line, severity="warning", element=element)
+                    else:
+                        lost = is_lost(edit, field, element)
+                        yield RemovedInUse(
+                            field=user,
+                            line=line,
+                            what=f"the element `#{element}`",
+                            holder=field,
+                            is_lost=lost,
+                            use="looks up",
+                        )
+
+
+def _removed_ids(change: Change) -> set[str]:
+    if any(change.added.count(sign) > change.removed.count(sign) for sign in ("<!--", "/*")) and ids_in(
+        change.before.text
+    ):
+        return ids_in(change.before.code) - ids_in(change.after.code)
+    return ids_in(change.removed) - ids_in(change.added)
+
+
+def _possible_users(edit: Edit, field: str) -> list[str]:
+    """A page's own scripts or, as modules can reach any element, all of them."""
+    users = [
+        one
+        for one in scope_of(edit.output if field in edit.output else edit.parent, field).fields
+        if one in edit.output
+    ]
+    if field not in edit.output and family_of(field) == "page":
+        return []
+    if users and not any(scope_of(edit.output, one).is_module for one in users):
+        return users
+    scripts = (
+        one for one in edit.output.in_family("script", "component") if edit.output.summary(looks_up, one)
+    )
+    return sorted({*users, *(one for one in scripts if scope_of(edit.output, one).is_module)})
+
+
+def _may_exist(edit: Edit, user: str, element: str) -> bool:
+    """A loop may now write what was spelt out before."""
+    scope = scope_of(edit.output, user)
+    makers = edit.output.in_family(*_FAMILIES) if scope.is_module else scope.fields
+    return any(may_give_id(edit.output.facts(one), element) for one in makers) or any(
+        may_compute_id(change.added, element) for field, change in edit.changes.items() if field in makers
+    )

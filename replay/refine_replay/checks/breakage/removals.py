@@ -1,0 +1,98 @@
+"""What the checks of references share: the fault of removing what is still in use, and whether it is lost."""
+
+import posixpath
+import re
+from collections import Counter
+from itertools import pairwise
+
+from refine_replay.checks.edit import Change, Edit
+from refine_replay.checks.faults import Fault
+from refine_replay.checks.thresholds import MAX_LOST_IN_RENAME
+from refine_replay.syntax.outline import Declaration
+from refine_replay.syntax.statements import Span
+
+
+class RemovedInUse(Fault, frozen=True, kw_only=True):
+    """Stands at the use. `what` was in the parent's field `holder`. It is not lost if it was only renamed."""
+
+    check = "removed-in-use"
+
+    what: str
+    holder: str
+    is_lost: bool
+    use: str = "uses"
+
+    def sentence(self) -> str:
+        where = "" if self.holder in (self.field, self.what) else f" from {self.holder}"
+        if self.is_lost:
+            return f"The edit removes {self.what}{where}, and this still {self.use} it. Restore it."
+        return (
+            f"The edit renames or moves {self.what}{where}, and this still {self.use} the old one. Update it."
+        )
+
+    @property
+    def lost_from(self) -> str | None:
+        return self.holder if self.is_lost and self.is_new_blocker else None
+
+
+def stem_of(field: str) -> str:
+    return posixpath.basename(field).partition(".")[0]
+
+
+def old_spans(change: Change) -> list[Span]:
+    """The hunks, less their last line end, so that they touch no statement that only follows."""
+    return [Span(hunk.old_start, hunk.old_end - 1) for hunk in change.hunks]
+
+
+def new_spans(change: Change) -> list[Span]:
+    return [Span(hunk.new_start, hunk.new_end - 1) for hunk in change.hunks]
+
+
+def is_lost(edit: Edit, field: str, name: str = "") -> bool:
+    """Whether the code of this name in the parent's field, or of the whole field, is gone rather than renamed."""
+    if not (change := edit.changes.get(field)):
+        return False
+    before = change.before
+    spans = [one.span for one in before.declarations if name in (one.name, one.name.rpartition("::")[2])]
+    pieces = [before.code[start:end] for start, end in spans] if name else [before.code]
+    lines = (line for line in change.removed.split("\n") if name in line)
+    pairs = _pairs(" ".join(pieces) or next(lines, ""), name)
+    kept = Counter[tuple[str, str]]()
+    for one in edit.changes.values():
+        if one is change or len(one.added) > len(one.removed) // 2:
+            kept.update(_pairs(one.after.code, name))
+            kept.subtract(_pairs(one.before.code, name))
+    return (
+        sum(min(count, max(-kept[pair], 0)) for pair, count in pairs.items())
+        >= MAX_LOST_IN_RENAME * pairs.total()
+    )
+
+
+def _pairs(code: str, name: str) -> Counter[tuple[str, str]]:
+    return Counter(pair for pair in pairwise(re.findall(r"[\w$]+|[=;{}]", code)) if name not in pair)
+
+
+def is_declared_anew(edit: Edit, name: str) -> bool:
+    """Whether a changed file declares the name more often than it did: the code has only gone elsewhere."""
+    return any(
+        sum(one.name == name for one in change.after.declarations)
+        > sum(one.name == name for one in change.before.declarations)
+        for change in edit.changes.values()
+        if name in change.added
+    )
+
+
+def removed_functions(change: Change) -> list[Declaration]:
+    """Those that stood in the changed lines and that their owner no longer has."""
+    if not (spans := [span for span in old_spans(change) if span.start <= span.end]):
+        return []
+    touched = [
+        one
+        for span in spans
+        for one in change.before.outline(span).declarations
+        if one.kind == "function" and span.start <= one.span.start <= span.end
+    ]
+    kept = {
+        one.path for span in new_spans(change) if touched for one in change.after.outline(span).declarations
+    }
+    return [one for one in touched if one.path not in kept]

@@ -1,0 +1,95 @@
+"""How a function's name stands in code, for the languages whose names and imports are not resolved."""
+
+import re
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from refine_replay.syntax.facts import Facts
+from refine_replay.syntax.outline import Declaration
+from refine_replay.syntax.statements import Span
+
+_OWN = ("this", "self", "Self", "static")
+_QUALIFIER = re.compile(r"([\w]*)(?:[?!]?\.|->|::)\s*\Z")
+_BINDS_AFTER = re.compile(r"\s*(?::=|=(?![=>~])|:(?!:)|\|(?!\|))")
+_BINDS_BEFORE = re.compile(
+    r"(?:(?<!:):|[|@$]|#\s*define\s+|\b(?:va[lr]|let|for|case|alias|macro_rules!)\s+)\Z"
+)
+_OVERRIDES = re.compile(r"(?i)\boverride\b|\bsuper\b|\bbase\.|\bparent::|\bvirtual\b|\bactual\b")
+_BORROWS = re.compile(
+    r"(?m)^\s+(?:include|extend|prepend|use) [A-Z]|method_missing|__call|\bpartial\b"
+    r"|^\s*@(?:Data|Getter|Setter|Value)\b"
+)
+_STANDS_IN = re.compile(r"function_exists|#\s*if(?!ndef \w+_H)|respond_to\?|method_defined\?|\[cfg\(")
+_LIKE_A_BUILTIN = re.compile(r"str[a-z_]+|mem[a-z]+|(?:array|mb|is|ctype|posix|pthread)_\w+|__\w+")
+
+
+class Mention(NamedTuple):
+    """`prototype` declares the function without a body. `binding` may give the name a meaning, as an import does."""
+
+    at: int
+    kind: Literal["call", "prototype", "binding"]
+
+
+def plain_name(declaration: Declaration) -> str:
+    """`save` of `Store::save`. Empty if its name is more than words, as a route's is."""
+    return found[1] if (found := re.fullmatch(r"(?:\w+(?:::|\.))*(\w+[?!]?)", declaration.name)) else ""
+
+
+def head_of(facts: Facts, declaration: Declaration) -> str:
+    return facts.text[declaration.span.start : (declaration.body or Span(declaration.span.end, 0)).start]
+
+
+def mentions_of(
+    facts: Facts, function: Declaration, head: str, qualifiers: set[str], is_home: bool
+) -> Iterator[Mention]:
+    """A call through any other qualifier than these, the function's owner or its receiver is of something else."""
+    name, text = plain_name(function), facts.text
+    receiver = re.findall(r"^\w+ \((\w+) ", head)
+    owner = [*function.owner[-1:], *function.name.split("::")[-2:-1]]
+    # Outside its own file, a method is reached only through the name of its owner.
+    is_free = not (owner or receiver)
+    qualifiers = (
+        {*qualifiers, ""} if is_free else {*owner, *((*_OWN, *(receiver or [""])) if is_home else ())}
+    )
+    for found in re.finditer(rf"{re.escape(name)}(?<!\w{re.escape(name)})(?![\w?!])", text):
+        at, before = found.start(), text[max(found.start() - 40, 0) : found.start()]
+        outline = facts.derived(Facts.outline)
+        if any(start <= at < end for start, end in (*outline.comments, *outline.strings, *outline.prose)):
+            continue
+        heads = [one for one in outline.declarations if 0 <= at - one.span.start < len(head_of(facts, one))]
+        is_called = text.startswith("(", found.end())
+        if own := [one for one in heads if plain_name(one) == name]:
+            yield Mention(at, "prototype" if own[-1].kind == "value" and is_called else "binding")
+        elif (
+            any(start <= at < end for start, end in outline.imports)
+            or (
+                not is_called
+                and (
+                    _BINDS_AFTER.match(text, found.end())
+                    or _BINDS_BEFORE.search(before)
+                    or any(one.body for one in heads)
+                )
+            )
+            or before.rstrip().endswith("define")
+        ):
+            yield Mention(at, "binding")
+        elif is_called or "(" not in head:
+            qualified = _QUALIFIER.search(before)
+            if ((qualified[1] or ".") if qualified else "") in qualifiers:
+                yield Mention(at, "call")
+
+
+def may_stand_in(facts: Facts, function: Declaration) -> bool:
+    """Whether it overrides an inherited function, or fills in for one that some platforms have."""
+    lead_in = facts.text[max(function.span.start - 200, 0) : function.span.start].rpartition("\n\n")[2]
+    is_marked = _OVERRIDES.search(
+        lead_in.rpartition("}")[2] + facts.text_in(function.span)
+    ) or _STANDS_IN.search(lead_in)
+    return bool(is_marked or (not function.owner and _LIKE_A_BUILTIN.fullmatch(function.name)))
+
+
+def heritage_of(facts: Facts, owner: tuple[str, ...]) -> str | None:
+    """The bases in the head of a class, and any sign that it takes methods in another way. None if it is gone."""
+    heads = [head_of(facts, one).partition(one.name)[2] for one in facts.declarations if one.path == owner]
+    bases = re.findall(r"(?:extends|implements|with|:|< )[^{]*", re.sub(r"\([^)]*\)", "", " ".join(heads)))
+    return " ".join([*bases, *_BORROWS.findall(facts.text)]).strip() if heads else None
