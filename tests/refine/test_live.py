@@ -168,7 +168,8 @@ def test_an_endpoint_is_asked_again_after_a_rate_limit_and_a_cut_off_answer_is_n
     assert (ran.json["input_tokens"], ran.json["output_tokens"]) == (4000, 1400)
     path, authorization, sent = endpoint.requests[0]
     assert (path, authorization, sent["model"]) == ("/v1/chat/completions", f"Bearer {KEY}", "small")
-    assert json.loads(sent["messages"][1]["content"])["fields"] == app()
+    handed = (script(), "Add a step", *ran.json["attempts"][1]["feedback"])
+    assert all(text in sent["messages"][1]["content"] for text in handed)
     assert f"to small at {endpoint.url}, with the key in OPENAI_API_KEY" in ran.err
     assert KEY.encode() not in db.read_bytes() + (ran.out + ran.err).encode()
 

@@ -17,9 +17,8 @@ KEY_VARIABLE = "OPENAI_API_KEY"
 _RETRIES = 3
 _REPORT_KEYS = {"answer", "input_tokens", "output_tokens", "truncated"}
 _PROMPT = f"""\
-You change a customer's app, one request at a time. You are given a JSON object: the app's `fields` (its files, by \
-name), the customer's `request`, the `scope` (the fields that the change should touch, if known), and `feedback` on \
-your earlier answers, which were rejected.
+You change a customer's app, one request at a time. You are given the app's fields, which are its files, and the \
+request.
 
 Answer with one JSON object and nothing else. It maps the name of each field that you change to its complete new \
 text. Keep all the code that the request does not ask to change. For `html`, `css`, `js` or a field in scope that \
@@ -39,7 +38,10 @@ class ProgramModel:
         self.name = model or " ".join(map(os.path.basename, [words[0], *script]))
 
     def answer(self, call: ModelCall) -> Attempt:
-        said = self._program.tell({"format": PROTOCOL, **_question(call), **self._passed_on})
+        question = {"request": call.request, "scope": [*call.scope], "fields": dict(call.fields)}
+        said = self._program.tell(
+            {"format": PROTOCOL, **question, "feedback": [*call.feedback], **self._passed_on}
+        )
         try:
             text = said if isinstance(said, str) else json.dumps(said)
         except (TypeError, ValueError) as error:
@@ -101,7 +103,7 @@ class EndpointModel:
                 model=self._model,
                 messages=[
                     {"role": "system", "content": self._prompt},
-                    {"role": "user", "content": _as_text(_question(call, whole=False))},
+                    {"role": "user", "content": _message(call)},
                 ],
                 max_completion_tokens=self._max_tokens,
             )
@@ -119,14 +121,17 @@ class EndpointModel:
         raise ProgramError(f"{self.name} {why.replace(self._key, '***') if self._key else why:.400}")
 
 
-def _question(call: ModelCall, *, whole: bool = True) -> dict[str, Any]:
-    fields = {name: value for name, value in call.fields.items() if whole or not omitted_because(value)}
-    return {"request": call.request, "scope": [*call.scope], "fields": fields, "feedback": [*call.feedback]}
-
-
-def _as_text(question: dict[str, Any]) -> str:
-    """Escapes would cost tokens. Half of a surrogate pair cannot be sent without one."""
-    return json.dumps(question, ensure_ascii=False).encode(errors="backslashreplace").decode()
+def _message(call: ModelCall) -> str:
+    """Code stands as it is: escaped as JSON it costs more tokens, and a small model answers with the question."""
+    parts = [
+        f"<field name={json.dumps(name)}>\n{value if isinstance(value, str) else json.dumps(value)}\n</field>"
+        for name, value in call.fields.items()
+        if not omitted_because(value)
+    ]
+    parts.append(f"The customer's request: {call.request}")
+    parts += [f"The fields in scope: {', '.join(call.scope)}"] * bool(call.scope)
+    parts += [f"An earlier answer was rejected: {message}" for message in call.feedback]
+    return "\n\n".join(parts).encode(errors="backslashreplace").decode()  # For half of a surrogate pair.
 
 
 def _completed(completion: Any) -> Attempt:
