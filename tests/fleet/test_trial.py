@@ -17,6 +17,7 @@ EVENTS = [
     {"fields": app(FRAGMENT, css="")},
     restore("v3"),
     {"fields": app(script(33), css="")},
+    {"kind": "save", "fields": app(script(34), css="")},
 ]
 
 

@@ -24,7 +24,10 @@ _MEASURES: dict[TrialMeasure, str] = {
     "unanswered": "coalesce(g.verdict, 'unverified') = 'unverified'",
 }
 _COHORTS: dict[Cohort, str] = {"all": "1", "kept": "label = 'continued' AND NOT undone", "undone": "undone"}
-_JUDGED = "verdicts v JOIN timeline t ON t.event = v.event LEFT JOIN guard_verdicts g ON g.event = v.event"
+_JUDGED = (
+    "verdicts v JOIN timeline t ON t.event = v.event AND t.label IS NOT NULL "
+    "LEFT JOIN guard_verdicts g ON g.event = v.event"
+)
 
 
 class GuardVerdict(NamedTuple):

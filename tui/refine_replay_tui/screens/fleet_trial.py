@@ -14,7 +14,7 @@ _HOW_TO = (
     " its result appears here:"
 )
 _COMMAND = "refine-replay trial DB --guard myapp.guard:verdict"
-_ROW_OF_MISSES = 4
+_ROW_OF_EXTRAS, _ROW_OF_MISSES = 3, 4
 
 
 class TrialPage(Vertical):
@@ -33,6 +33,8 @@ class TrialPage(Vertical):
         self.answer = trial_answer(trial, rule) if trial else ["No guard of yours has been tried yet."]
         notes: list[list[Part]] = [[_HOW_TO], [], [(_COMMAND, "accent")]]
         if trial:
+            if self.counts.table is None and not trial.counts["missed", "all"]:
+                self.counts.row = _ROW_OF_EXTRAS
             self.counts.show(trial_table(trial, rule))
             notes = [["Enter lists the refines behind a count, and Enter again replays one."], [], *notes]
         self._notes.show(notes)

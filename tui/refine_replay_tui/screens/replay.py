@@ -194,9 +194,8 @@ class ReplayScreen(BaseScreen):
         self.told += [told for _, told in self._lives]
         self.steps.border_title = text(f"Steps under {self.policy}")
         is_parted = any(told.parting for told in self.told)
-        self.steps.border_subtitle = (
-            text((PARTING, "accent"), " policies part") if is_parted else "all policies agree"
-        )
+        unparted = "" if self._shown else "all policies agree"
+        self.steps.border_subtitle = text((PARTING, "accent"), " policies part") if is_parted else unparted
         self.steps.show(len(self.told), self._row, cursor=cursor)
 
     def _row(self, index: int) -> Row:

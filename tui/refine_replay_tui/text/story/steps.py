@@ -64,6 +64,7 @@ class Narrator:
 
     def tell(self) -> list[Told]:
         partings, rounds = self.comparison.partings(self.policy), self.comparison.rounds
+        partings = {} if self.comparison.live else partings  # Only runs of the same answers can part.
         story = []
         for index, step in enumerate(self.run.steps):
             told = self._told(step)
