@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain
 
+from refine_replay.errors import InputError
 from refine_replay.model.fields import CORE_FIELDS, Fields, changed_fields, omitted_because, text_of
 from refine_replay.model.verdicts import FieldCheck, Judgement, Verdict
 
@@ -34,6 +35,22 @@ class Thresholds:
 
 
 PRODUCTION = Thresholds()
+
+
+def parse_thresholds(typed: str) -> Thresholds:
+    """Such as `0.3,0.4` or `30%,40%`."""
+    try:
+        kept, size = (
+            float(part.strip()[:-1]) / 100 if part.strip().endswith("%") else float(part)
+            for part in typed.split(",")
+        )
+    except ValueError:
+        raise InputError(
+            f"{typed!r} is not a pair of thresholds; write names kept, then size: 0.3,0.4"
+        ) from None
+    if not (0 <= kept <= 1 and 0 <= size <= 1):
+        raise InputError(f"the thresholds {typed!r} must lie between 0 and 1; write 0.3,0.4 or 30%,40%")
+    return Thresholds(kept, size)
 
 
 def is_script(field: str) -> bool:

@@ -86,19 +86,3 @@ def check_fields(fields: Sequence[str]) -> None:
 
 def stepped(threshold: float, steps: int) -> float:
     return STEPS[max(1, min(len(STEPS) - 1, STEPS.index(threshold) + steps))]
-
-
-def parse_thresholds(typed: str) -> Thresholds:
-    """Such as `0.3,0.4` or `30%,40%`."""
-    try:
-        kept, size = (
-            float(part.strip()[:-1]) / 100 if part.strip().endswith("%") else float(part)
-            for part in typed.split(",")
-        )
-    except ValueError:
-        raise InputError(
-            f"{typed!r} is not a pair of thresholds; write names kept, then size: 0.3,0.4"
-        ) from None
-    if not (0 <= kept <= 1 and 0 <= size <= 1):
-        raise InputError(f"the thresholds {typed!r} must lie between 0 and 1; write 0.3,0.4 or 30%,40%")
-    return Thresholds(kept, size)

@@ -7,7 +7,7 @@ from typing import ClassVar
 from textual import on
 from textual.app import ComposeResult
 
-from refine_replay.checks.names_size import PRODUCTION
+from refine_replay.checks.names_size import PRODUCTION, parse_thresholds
 from refine_replay.errors import InputError
 from refine_replay.fixtures import review
 from refine_replay.fixtures.drafts import DEFAULT_CORPUS, reclassify
@@ -171,7 +171,7 @@ class FixturesScreen(BaseScreen):
 
     def action_thresholds(self) -> None:
         def use(typed: str) -> None:
-            self._thresholds = review.parse_thresholds(typed) if typed.strip() else PRODUCTION
+            self._thresholds = parse_thresholds(typed) if typed.strip() else PRODUCTION
             self._draw()
 
         now = f"{self._thresholds.kept:g},{self._thresholds.size:g}"

@@ -5,10 +5,10 @@ from typing import Any
 
 import click
 
-from refine_replay.checks.names_size import MIN_SIZE, Thresholds
+from refine_replay.checks.names_size import MIN_SIZE, Thresholds, parse_thresholds
 from refine_replay.checks.rules import RULES
 from refine_replay.fleet.rates import FleetRates, fleet_rates
-from refine_replay.fleet.sweep import USUAL, Sweep, check_fields, parse_thresholds, sweep_of
+from refine_replay.fleet.sweep import USUAL, Sweep, check_fields, sweep_of
 from refine_replay.fleet.tallying import tallying
 from refine_replay.fleet.what_if import what_if
 from refine_replay.model.records import PolicyName

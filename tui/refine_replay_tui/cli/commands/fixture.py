@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from refine_replay.checks.names_size import parse_thresholds
 from refine_replay.checks.rules import RULES
 from refine_replay.errors import InputError
 from refine_replay.fixtures.records import CLASSES, FixtureClass
@@ -160,7 +161,7 @@ def run(
     from refine_replay.fixtures.subjects import choose_subject
 
     subject = choose_subject(guard=guard, pipeline=pipeline, rule=rule, policy=policy, timeout=timeout)
-    others = review.parse_thresholds(thresholds) if thresholds else None
+    others = parse_thresholds(thresholds) if thresholds else None
     if others and (guard or "names-size" not in subject.rules):
         raise InputError("--thresholds are those of the built-in names-size, which this run does not check")
     if junit:

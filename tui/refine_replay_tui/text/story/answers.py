@@ -1,10 +1,10 @@
 """The answer to Replay's question: would a policy have stopped it, and why did it end as it did?"""
 
+from refine_replay.comparing.causes import Cause, cause_of, is_disputed
 from refine_replay.comparing.policies import Comparison
 from refine_replay.model.records import PolicyName
-from refine_replay.model.verdicts import Judgement, RuleName
+from refine_replay.model.verdicts import RuleName
 from refine_replay.refine.policies import POLICIES
-from refine_replay.refine.runs import Run
 from refine_replay.wording import plural
 from refine_replay_tui.signs import BAD, GOOD, WARN, Part, Sign, sign_of
 from refine_replay_tui.text.story.changes import harm, why_unjudged
@@ -49,23 +49,16 @@ def outcome_of(comparison: Comparison, policy: PolicyName, rule: RuleName) -> tu
     judgement = comparison.judged(run.end.fields, rule)
     if judgement and judgement.blocks:
         return BAD, words if run.blocked_at else f"published, {judgement.verdict}", aside
-    if run.blocked_at and _is_disputed(comparison, run, rule):
+    if run.blocked_at and is_disputed(comparison, run, rule):
         return WARN, words, aside if aside in ("as it ran", "live") else "disputed"
     return GOOD if run.blocked_at else sign_of("failed" if is_incomplete else run.outcome), words, aside
-
-
-def _is_disputed(comparison: Comparison, run: Run, rule: RuleName) -> bool:
-    """`names-size` blocks what `substance`, the rule in use, passes: that block is no cause for cheer."""
-    blocked = run.attempts[run.blocked_at - 1].fields if run.blocked_at else None
-    judgement = comparison.judged(blocked, rule)
-    return rule == "substance" and judgement is not None and judgement.verdict == "ok"
 
 
 def _blocked_or_not(comparison: Comparison, policy: PolicyName, rule: RuleName) -> list[Part]:
     run = comparison.runs[policy]
     if run.blocked_at:
         by: Part = (f" by {policy} on attempt {run.blocked_at}", "strong")
-        if _is_disputed(comparison, run, rule):
+        if is_disputed(comparison, run, rule):
             return [("BLOCKED", "warn"), by, f", though {rule} would pass it."]
         return [("BLOCKED", "good"), by, "."]
     stopping = [name for name, other in comparison.runs.items() if other.blocked_at]
@@ -80,7 +73,7 @@ def _blocked_or_not(comparison: Comparison, policy: PolicyName, rule: RuleName) 
     if judgements and judgements[-1].verdict != "ok":
         why = f"{judgements[-1].verdict}: {why_unjudged(judgements[-1])}"
         return [("NOT BLOCKED", "unsure"), f" by {policy}, which could not judge it ({why}){would}"]
-    is_missed = any(not _is_disputed(comparison, comparison.runs[name], rule) for name in stopping)
+    is_missed = any(not is_disputed(comparison, comparison.runs[name], rule) for name in stopping)
     return [("NOT BLOCKED", "bad" if is_missed else "strong"), f" by {policy}{would}"]
 
 
@@ -95,7 +88,7 @@ def _as_it_ran(comparison: Comparison, rule: RuleName) -> str:
         return "The record does not say what was published."
     judgement = comparison.judged(comparison.published, rule)
     if judgement and judgement.blocks:
-        return f"{lead} published {harm(judgement)}: {_cause(comparison, run, judgement)}."
+        return f"{lead} published {harm(judgement)}: {_explained(cause_of(comparison, rule))}."
     which = f" attempt {len(run.attempts)}" if len(run.attempts) > 1 else ""
     lead += f" published{which}" if which else " was published"
     if judgement is None:
@@ -105,15 +98,12 @@ def _as_it_ran(comparison: Comparison, rule: RuleName) -> str:
     )
 
 
-def _cause(comparison: Comparison, run: Run, damage: Judgement) -> str:
-    if run.outcome != "published":
+def _explained(cause: Cause | None) -> str:
+    if cause is None:
         return "the record does not say why"
-    last, guard = run.attempts[-1], POLICIES[run.policy].rule
-    base = comparison.judged(last.call.fields, damage.rule) if last.call.base != "anchor" else None
-    if last.judgement:
-        unseen = f"{guard} {'passed' if last.judgement.verdict == 'ok' else 'could not judge'} it"
-    else:
-        unseen = "nothing compared it with the parent"
-    if base and base.verdict == "destroyed":
-        return f"the retry was built on attempt {last.call.base}'s fragment, and {unseen}"
-    return f"the validator found no error, and {unseen}" if comparison.event.attempts else unseen
+    unseen = "nothing compared it with the parent"
+    if cause.guard:
+        unseen = f"{cause.guard} {'passed' if cause.guard_said == 'ok' else 'could not judge'} it"
+    if cause.fragment:
+        return f"the retry was built on attempt {cause.fragment}'s fragment, and {unseen}"
+    return f"the validator found no error, and {unseen}" if cause.was_validated else unseen
