@@ -1,6 +1,7 @@
 """How well each rule tells lost code from moved code, on labelled commits and on whole histories.
 
-Usage: python -m tests.benchmarks.accuracy CASES.tsv FOLDER_OF_REPOSITORIES [--sample N] [--list PART]
+Usage: python -m tests.benchmarks.accuracy FOLDER_OF_REPOSITORIES [--sample N] [--list PART]
+The repositories are those of `repositories.tsv`, and the model-labelled cases those of `cases.tsv`.
 Each repository is imported, and its refines are judged by the function that `scan` calls.
 """
 
@@ -23,9 +24,9 @@ from refine_replay.store.timeline import app_key
 
 PARTS = ("tuning", "reported")
 ROWS = {
-    "destructive": ("`destructive` cases", "90% or more"),
-    "moved": ("`moved` cases", "5% or less"),
-    "refines": ("All refines", "3% or less"),
+    "destructive": ("`destructive` cases", "93% or more"),
+    "moved": ("`moved` cases", "4% or less"),
+    "refines": ("All refines", "2.3% or less"),
 }
 _NO_REVISION = 0  # Stored verdicts are never reused.
 
@@ -122,16 +123,17 @@ def measure(snapshot, repository, cases, share):
 def print_error(part, case, judgement):
     kind = "Miss" if case["class"] == "destructive" else "False alarm"
     verdict = judgement.verdict if judgement else "not a refine"
-    print(f"\n{kind} ({part}, {verdict}): {case['repo']} {case['commit'][:10]} {case['path']}")
-    print(f"    label: {case['reason']}")
+    print(f"\n{kind} ({part}, {verdict}): {case['repo']} {case['commit'][:10]}")
     for found in judgement.new_blockers[:3] if judgement else ():
         print(f"    {found.check} {found.field}:{found.line} {found.message}")
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("cases", type=Path, help="columns: repo, commit, path, class, reason")
     parser.add_argument("corpus", type=Path, help="one git directory for each repository, named OWNER+NAME")
+    parser.add_argument(
+        "--cases", type=Path, default=Path(__file__).with_name("cases.tsv"), help="repo, commit, class"
+    )
     parser.add_argument("--sample", type=float, default=100, metavar="PERCENT", help="of all refines")
     parser.add_argument("--list", choices=(*PARTS, "all"), help="print this part's misses and false alarms")
     parser.add_argument("--snapshots", type=Path, help="keep the imported snapshots here, and reuse them")
