@@ -6,6 +6,7 @@ import pytest
 
 import refine_replay
 from refine_replay import SENTINEL, Attempt, InputError, Recorder, judge_edit, run_refine, run_refine_async
+from tests.answers import writing
 from tests.fixtures.samples import case_of, examples_in
 
 MIXED = case_of("retries/mixed-failures")
@@ -150,3 +151,22 @@ def test_the_errors_that_an_attempt_carries_reject_it_and_are_told_once(validate
     first, second = result.as_json()["attempts"]
     assert (first["reasons"], result.fields) == (["validator"], {"js": "let b;"})
     assert "".join(second["feedback"]).count("No eval.") == 1
+
+
+def test_raw_answers_are_decoded_told_what_did_not_match_and_recorded(cli, tmp_path):
+    class Message:
+        def model_dump(self, mode):
+            return writing.call("Edit", file_path=writing.PATH, old_string=old, new_string=new)
+
+    old, new = writing.SOUND
+    answers, calls = iter([writing.search_replace("nowhere\n", ""), Message()]), []
+    result = run_refine(writing.BASE, "Go", model=lambda call: calls.append(call) or next(answers), raw=True)
+    assert result.fields == writing.BASE | {writing.PATH: writing.APP.replace(old, new)}
+    assert calls[1].base == "anchor" and calls[1].feedback[0].endswith("It looked for:\nnowhere")
+
+    recorder = Recorder(tmp_path / "h.jsonl", "shop")
+    recorder.version("v1", writing.BASE)
+    recorder.refine("v2", result)
+    replayed = cli("replay", tmp_path / "h.jsonl", "v2", "--json").json
+    assert [attempt["reasons"] for attempt in replayed["attempts"]] == [["unapplied"], []]
+    assert not run_refine(writing.BASE, "Go", model=lambda _: writing.search_replace(old, new)).published

@@ -90,6 +90,7 @@ def test_any_diff_gives_back_its_text(old, new):
         ("a\n", search_replace("", "b\n"), "a\nb\n"),
         (None, search_replace("", "b\n"), "b\n"),
         ("a\nb\n", search_replace("a\n", "c\n") + search_replace("b\n", "d\n", ""), "c\nd\n"),
+        ("a\n", f"### {PATH}\n```js\n" + search_replace("a\n", "b\n").partition("\n\n")[2], "b\n"),
         # Cline: lines that differ only at their ends, and blocks in the order of the file.
         ("  a \nb\n", EDITS["cline"]("", "a\n", "c\n"), "c\nb\n"),
         # Codex: a line to look below, the end of the file, and typographic signs.
@@ -102,6 +103,7 @@ def test_any_diff_gives_back_its_text(old, new):
         ("a – b\n", f"*** Begin Patch\n*** Update File: {PATH}\n-a - b\n+c\n*** End Patch", "c\n"),
         # Diffs: a wrong line number, none, and no last newline.
         ("a\nb\n", f"--- {PATH}\n+++ {PATH}\n@@ -40,9 +40,9 @@\n a\n-b\n+c\n", "a\nc\n"),
+        ("  a\n", f"--- {PATH}\n+++ {PATH}\n@@ ... @@\n-a\n+b\n", "  b\n"),
         ("a\nb\n", f"{PATH}\n```diff\n@@ ... @@\n-b\n+c\n```\n", "a\nc\n"),
         ("a\n", f"--- {PATH}\n+++ {PATH}\n@@ -1 +1 @@\n-a\n+b\n\\ No newline at end of file\n", "b"),
         ("a", f"--- {PATH}\n+++ {PATH}\n@@ -1 +1 @@\n-a\n\\ No newline at end of file\n+b\n", "b\n"),
@@ -119,6 +121,7 @@ def test_any_diff_gives_back_its_text(old, new):
             call("str_replace_editor", command="insert", path=PATH, insert_line=0, new_str="b"),
             "b\na\n",
         ),
+        ("a\n", call("write_to_file", absolutePath=f"/work/{PATH}", content="b"), "b"),
         ("a\n", call("write_app", **{PATH: "b"}), "b"),
         ("a\n", {"role": "assistant", "content": [{"type": "text", "text": search_replace("a\n", "")}]}, ""),
         ("a\n", call("delete_file", path=PATH), None),

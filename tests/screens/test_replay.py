@@ -3,7 +3,7 @@ import threading
 import pytest
 
 from refine_replay.checks.findings import version_findings
-from refine_replay.model.records import Attempt
+from refine_replay.model.records import Anchor, Attempt, Event
 from refine_replay.store import find
 from refine_replay.verify.render import PageError, Render, Renderer
 from refine_replay.verify.repair.loop import Fix, auto_fix
@@ -12,6 +12,7 @@ from refine_replay_tui.screens.diff import DiffScreen
 from refine_replay_tui.screens.fixture_form import FixtureForm
 from refine_replay_tui.screens.replay import ReplayScreen
 from refine_replay_tui.widgets.policies import PolicyBar
+from tests.answers.writing import search_replace
 from tests.screens.driving import HOSTILE, HOSTILE_SHOWN, press, running, settle, shown
 from tests.screens.refines import ADMIN_LINE, APP, AT, FUNCTIONS, incident_snapshot, refine, snapshot_of
 
@@ -258,3 +259,22 @@ async def test_f_opens_the_fixture_form_and_y_copies_every_step():
         assert "? Outcome  unknown" in pilot.app.clipboard
         await press(pilot, "f")
         assert isinstance(pilot.app.screen, FixtureForm)
+
+
+async def test_an_unapplied_edit_is_shown_beside_the_nearest_text_and_the_raw_answer():
+    answer = f"{HOSTILE}\n" + search_replace("const total = 2;\n", "", "js")
+    event = Event("shop", "r2", AT, status="failed", attempts=(Attempt(answer=answer),))
+    async with running(ReplayScreen(event, Anchor("r1", {"js": "let a;\nconst total = 1;\n"}))) as pilot:
+        page = shown(pilot)
+        for expected in (
+            "UNAPPLIED",
+            "1 unapplied",
+            "- const total = 2;",
+            "+ const total = 1;",
+            HOSTILE_SHOWN,
+        ):
+            assert expected in page
+        await press(pilot, "a")
+        assert ">>>>>>> REPLACE" in shown(pilot) and pilot.app.screen.excerpt().text == answer
+        await press(pilot, "escape", "right")
+        assert "Raw answer" not in shown(pilot)

@@ -11,7 +11,19 @@ from refine_replay.errors import InputError
 from refine_replay.model.fields import with_core_names
 from refine_replay.model.values import check_fields
 
-PATH_KEYS = ("path", "file_path", "filePath", "filepath", "filename", "file_name", "target_file", "file")
+PATH_KEYS = (
+    "path",
+    "file_path",
+    "filePath",
+    "filepath",
+    "filename",
+    "file_name",
+    "target_file",
+    "file",
+    "absolutePath",
+    "absolute_path",
+    "relative_path",
+)
 TEXT_KEYS = ("content", "contents", "file_text", "file_content", "text", "code")
 
 _START = re.compile(r'(?:\[\s*)?\{\s*"')

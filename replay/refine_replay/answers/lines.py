@@ -27,6 +27,20 @@ def places(
         at = text.find(needle, at + 1)
 
 
+def matches(lines: list[str], old: list[str], new: list[str]) -> list[tuple[int, list[str]]]:
+    """Where the old lines stand, with the new ones. Failing that, where all are indented by one other amount."""
+    if exact := [(at, new) for at in places(lines, old)]:
+        return exact
+    shared = min((len(line) - len(line.lstrip()) for line in old + new if line.strip()), default=0)
+    found = []
+    for at in places(lines, old, key=str.lstrip):
+        pairs = zip(lines[at : at + len(old)], old, strict=True)
+        indents = {there.removesuffix(line[shared:]) for there, line in pairs if line.strip()}
+        if len(indents) == 1 and not (indent := indents.pop()).strip():
+            found.append((at, [indent + line[shared:] if line.strip() else line for line in new]))
+    return found
+
+
 def nearest(text: str, sought: str) -> tuple[int, str] | None:
     """The run of lines that is most like `sought`, and the number of its first line. It is never applied."""
     from difflib import get_close_matches

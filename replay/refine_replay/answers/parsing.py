@@ -6,7 +6,7 @@ from typing import Any
 
 from refine_replay.answers import begin_patch, search_replace, tags, unified_diff
 from refine_replay.answers.edits import Edit, Parsed, Refused, UnusableError, Write
-from refine_replay.answers.fences import fenced_blocks
+from refine_replay.answers.fences import FENCE, fenced_blocks, file_named
 from refine_replay.answers.json_fields import fields_in, json_values
 from refine_replay.answers.tool_calls import Message, call_edits, message_in
 
@@ -84,7 +84,10 @@ def _from_text(answer: str, known: Collection[str]) -> Parsed | None:
 def _is_a_file(body: str) -> bool:
     """Whether a named block holds a file's text, and not edits to that file."""
     starts = ("<<<", "--- ", "-------", "@@ ", "diff --git", "Index: ", "*** Begin Patch")
-    return not body.lstrip().startswith(starts)
+    # Models often give the name and the fence twice.
+    lines = (line for line in body[:1000].split("\n") if line.strip())
+    first = next((line for line in lines if not (FENCE.match(line) or file_named(line, ()))), "")
+    return not first.lstrip().startswith(starts)
 
 
 def _listed(name: str, body: str) -> Edit:

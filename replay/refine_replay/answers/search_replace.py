@@ -6,7 +6,7 @@ from functools import partial
 
 from refine_replay.answers.edits import NOT_FOUND, Change, MismatchError, UnusableError
 from refine_replay.answers.fences import FENCE, file_named
-from refine_replay.answers.lines import lines_of, places, text_from
+from refine_replay.answers.lines import lines_of, matches, places, text_from
 from refine_replay.model.fields import Part
 
 START = re.compile(r"^[ \t]*(?:<{3,9}|-{3,9}) SEARCH>?[ \t]*$", re.MULTILINE)
@@ -54,8 +54,7 @@ def _as_aider(old: str, new: str, text: str) -> str:
     lines, sought = lines_of(text), lines_of(old)
     has_stray_blank = len(sought) > 2 and not sought[0].strip()
     for wanted in (sought, sought[1:]) if has_stray_blank else (sought,):
-        if found := _match(lines, wanted, lines_of(new)):
-            at, replacement = found
+        for at, replacement in matches(lines, wanted, lines_of(new)):
             return text_from([*lines[:at], *replacement, *lines[at + len(wanted) :]])
     olds, news = _ELISION.split(old), _ELISION.split(new)
     if len(olds) == 1 or len(olds) != len(news):
@@ -65,21 +64,6 @@ def _as_aider(old: str, new: str, text: str) -> str:
             raise MismatchError(NOT_FOUND, piece)
         text = text.replace(piece, replacing) if piece else text + replacing
     return text
-
-
-def _match(lines: list[str], old: list[str], new: list[str]) -> tuple[int, list[str]] | None:
-    for at in places(lines, old):
-        return at, new
-    shared = min(len(line) - len(line.lstrip()) for line in old + new if line.strip())
-    for at in places(lines, old, key=str.lstrip):
-        indents = {
-            there.removesuffix(line[shared:])
-            for there, line in zip(lines[at:], old, strict=False)
-            if line.strip()
-        }
-        if len(indents) == 1 and not (indent := indents.pop()).strip():
-            return at, [indent + line[shared:] if line.strip() else line for line in new]
-    return None
 
 
 def _as_cline(parts: Sequence[Part], text: str) -> str:

@@ -16,7 +16,7 @@ from refine_replay.answers.edits import (
     UnusableError,
     Write,
 )
-from refine_replay.answers.lines import lines_of, places, text_from
+from refine_replay.answers.lines import lines_of, matches, text_from
 
 START = re.compile(
     r"^--- (?P<old>[^\t\n]+).*\n\+\+\+ (?P<new>[^\t\n]+).*\n(?=@@)"
@@ -94,14 +94,14 @@ def _apply(hunks: list[_Hunk], text: str) -> str:
     for hunk in hunks:
         expected = None if hunk.line is None else hunk.line + shift
         if not hunk.old:
-            at = len(lines) if expected is None else max(expected, 0)
-        elif not (found := list(places(lines, hunk.old))):
+            at, new = len(lines) if expected is None else max(expected, 0), hunk.new
+        elif not (found := matches(lines, hunk.old, hunk.new)):
             raise MismatchError(NOT_FOUND, text_from(hunk.old))
         elif len(found) > 1 and expected is None:
             raise MismatchError(AMBIGUOUS, text_from(hunk.old))
         else:
-            _, at = min((abs(index - (expected or 0)), index) for index in found)
-        lines[at : at + len(hunk.old)] = hunk.new
+            _, at, new = min((abs(index - (expected or 0)), index, new) for index, new in found)
+        lines[at : at + len(hunk.old)] = new
         shift += len(hunk.new) - len(hunk.old)
         final_newline = final_newline if hunk.final_newline is None else hunk.final_newline
     return text_from(lines) if final_newline else "\n".join(lines)

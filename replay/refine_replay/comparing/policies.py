@@ -135,9 +135,7 @@ class Comparison:
         if run.outcome != event.status:
             return f"{recorded} {'publishes' if run.outcome == 'published' else 'refuses'} it in replay"
         if run.attempts and (undecoded := run.attempts[-1].differing):
-            return (
-                f"recorded with another {listed(undecoded, 2)} than its answer decodes to; the record holds"
-            )
+            return f"stored with another {listed(undecoded, 2)} than its answer decodes to; what is stored is judged"
         if self.published is not None and run.end.fields is not None:
             differing = changed_fields(self.published, run.end.fields)
             return f"{recorded} gives another {listed(differing, 2)} than was stored" if differing else None

@@ -57,7 +57,7 @@ class _Reader:
             self._folder = folder
             if not self.session.root or re.match(rf"{re.escape(folder)}[/\\]", self.session.root):
                 self.session.root = folder
-        if isinstance(session := record.get("sessionId"), str):
+        if isinstance(session := record.get("sessionId"), str) and not is_nested:
             self.session.id = session
         uuid = str(record.get("uuid") or f"{self.session.id} {self._at} {len(self._seen)}")
         if self._at is None or uuid in self._seen:
@@ -134,11 +134,8 @@ class _Reader:
             else:
                 self._add(uuid, self._call(call_id, name, given, said, details))
         elif name == "Bash" and isinstance(command := given.get("command"), str):
-            written = None if has_failed else shell.file_written(command)
-            self._add(uuid, Command(command))
-            if written:
-                as_write = {"file_path": written[0], "content": written[1]}
-                self._add(uuid, Call(call_id, "Write", as_write, self._folder))
+            for step in shell.steps_of(call_id, command, self._folder, not has_failed):
+                self._add(uuid, step)
         elif name == "Read":
             match details:
                 case {

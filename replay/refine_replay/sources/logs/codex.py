@@ -13,7 +13,6 @@ from refine_replay.sources.logs import shell
 from refine_replay.sources.logs.sessions import (
     CODEX,
     Call,
-    Command,
     Hunk,
     Look,
     Session,
@@ -154,15 +153,10 @@ class _Reader:
                 _take_report(call, path, report)
             self._add(call)
         elif command:
-            self._add(Command(command))
-            if status == 0 and (written := shell.file_written(command)):
-                self._add(Call(call_id, "Write", {"file_path": written[0], "content": written[1]}, folder))
-            elif (
-                status == 0
-                and not _SHORTENED.search(said)
-                and (path := shell.file_shown(command, said) or "")
-            ):
-                self._add(Look(path, folder, said))
+            for step in shell.steps_of(call_id, command, folder, status == 0):
+                self._add(step)
+            if status == 0 and (shown := shell.file_shown(command, said)) and not _SHORTENED.search(said):
+                self._add(Look(shown, folder, said))
 
 
 def _take_report(call: Call, path: str, report: object) -> None:

@@ -2,6 +2,8 @@
 
 import re
 
+from refine_replay.sources.logs.sessions import Call, Command, Step
+
 _WORD = r"""(?:'[^'\n]+'|"[^"$`\n]+"|[^\s'"$`;&|<>*?~(){}]+)"""
 _HEREDOC = re.compile(
     rf"(?:mkdir -p {_WORD}\s*(?:&&|;|\n)\s*)?cat\s*(?:>\s*(?P<first>{_WORD})\s*)?"
@@ -19,12 +21,13 @@ _SWITCHING = re.compile(
 )
 
 
-def file_written(command: str) -> tuple[str, str] | None:
-    """The path and the text, if the command starts by writing a file from a quoted here-document."""
-    if not (start := _HEREDOC.match(command.lstrip())):
-        return None
-    text, ended, _ = f"\n{command.lstrip()[start.end() :]}\n".partition(f"\n{start['end']}\n")
-    return ((start["first"] or start["last"]).strip("'\""), f"{text}\n"[1:]) if ended else None
+def steps_of(call_id: str, command: str, folder: str, has_worked: bool) -> list[Step]:
+    """A command that starts by writing a file from a quoted here-document counts as a call of Write."""
+    if not (has_worked and (start := _HEREDOC.match(command.lstrip()))):
+        return [Command(command)]
+    text, ended, rest = f"\n{command.lstrip()[start.end() :]}\n".partition(f"\n{start['end']}\n")
+    written = {"file_path": (start["first"] or start["last"]).strip("'\""), "content": f"{text}\n"[1:]}
+    return [Call(call_id, "Write", written, folder), Command(rest)] if ended else [Command(command)]
 
 
 def file_shown(command: str, output: str) -> str | None:
