@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
-from refine_replay.model.fields import CORE_FIELDS, OTHER_FILES
+from refine_replay.model.fields import CORE_FIELDS, OTHER_FILES, omitted_because
 from refine_replay.syntax.entry_points import entry_points, is_aside
 from refine_replay.syntax.facts import Facts
 from refine_replay.syntax.languages import family_of
@@ -36,7 +36,9 @@ class Reach:
             new = set(loaded_files(project, waiting.pop())) - self._reached
             self._reached |= new
             waiting += new
-        self._known = {self._realm(field) for field in self._reached}
+        # What a source file loads is not known if its content was not recorded.
+        unread = [field for field in self._reached if _is_unread_source(project, field)]
+        self._known = set(map(self._realm, self._reached)) - set(map(self._realm, unread))
 
     def __contains__(self, field: str) -> bool:
         if field in self._reached or field not in self._project:
@@ -70,6 +72,15 @@ def loaded_files(project: Project, field: str) -> Iterator[str]:
         else:
             alike = project.derived(_by_name).get(posixpath.basename(path), [])
             yield from alike if len(alike) == 1 else ()
+
+
+def _is_unread_source(project: Project, field: str) -> bool:
+    is_source = family_of(field) in FAMILIES and not project.summary(_has_text, field)
+    return is_source and omitted_because(project.fields[field]) not in (None, "bundle", "vendored", "upload")
+
+
+def _has_text(facts: Facts) -> bool:
+    return bool(facts.text)
 
 
 def _paths_named(facts: Facts) -> tuple[str, ...]:

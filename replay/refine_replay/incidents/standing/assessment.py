@@ -19,6 +19,8 @@ from refine_replay.syntax.project import Project
 
 # To name the edit that brought a loss back, this many later edits of its field are tried.
 _EDITS_TRIED = 20
+# In real histories, few losses still matter after this much work across the app, if no fault points to them.
+_OUTGROWN_AFTER_EDITS, _OUTGROWN_AFTER_FILES = 100, 20
 
 
 class Assessment(NamedTuple):
@@ -57,11 +59,14 @@ class Assessor:
         if not losses:
             return Assessment("superseded", wording.NO_LIVE_FAULT)
         fates = {loss: self._fate(damage, loss) for loss in losses}
+        fates |= {
+            loss: "outgrown" for loss in losses if fates[loss] == "absent" and self._is_outgrown(damage, loss)
+        }
         absent = [loss for loss in losses if fates[loss] == "absent"]
         if not absent:
-            is_back = fates[losses[0]] == "back"
-            mender = self._mender(damage, losses[0]) if is_back else None
-            return Assessment("superseded", wording.of_fate(losses[0].field, fates[losses[0]]), "", mender)
+            told = next((loss for loss in losses if fates[loss] == "outgrown"), losses[0])
+            mender = self._mender(damage, told) if fates[told] == "back" else None
+            return Assessment("superseded", wording.of_fate(told.field, fates[told]), "", mender)
         is_accident = any(damage.is_accident(loss.field) for loss in absent)
         asked = None if is_accident or damage.is_confirmed else asking_words(damage.request)
         standing: Standing = "requested" if asked else "missing"
@@ -79,6 +84,14 @@ class Assessor:
             return "back" if loss.is_back(following.parent, loss.holder(following.parent)) else "rewritten"
         before = bisect_right(edits, self._places[following.event] - 1)
         return loss.fate(self._today.with_code(following.parent.fields), before)
+
+    def _is_outgrown(self, damage: Damage, loss: Loss) -> bool:
+        """Whether the app has been built on so long that it is no longer the one that lost this."""
+        if damage.is_confirmed or loss.is_of_main_entry or loss.is_of_note or damage.is_accident(loss.field):
+            return False
+        later_edits = len(self._lineage) - 1 - self._places[damage.event]
+        changed = changed_fields(damage.output.fields, self._today.project.fields)
+        return later_edits >= _OUTGROWN_AFTER_EDITS and len(changed) >= _OUTGROWN_AFTER_FILES
 
     def _mender(self, damage: Damage, loss: Loss) -> int | None:
         for place in self._edits_after(damage, loss.field)[:_EDITS_TRIED]:

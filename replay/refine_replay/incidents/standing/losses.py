@@ -11,11 +11,12 @@ from refine_replay.incidents.standing.today import Today
 from refine_replay.model.fields import CORE_FIELDS, changed_fields, omitted_because
 from refine_replay.syntax.entry_points import entry_points
 from refine_replay.syntax.facts import Facts
+from refine_replay.syntax.languages import family_of
 from refine_replay.syntax.outline import Declaration
 from refine_replay.syntax.project import Project
 from refine_replay.syntax.reach import loaded_files
 
-Fate: TypeAlias = Literal["absent", "back", "rewritten", "removed", "unused"]
+Fate: TypeAlias = Literal["absent", "back", "rewritten", "removed", "unused", "outgrown"]
 
 # Code is compared clause by clause, by its words alone. Shorter clauses stand in any file.
 _CLAUSE = re.compile(r"[^\n;{}]+")
@@ -44,7 +45,7 @@ class Loss:
     def fate(self, today: Today, later_edits: int) -> Fate:
         """`later_edits` counts the edits of this field since."""
         project = today.project
-        if self._is_note:
+        if self.is_of_note:
             return "absent" if project.fields.get(self.field) is None else "back"
         if (
             omitted_because(project.fields.get(self.field)) and self._before.text
@@ -59,7 +60,7 @@ class Loss:
             return "absent" if self._was_part_of(today) else "unused"
         if holder not in today.in_use:
             return "unused"
-        return "rewritten" if self._is_rewritten(today, holder, later_edits) else "absent"
+        return "rewritten" if self._is_rewritten(project, holder, later_edits) else "absent"
 
     def holder(self, project: Project) -> str | None:
         """The field that has what the edit left, under its own name or a new one."""
@@ -79,15 +80,16 @@ class Loss:
     def is_back(self, project: Project, holder: str | None, today: Today | None = None) -> bool:
         """In its holder or, given `today`, in any file in use that was written since or that the holder loads."""
         fields = [holder] if holder else []
+        fields += loaded_files(project, holder) if holder and today else ()
+        regained = [
+            _clauses_in(self._before.code[slice(*piece.span)])
+            for piece in self.pieces
+            if any(_is_whole(piece, project.summary(_sizes, field)) for field in fields)
+        ]
         if today:
-            nearby = {*changed_fields(self._parent.fields, project.fields)}
-            nearby.update(loaded_files(project, holder) if holder else ())
-            fields += [field for field in nearby if field in today.in_use]
+            fields += filter(today.in_use.__contains__, changed_fields(self._parent.fields, project.fields))
         back = {clause for field in fields for clause in self._lost & project.summary(_clauses, field)}
-        sizes = _sizes(project.facts(holder)) if holder else {}
-        for piece in self.pieces:
-            if sizes.get(piece.title, 0) >= _REGAINED_FROM * _size(piece):
-                back |= _clauses_in(self._before.code[slice(*piece.span)])
+        back.update(*regained)
         if not self._lost:
             return holder is not None and project.fields[holder] != self._output.fields.get(self.field)
         return _share(self._lost, back) >= _BACK_FROM
@@ -96,11 +98,7 @@ class Loss:
     def pieces(self) -> list[Declaration]:
         """The functions and classes that the edit took away or gutted, largest first."""
         after = _sizes(self._output.facts(self.field))
-        gone = [
-            piece
-            for piece in _named(self._before)
-            if after.get(piece.title, 0) < _REGAINED_FROM * _size(piece)
-        ]
+        gone = [piece for piece in _named(self._before) if not _is_whole(piece, after)]
         return sorted(gone, key=_size, reverse=True)
 
     def absent_names(self, project: Project) -> list[str]:
@@ -113,6 +111,11 @@ class Loss:
             piece for piece in gone if not any(piece.path[:n] in paths for n in range(1, len(piece.path)))
         )
         return list(dict.fromkeys(piece.name for piece in outer))
+
+    @property
+    def share(self) -> float:
+        before = _clauses(self._before)
+        return _share(before, self._lost)
 
     def start(self) -> int:
         """The parent's line at which the longest stretch of lost code begins."""
@@ -127,7 +130,12 @@ class Loss:
         return best[1] or 1
 
     @property
-    def _is_note(self) -> bool:
+    def is_of_main_entry(self) -> bool:
+        """The field was the app itself, or a page at its top."""
+        return self.field in CORE_FIELDS or ("/" not in self.field and family_of(self.field) == "page")
+
+    @property
+    def is_of_note(self) -> bool:
         """A field that is no code and no file, such as `design_spec`."""
         return (
             self.field not in CORE_FIELDS and not {".", "/"} & set(self.field) and not self._before.language
@@ -145,11 +153,11 @@ class Loss:
         touched = changed_fields(parent.fields, self._output.fields)
         return any(self.field in loaded_files(parent, field) for field in touched if field in today.in_use)
 
-    def _is_rewritten(self, today: Today, holder: str, later_edits: int) -> bool:
-        now = today.project.summary(_clauses, holder)
+    def _is_rewritten(self, project: Project, holder: str, later_edits: int) -> bool:
+        now = project.summary(_clauses, holder)
         is_gutted = _weight(self._lost) > _weight(self._left)
         regrown = _weight(now - self._left) / max(_weight(self._lost), 1) if is_gutted else 0
-        if holder in today.in_use.entries and "/" not in holder:
+        if self.is_of_main_entry:
             return regrown >= _ENTRY_REGROWN_FROM
         is_replaced = later_edits > 1 and _share(self._left, now) < _LEAST_REMNANT
         return regrown >= _REGROWN_FROM or is_replaced or later_edits >= _REWORKED_AFTER
@@ -174,6 +182,10 @@ def _share(clauses: frozenset[str], among: frozenset[str] | set[str]) -> float:
 
 def _named(facts: Facts) -> Iterator[Declaration]:
     return (found for found in facts.declarations if found.kind in ("function", "class"))
+
+
+def _is_whole(piece: Declaration, sizes: dict[str, int]) -> bool:
+    return sizes.get(piece.title, 0) >= _REGAINED_FROM * _size(piece)
 
 
 def _sizes(facts: Facts) -> dict[str, int]:

@@ -8,7 +8,7 @@ from refine_replay.incidents.standing.losses import Fate, Loss
 from refine_replay.incidents.summaries import short_path
 from refine_replay.model.verdicts import Finding
 from refine_replay.syntax.project import Project
-from refine_replay.wording import listed, plural
+from refine_replay.wording import listed, percent, plural
 
 NO_LIVE_FAULT = "its fault is gone, or lies in code that the app no longer loads"
 
@@ -16,6 +16,7 @@ _FATES: dict[Fate, str] = {
     "back": "what {} lost is back",
     "rewritten": "{} has been rewritten since",
     "removed": "{} has been removed since",
+    "outgrown": "what {} lost never came back, but the app has long moved on",
     "unused": "the app does not load {}",
 }
 _LINES_SHOWN = 6
@@ -41,8 +42,9 @@ def of_absence(project: Project, absent: Sequence[Loss], damage: Damage, asked: 
         fields = [short_path(loss.field) for loss in absent if loss.field not in project]
         what = f"{listed(fields, 3)} {'has' if len(fields) == 1 else 'have'} been gone"
     else:
+        part = f"{percent(first.share)} of its code"
         others = f" (+{plural(len(absent) - 1, 'field')})" if len(absent) > 1 else ""
-        what = f"{place}{others} has lacked {listed(first.absent_names(project), 2) or 'part of its code'}"
+        what = f"{place}{others} has lacked {listed(first.absent_names(project), 2) or part}"
     guess = f", probably as asked: the request says “{asked}”" if asked else ""
     return f"{what} since {damage.short_id}{guess}"
 
