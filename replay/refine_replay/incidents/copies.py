@@ -18,8 +18,6 @@ from refine_replay.store.overwriting import refuse_own_file
 from refine_replay.store.repositories import repository_of
 from refine_replay.wording import listed, plural
 
-_MODULE_STATEMENT = re.compile(r"""^(?:import\s*[\w{*"']|export\s)""", re.MULTILINE)
-
 
 def write_copy(
     snapshot: Snapshot, version: Entry, folder: Path, *, overwrite: bool = False, fields: Fields | None = None
@@ -105,9 +103,12 @@ def _free_name(name: str, fields: Fields) -> str:
 
 def _page(fields: Fields) -> str:
     """One file, since a browser loads no module from a folder. Nothing in the code can end its own element."""
+    from refine_replay.syntax.facts import facts_of
+    from refine_replay.syntax.modules import is_module
+
     css = re.sub(r"</(?=style)", r"<\\/", text_of(fields, "css"), flags=re.IGNORECASE)
     script = re.sub(r"<(?=/script|!--)", r"\\x3C", text_of(fields, "js"), flags=re.IGNORECASE)
-    kind = " type=module" if _MODULE_STATEMENT.search(script) else ""
+    kind = " type=module" if is_module(facts_of("js", text_of(fields, "js"))) else ""
     return (
         '<!doctype html>\n<meta charset="utf-8">\n<meta name="viewport" content="width=device-width">\n'
         f"<style>\n{css}\n</style>\n{text_of(fields, 'html')}\n<script{kind}>\n{script}\n</script>\n"

@@ -1,11 +1,11 @@
 """Whether the code that an edit lost from a field is still absent from a part that is in use."""
 
-import posixpath
 import re
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Literal, TypeAlias
 
+from refine_replay.checks.loss.roles import stem_of
 from refine_replay.incidents.standing.damage import Damage
 from refine_replay.incidents.standing.today import Today
 from refine_replay.model.fields import CORE_FIELDS, changed_fields, omitted_because
@@ -66,11 +66,9 @@ class Loss:
         """The field that has what the edit left, under its own name or a new one."""
         if self.field in project:
             return self.field
-        stem = posixpath.basename(self.field).partition(".")[0]
         new = [field for field in project.fields if field not in self._output]
-        is_own_name = stem not in ("index", "page", "route", "main", "layout", "__init__")
-        for field in new if is_own_name else ():
-            if posixpath.basename(field).partition(".")[0] == stem:
+        for field in new:
+            if stem_of(field) == stem_of(self.field) and family_of(field) == family_of(self.field):
                 return field
         for field in new if self._left else ():
             if _share(self._left, project.summary(_clauses, field)) >= _BACK_FROM:
