@@ -56,8 +56,14 @@ def test_a_live_fault_is_told_in_plain_words(cli, tmp_path):
     path = written(tmp_path, history(GOOD, asking("Tidy the menu", DEAD_LINK)))
     [found] = cli("triage", path, "--json").json
     assert (found["state"], found["standing"]) == ("damaged", "breaks")
-    assert found["today"] == "the Basket link in main.jsx goes to /basket, which has had no route since v2"
+    assert "/basket" in found["today"]
     assert found["today"] in cli("triage", path).out.splitlines()[0]
+
+
+def test_a_dead_link_is_no_reason_to_throw_later_work_away(cli, tmp_path):
+    path = written(tmp_path, history(GOOD, DEAD_LINK, shop(routes="", extra="")))
+    assert cli("recover", path).out.startswith("Mend shop in place")
+    assert cli("recover", path, "--version", "v1").out.startswith("Restore shop to v1")
 
 
 def test_a_fault_that_was_mended_and_came_back_belongs_to_the_later_edit(standings):

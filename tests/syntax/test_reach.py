@@ -24,15 +24,41 @@ VITE = {
 @pytest.mark.parametrize(
     ("fields", "unused"),
     [
-        (VITE | {"src/App.tsx": "", "src/old.css": "", "README.md": ""}, ["src/App.tsx", "src/old.css", "README.md"]),
+        (
+            VITE | {"src/App.tsx": "", "src/old.css": "", "README.md": ""},
+            ["src/App.tsx", "src/old.css", "README.md"],
+        ),
         (VITE | {"src/shop.ts": 'const page = () => import("./page");', "src/page.ts": ""}, []),
-        (VITE | {"src/shop.ts": 'fetch("/menu.json");', "public/menu.json": "", "old.json": ""}, ["old.json"]),
+        (
+            VITE | {"src/shop.ts": 'fetch("/menu.json");', "public/menu.json": "", "old.json": ""},
+            ["old.json"],
+        ),
         (VITE | {"src/shop.ts": 'import.meta.glob("./parts/**/*.ts");', "src/parts/a/b.ts": ""}, []),
-        (VITE | {"src/shop.test.ts": 'import "./old";', "src/old.ts": ""}, ["src/shop.test.ts", "src/old.ts"]),
-        (VITE | {"supabase/functions/pay/index.ts": "", "supabase/functions/pay/old.ts": ""}, ["supabase/functions/pay/old.ts"]),
-        (VITE | {"tools/package.json": package(), "tools/lib/any.js": "", "cmd/serve.go": "", "api.py": ""}, []),
-        ({"package.json": package("next"), "app/a/page.tsx": "", "app/a/old.tsx": "", "pages/b.js": ""}, ["app/a/old.tsx"]),
-        ({"package.json": package(scripts={"dev": "tsx ./web/boot.ts"}), "web/boot.ts": "", "web/old.ts": ""}, ["web/old.ts"]),
+        (
+            VITE | {"src/shop.test.ts": 'import "./old";', "src/old.ts": ""},
+            ["src/shop.test.ts", "src/old.ts"],
+        ),
+        (
+            VITE | {"supabase/functions/pay/index.ts": "", "supabase/functions/pay/old.ts": ""},
+            ["supabase/functions/pay/old.ts"],
+        ),
+        (
+            VITE
+            | {"tools/package.json": package(), "tools/lib/any.js": "", "cmd/serve.go": "", "api.py": ""},
+            [],
+        ),
+        (
+            {"package.json": package("next"), "app/a/page.tsx": "", "app/a/old.tsx": "", "pages/b.js": ""},
+            ["app/a/old.tsx"],
+        ),
+        (
+            {
+                "package.json": package(scripts={"dev": "tsx ./web/boot.ts"}),
+                "web/boot.ts": "",
+                "web/old.ts": "",
+            },
+            ["web/old.ts"],
+        ),
         ({"main.py": "import shop", "shop.py": "", "old.py": ""}, ["old.py"]),
         ({"manage.py": "", "site/wsgi.py": "", "shop/models.py": ""}, []),
         ({"html": "", "css": "", "js": "", "design_spec": {}}, []),
@@ -40,7 +66,7 @@ VITE = {
         (VITE | {"src/any.ts": "", OTHER_FILES: omitted("unseen")}, []),
         (VITE | {"src/shop.ts": omitted("absent from this clone"), "src/any.ts": ""}, []),
     ],
-)  # fmt: skip
+)
 def test_what_is_in_use(fields, unused):
     reach = Reach(Project(fields))
     assert [field for field in fields if field not in reach] == unused

@@ -42,7 +42,7 @@ def incident_of(flags: list[Flag], events: dict[int, Reviewed]) -> Incident:
     times = [datetime.fromisoformat(member.at) for member in members]
     return Incident(
         urgency=0 if mark in ("resolved", "intended") else URGENCY[state],
-        lost=worst.lost,
+        lost=0 if worst.kind == "broken" else worst.lost,
         kind=cause.kind,
         state=state,
         events=len(members),

@@ -33,6 +33,8 @@ class Recovery:
     discarded: list[Entry] = field(default_factory=list)
     cautions: list[str] = field(default_factory=list)
     git_command: str | None = None
+    # All open damage is faults in code that is still there, and nobody asked for this version by name.
+    is_only_broken: bool = False
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -123,7 +125,8 @@ def find_recovery(
     why = "It was asked for by name." if chosen else _why(good, damage, bool(passed_over))
     repository = repository_of(snapshot, app)
     command = restore_command(repository, good.id) if repository and discarded else None
-    return Recovery(app, good, why, damage, discarded, list(dict.fromkeys(cautions)), command)
+    is_only_broken = not chosen and {flag.kind for _, flag in damage} == {"broken"}
+    return Recovery(app, good, why, damage, discarded, list(dict.fromkeys(cautions)), command, is_only_broken)
 
 
 def find_opening_recovery(

@@ -101,7 +101,7 @@ class QueueScreen(ReviewingScreen):
         self.details.display = bool(keys)
         newest = reach(self.snapshot)
         self.locate(
-            plural(len(keys), noun),
+            plural(len(keys), noun) + (" so far" if self.unreviewed else ""),
             (f" for {self.wanted}" if self.wanted else "", "warn"),
             (" · read-only" if self.snapshot.read_only else "", "muted"),
             (f" · data ends {ago(newest)}" if newest else "", "muted"),

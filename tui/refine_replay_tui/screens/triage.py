@@ -9,7 +9,7 @@ from refine_replay.model.filters import Filter
 from refine_replay.model.incidents import Incident
 from refine_replay.store import entry, queue
 from refine_replay.store.incidents import flags_on, incident, incident_with
-from refine_replay.wording import ago, plural, size, when
+from refine_replay.wording import ago, plural, when
 from refine_replay_tui.keys import BindingType, bind
 from refine_replay_tui.screens.app_actions import ask_for_fixture, ask_for_mark, ask_for_report
 from refine_replay_tui.screens.excerpts import Excerpt
@@ -19,6 +19,7 @@ from refine_replay_tui.text.incidents import (
     STATE_MEANINGS,
     first_line,
     fleet_answer,
+    lost_in,
     standing_word,
     state_of,
     trouble_of,
@@ -131,7 +132,7 @@ class TriageScreen(QueueScreen):
         return [
             state_of(found),
             (found.app, "strong" if found.is_open else "plain"),
-            size(found.lost) if found.lost and found.kind != "refused" else "",
+            lost_in(found),
             f"{found.events:,}",
             (f"{found.first_at:%Y-%m-%d}", "muted"),
             (found.model or "", "muted"),
@@ -154,8 +155,6 @@ class TriageScreen(QueueScreen):
             lines.append([("Today  ", "muted"), standing_word(found.standing), f": {found.today}"])
         if cause.request:
             lines.append([("Asked  ", "muted"), first_line(cause.request)])
-        made = f"{cause.short_id}{f' on {cause.model}' if cause.model else ''}, {ago(cause.at)}: "
-        lines.append([("Edit   ", "muted"), made, flag.summary])
         if flag.preview:
             place, *code = flag.preview.split("\n")
             is_loss = flag.standing != "breaks"
@@ -163,6 +162,14 @@ class TriageScreen(QueueScreen):
             lines += [
                 [(f"     {'-' if is_loss else ' '} {line}", "bad" if is_loss else "plain")] for line in code
             ]
+        made = f"{cause.short_id}{f' on {cause.model}' if cause.model else ''}, {ago(cause.at)}"
+        lines.append(
+            [
+                ("Edit   ", "muted"),
+                made,
+                "" if flag.kind == "broken" and flag.preview else f": {flag.summary}",
+            ]
+        )
         span = when(found.first_at) + (f" to {when(found.last_at)}" if found.events > 1 else "")
         since = f" · the version before: {before.short_id}" if before else ""
         lines.append([(f"{plural(found.events, 'event')}, {span}{since}", "muted")])

@@ -76,6 +76,10 @@ def trouble_of(incident: Incident) -> str:
     )
 
 
+def lost_in(incident: Incident) -> str:
+    return size(incident.lost) if incident.lost and incident.kind != "refused" else ""
+
+
 def flag_word(flag: Flag) -> Part:
     mark, tone = FLAG_SIGNS[flag.kind]
     return f"{mark} {flag.kind}", "muted" if flag.state in ("intended", "requested", "mended") else tone
@@ -88,12 +92,9 @@ def flag_sentence(flag: Flag, story: Story | None = None) -> list[Part]:
         else _FLAG_STATES[flag.state]
     )
     tone: Tone = "bad" if flag.state == "standing" else "muted"
-    return [
-        flag_word(flag),
-        (f", {state}" if state else "", tone),
-        f": {flag.summary.removeprefix(f'{flag.kind}: ')}",
-        f". Today, {flag.today}" if flag.today and not flag.mended_by else "",
-    ]
+    did = flag.summary.removeprefix(f"{flag.kind}: ")
+    said = f"{flag.today}. At the time: {did}" if flag.today and not flag.mended_by else did
+    return [flag_word(flag), (f", {state}" if state else "", tone), f": {said}"]
 
 
 def standing_word(standing: Standing | None) -> Part:
@@ -247,11 +248,19 @@ def recovery_answer(recovery: Recovery) -> list[Part]:
     named = f"{version.short_id} of {when(version.at)}, {plural(version.size or 0, 'character')}."
     if not recovery.damage and not recovery.discarded:
         return [(f"No damage stands in {recovery.app}.", "good"), f" Its newest version is {named}"]
+    if recovery.is_only_broken:
+        edits = plural(len(recovery.discarded), "later edit")
+        return [
+            (f"Mend {recovery.app} in place: it lost no code that matters.", "strong"),
+            f" A restore to {version.short_id} would discard {edits}.",
+        ]
     return [(f"Restore {recovery.app} to ", "strong"), (named, "good")]
 
 
 def recovery_lines(recovery: Recovery) -> list[list[Part]]:
     lines: list[list[Part]] = [[recovery.why]]
+    if len(recovery.damage) > 1:
+        lines += [["  ", standing_word(flag.standing), f"  {flag.today}"] for _, flag in recovery.damage[1:]]
     lines += [[(f"! {caution}", "warn")] for caution in recovery.cautions]
     if recovery.git_command:
         lines.append([("With git: ", "muted"), recovery.git_command])

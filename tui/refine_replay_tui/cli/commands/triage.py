@@ -8,13 +8,20 @@ from refine_replay.model.incidents import Incident
 from refine_replay.model.verdicts import RuleName
 from refine_replay.store import Snapshot, entry, queue, reach
 from refine_replay.store.incidents import incident
-from refine_replay.wording import ago, plural, size, when
+from refine_replay.wording import ago, plural, when
 from refine_replay_tui.cli.options import db_argument, json_option, rule_option
 from refine_replay_tui.cli.output import say, say_json, say_table
 from refine_replay_tui.cli.snapshots import open_reviewed
 from refine_replay_tui.exits import Exit
 from refine_replay_tui.signs import Part
-from refine_replay_tui.text.incidents import first_line, fleet_answer, state_of, trouble_of, unjudged_words
+from refine_replay_tui.text.incidents import (
+    first_line,
+    fleet_answer,
+    lost_in,
+    state_of,
+    trouble_of,
+    unjudged_words,
+)
 
 
 @click.command("triage")
@@ -66,11 +73,10 @@ def command(db: str, search: tuple[str, ...], list_all: bool, rule: RuleName, as
 
 def _row(snapshot: Snapshot, found: Incident) -> list[Part]:
     cause = entry(snapshot, found.cause_event)
-    lost = size(found.lost) if found.lost and found.kind != "refused" else ""
     return [
         state_of(found),
         f"{found.app}/{cause.short_id}",
-        lost,
+        lost_in(found),
         f"{found.events:,}",
         when(found.first_at),
         found.mark or "",
