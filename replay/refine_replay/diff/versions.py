@@ -6,9 +6,10 @@ from typing import Literal, TypeAlias
 
 from refine_replay.checks import names_size, rules
 from refine_replay.checks.apart import Runner, here
+from refine_replay.checks.unseen import seen_sides
 from refine_replay.diff.texts import TextDiff, diff_texts
 from refine_replay.diff.unknowns import doubted
-from refine_replay.model.fields import Fields, changed_fields, omitted_because, text_of
+from refine_replay.model.fields import OTHER_FILES, Fields, changed_fields, omitted_because, parts_of, text_of
 from refine_replay.model.records import Anchor
 from refine_replay.model.verdicts import Block, Finding, Judgement, RuleName
 from refine_replay.wording import short_id
@@ -91,7 +92,13 @@ def as_text(fields: Fields, name: str) -> str:
 
 
 def diff_field(before: Fields, after: Fields, name: str) -> TextDiff:
+    if parts := parts_of(after.get(name)):
+        return diff_texts(*(_excerpts(side) for side in zip(*parts, strict=True)))
     return diff_texts(as_text(before, name), as_text(after, name))
+
+
+def _excerpts(texts: tuple[str, ...]) -> str:
+    return "".join("(text that the log does not show)\n" + text.removesuffix("\n") + "\n" for text in texts)
 
 
 def evidence_of(
@@ -103,6 +110,8 @@ def evidence_of(
     """
     from refine_replay.checks.loss.fates import block_fates
 
+    if OTHER_FILES in after:
+        before, after = seen_sides(before, after)
     blocks = sorted(run(block_fates, before, after), key=lambda block: -block.size)
     named = {(block.field, block.name.lstrip("#")) for block in blocks}
     checked = judgement.checked if judgement and judgement.rule == "names-size" else ()

@@ -10,7 +10,7 @@ from typing import Any
 from refine_replay import limits
 from refine_replay.checks.breakage import undefined
 from refine_replay.checks.findings import version_findings
-from refine_replay.model.fields import Fields, omitted_because
+from refine_replay.model.fields import OTHER_FILES, Fields, omitted_because
 from refine_replay.model.verdicts import Finding, Severity
 from refine_replay.sources.paths import field_value
 from refine_replay.syntax.languages import name_of_language
@@ -65,6 +65,9 @@ class Verifier:
     platform_api: str = ""
 
     def verify(self, fields: Fields) -> Verification:
+        if OTHER_FILES in fields:
+            why = "an agent's log shows only some of the app's files; verify the project's folder instead"
+            return Verification((Finding("verify", "unverified", "", 0, why),))
         supplied = self._supplied(fields)
         findings = [found for found in version_findings(fields) if found not in supplied]
         if not (findings or any(name_of_language(name) and isinstance(fields[name], str) for name in fields)):

@@ -131,6 +131,9 @@ def test_a_placeholder_is_judged_even_where_the_whole_text_is_unknown(new, verdi
     events = imported(CodexLog().user("Go").patch(patch(BODY, new)))
     assert verdicts(cli, db) == [verdict]
     assert cli("replay", db, events[-1]["id"], "--json").json["attempts"][0]["verdict"] == verdict
+    assert cli("scan", db, "--json").json[0]["standing"] == ("missing" if new else None)
+    assert "-export function total4" in cli("diff", db, events[-1]["id"]).out
+    assert cli("verify", db, events[-1]["id"], "--json").json["verdict"] == "unverified"
 
 
 def test_what_changed_between_turns_or_is_not_shown_is_nobodys_damage(cli, db, imported):

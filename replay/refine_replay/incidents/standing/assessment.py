@@ -13,7 +13,7 @@ from refine_replay.incidents.standing.damage import Damage
 from refine_replay.incidents.standing.losses import Fate, Loss
 from refine_replay.incidents.standing.requests import asking_words
 from refine_replay.incidents.standing.today import Today
-from refine_replay.model.fields import StoredFields, changed_fields
+from refine_replay.model.fields import StoredFields, changed_fields, parts_of
 from refine_replay.model.incidents import Standing
 from refine_replay.syntax.project import Project
 
@@ -58,6 +58,10 @@ class Assessor:
         losses = [Loss(damage, field) for field in damage.lost_fields]
         if not losses:
             return Assessment("superseded", wording.NO_LIVE_FAULT)
+        if unseen := [loss.field for loss in losses if self._may_still_lack(damage, loss.field)]:
+            return Assessment(
+                "missing", f"nothing shows that {unseen[0]} got back what {damage.short_id} lost"
+            )
         fates = {loss: self._fate(damage, loss) for loss in losses}
         fates |= {
             loss: "outgrown" for loss in losses if fates[loss] == "absent" and self._is_outgrown(damage, loss)
@@ -73,6 +77,13 @@ class Assessor:
         self._next_loss |= {loss.field: (damage, standing) for loss in absent}
         said = wording.of_absence(self._today.project, absent, damage, asked)
         return Assessment(standing, said, wording.lost_lines(damage.parent, absent[0]))
+
+    def _may_still_lack(self, damage: Damage, field: str) -> bool:
+        """Where a log shows only the edit, doubt keeps the loss open while what it wrote may still be there."""
+        parts, now = parts_of(damage.output.fields.get(field)), self._today.project.fields.get(field)
+        if not parts or now is None:
+            return False
+        return not isinstance(now, str) or all(new in now for _, new in parts)
 
     def _fate(self, damage: Damage, loss: Loss) -> Fate:
         """To lose the rest of a part mends nothing, so a loss is held against the version before the next one."""

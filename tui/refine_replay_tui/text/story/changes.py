@@ -55,7 +55,9 @@ def diff_answer(
         return [("= IDENTICAL", "good"), ": the two versions do not differ in any field."]
     before, after = sum(c.size_before for c in changes), sum(c.size_after for c in changes)
     which = file_name(changes[0].field) if len(changes) == 1 else plural(len(changes), "field")
-    measured = f"{which} went from {before:,} to {after:,} characters."
+    measured = (
+        f"{which} went from {before:,} to {after:,} characters." if before or after else f"{which} changed."
+    )
     if judgement is None:
         return [signed("checking"), f": {measured}"]
     counts = fate_counts(fates)

@@ -14,6 +14,8 @@ from refine_replay_tui.text.story.told import Line, Told, quoted
 
 _MOST_QUOTED_LINES = 12
 _MOST_UNAPPLIED_QUOTED = 5
+# A snapshot keeps keys in no particular order.
+_KEY_ORDER = {"type": -4, "name": -3, "id": -2, "file_path": -1, "path": -1, "new_string": 1, "new_str": 1}
 _TONES: dict[str, Tone] = {"unapplied": "bad", "refused": "warn", "deleted": "warn"}
 
 
@@ -58,7 +60,7 @@ def _outline(value: Any, indent: str) -> Iterator[str]:
             yield from [""] * bool(at)
             yield from _outline(item, indent)
     elif isinstance(value, dict):
-        for key, held in value.items():
+        for key, held in sorted(value.items(), key=lambda item: _KEY_ORDER.get(item[0], 0)):
             if len(inner := list(_outline(held, indent + "  "))) == 1:
                 yield f"{indent}{key}: {inner[0].removeprefix(indent + '  ')}"
             else:

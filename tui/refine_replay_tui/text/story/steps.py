@@ -241,9 +241,8 @@ class Narrator:
         )
         lines = [[f"{how} {base}."], []]
         for name in merged.written:
-            sizes = (
-                f"{size(len(text_of(tried.call.fields, name)))} → {size(len(text_of(merged.fields, name)))}"
-            )
+            sides = tried.call.fields.get(name, ""), merged.fields[name]
+            sizes = " → ".join(size(len(side)) if isinstance(side, str) else "?" for side in sides)
             lines.append([("written  ", "muted"), name, (f"  {sizes}", "muted")])
         lines += [[("kept     ", "muted"), listed(merged.kept, 8)]] if merged.kept else []
         lines += [[("deleted  ", "warn"), listed(merged.deleted, 40)]] if merged.deleted else []
