@@ -2,8 +2,9 @@ import os
 
 import pytest
 
+from refine_replay.errors import InputError
 from refine_replay.model.fields import omitted, omitted_because
-from refine_replay.sources.folders import read_version, write_version
+from refine_replay.sources.folders import read_edit, read_version, write_version
 from refine_replay.sources.paths import is_left_out, why_not_read
 from tests.sources.test_git import Repository
 
@@ -113,3 +114,11 @@ def test_a_tracked_file_is_never_ignored(tmp_path):
     shop.commit("Start", {"out/a.js": "a"})
     shop.commit("Ignore", {".gitignore": "out/", "out/b.js": "b"})
     assert list(read_version(shop.path)) == [".gitignore", "out/a.js"]
+
+
+def test_an_output_file_that_is_not_utf_8_is_damage_and_such_a_parent_is_bad_input(tmp_path):
+    (old := tmp_path / "old.rb").write_text('puts "café"\n', encoding="utf-8")
+    (new := tmp_path / "new.rb").write_text('puts "café"\n', encoding="cp1252")
+    assert omitted_because(read_edit(old, new)[1]["old.rb"]) == "not UTF-8"
+    with pytest.raises(InputError, match="not UTF-8"):
+        read_edit(new, old)

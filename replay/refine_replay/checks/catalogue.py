@@ -10,7 +10,7 @@ from refine_replay.checks.faults import Fault
 from refine_replay.syntax.project import Project
 
 # Whether a text is whole.
-_TEXT: tuple[str, ...] = ()
+_TEXT = ("breakage.text",)
 
 # Whether what it refers to is there.
 _REFERENCES = tuple(

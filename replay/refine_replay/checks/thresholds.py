@@ -58,6 +58,21 @@ SHORTEST_LISTED_VALUE = 200
 
 # Whether a text is whole
 
+# So many characters at a text's end are enough to find that place in the old text, and few enough to be unedited.
+CUT_CONTEXT = 40
+# A text that still parses is cut off only if this many lines followed. With fewer, its last line was edited.
+CUT_LINES = 2
+# Two halves are copies when this share of the smaller's lines is in the larger. The rest is what the edit was for.
+COPY_SHARE = 0.7
+# Fewer lines or values than this recur in a row by chance.
+COPY_LINES = 3
+# One decoded entity is an edit. More, with none left, is a tool's doing.
+DECODED_ENTITIES = 2
+# So many characters, after the indentation, tell the start of a line of code from a word in a comment.
+LINE_START = 8
+# Escaping goes wrong all through a text, so this many of its changed lines show it, and bound the work.
+LINES_COMPARED = 200
+
 
 # References
 

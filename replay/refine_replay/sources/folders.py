@@ -48,7 +48,7 @@ def read_edit(parent_path: StrPath, output_path: StrPath) -> tuple[dict[str, Any
 
     A single file beside a whole version is one field of it, and the other fields are unchanged.
     """
-    parent, output = read_version(parent_path), read_version(output_path)
+    parent, output = read_version(parent_path), _read_output(output_path)
     parent_is_file, output_is_file = _is_source_file(parent_path), _is_source_file(output_path)
     parent = _with_sentinels_as(UNKNOWN_CODE, parent)
     if output_is_file or os.path.isdir(output_path):
@@ -73,6 +73,16 @@ def file_value(path: str, name: str) -> Any:
         return omitted(why, f"{size} bytes")
     with open(path, "rb") as file:
         return field_value(file.read(), f"{size} bytes")
+
+
+def _read_output(path: StrPath) -> dict[str, Any]:
+    """A file that an edit has made undecodable is damage to report, as it is in a folder, and no bad input."""
+    try:
+        return read_version(path)
+    except InputError as error:
+        if not (isinstance(error.__context__, UnicodeDecodeError) and _is_source_file(path)):
+            raise
+        return {os.path.basename(path): omitted("not UTF-8")}
 
 
 def write_version(fields: Fields, folder: StrPath, overwrite: bool = False) -> dict[str, str]:

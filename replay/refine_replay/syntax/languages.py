@@ -11,6 +11,7 @@ class Language(NamedTuple):
 
     `grammar` is its tree-sitter wheel, less the prefix `tree_sitter_`, with the function to call if that is not
     `language`. A data format has none. `queries` name its files in `queries/`, which some languages share.
+    `blocks` are the words that open and end a block, if it has such. With `long_strings`, any string may span lines.
     """
 
     name: str
@@ -18,11 +19,15 @@ class Language(NamedTuple):
     family: str
     grammar: str = ""
     queries: str = ""
+    blocks: str = ""
+    long_strings: bool = False
 
     @property
     def embeds(self) -> bool:
         return self.family in ("page", "component")
 
+
+_RUBY_BLOCKS = "def class module do begin case if unless while until for end"
 
 LANGUAGES = (
     Language("javascript", "js jsx mjs cjs", "script", "javascript", "script javascript jsx"),
@@ -34,7 +39,7 @@ LANGUAGES = (
     Language("svelte", "svelte", "component", "html", "html"),
     Language("css", "css", "style", "css", "css"),
     Language("go", "go", "other", "go", "go"),
-    Language("rust", "rs", "other", "rust", "rust"),
+    Language("rust", "rs", "other", "rust", "rust", long_strings=True),
     Language("java", "java", "other", "java", "java"),
     Language("kotlin", "kt kts", "other", "kotlin", "kotlin"),
     Language("swift", "swift", "other", "swift", "swift"),
@@ -43,8 +48,16 @@ LANGUAGES = (
     # A header may be C or C++, and the grammar of C++ reads both.
     Language("cpp", "cpp cc cxx c++ h hpp hh hxx ipp ino", "other", "cpp", "c cpp"),
     Language("csharp", "cs csx", "other", "c_sharp", "csharp"),
-    Language("php", "php phtml", "other", "php:language_php", "php"),
-    Language("ruby", "rb rake gemspec ru Gemfile Rakefile Podfile", "other", "ruby", "ruby"),
+    Language("php", "php phtml", "other", "php:language_php", "php", long_strings=True),
+    Language(
+        "ruby",
+        "rb rake gemspec ru Gemfile Rakefile Podfile",
+        "other",
+        "ruby",
+        "ruby",
+        _RUBY_BLOCKS,
+        long_strings=True,
+    ),
     Language("json", "json jsonc webmanifest", "data"),
     Language("notebook", "ipynb", "data"),
     Language("yaml", "yaml yml", "data"),

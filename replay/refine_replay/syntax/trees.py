@@ -39,6 +39,10 @@ def parse(language: Language, text: str, similar: str | None = None) -> Tree | N
     """None if the parser gave up. Where the tree of a `similar` text is still at hand, most of it is reused."""
     if (known := _trees.get((language.name, text))) is ABSENT:
         source, old = _one_byte_each(text), _trees.get((language.name, similar))
+        if (
+            language.family == "script"
+        ):  # The grammars reject a bare & in JSX, and take | wherever & can stand.
+            source = re.sub(rb"&(?<!&&)(?![&=]|#?\w+;)", b"|", source)
         tree = None
         # How the parser recovers from an error depends on the old tree, and a verdict must not.
         if old is not ABSENT and old[0] and not old[0].root_node.has_error:
@@ -54,7 +58,7 @@ def _one_byte_each(text: str) -> bytes:
     """A letter or a space stands for each other character, so that a node's offsets are those of the text."""
     if not text.isascii():
         text = re.sub(r"[^\x00-\x7f]", "Z", re.sub(r"[^\S\x00-\x7f]|\ufeff", " ", text))
-    return text.encode("ascii")
+    return text.encode("ascii").replace(b"\0", b" ")
 
 
 def _edited(tree: Tree, old: bytes, new: bytes) -> Tree:

@@ -20,11 +20,8 @@ _SEVERITIES = ("blocker", "unverified", "warning", "style")
 
 def version_findings(fields: Fields) -> list[Finding]:
     """Everything that the static checks find in one version, blockers first."""
-    from refine_replay.checks.substance.debris import malformed_in_version
-
     project = Project(fields)
-    found = [*malformed_in_version(project)]
-    found += [fault.as_finding() for fault in new_checks.version_faults(projects.Project(fields))]
+    found = [fault.as_finding() for fault in new_checks.version_faults(projects.Project(fields))]
     for check in CHECKS:
         if isinstance(check, FileCheck):
             found += check.run(project, check.everywhere(project))
@@ -47,13 +44,12 @@ def edit_findings(parent: Fields, output: Fields) -> list[Finding]:
 
 def findings_of(edit: Edit) -> list[Finding]:
     """What is new since the anchor, at a cost that follows the edit. Of the rest, what lies in its way."""
-    from refine_replay.checks.substance.debris import malformed_by_edit
+    from refine_replay.checks.breakage.text.damage import TextFault
 
     changes = edit.changes.values()
-    found = malformed_by_edit(edit)
     faults = new_checks.edit_faults(edits.Edit(edit.parent.fields, edit.output.fields))
-    malformed = {one.field for one in found if one.severity == "blocker"}
-    found += [fault.as_finding() for fault in faults if fault.field not in malformed]
+    malformed = {one.field for one in faults if isinstance(one, TextFault) and one.severity == "blocker"}
+    found = [one.as_finding() for one in faults if isinstance(one, TextFault) or one.field not in malformed]
     for index in sorted({index for field in edit.changes for index in _checks_about(field)}):
         if isinstance(check := CHECKS[index], FileCheck):
             fields = check.affected(changes, edit.output)

@@ -1,9 +1,6 @@
-from random import Random
-
 import pytest
 
 from refine_replay.checks.findings import version_findings
-from refine_replay.checks.project import script_code
 from refine_replay.checks.substance import judge_substance
 from tests.checks.breaking import PAGE_APP, REACT_APP, checks_of, replaced
 
@@ -78,12 +75,3 @@ def test_a_field_that_did_not_parse_before_is_not_blamed():
     judgement = judge_substance(parent, replaced(parent, "js", "const LIMIT", "\n\nconst LIMIT"))
     assert judgement.verdict == "ok"
     assert [(found.check, found.inherited) for found in judgement.findings] == [("syntax", True)]
-
-
-def test_pairing_brackets_in_bulk_agrees_with_pairing_them_in_turn():
-    random = Random(1)
-    for _ in range(500):
-        text = random.choice([PAGE_APP["js"], REACT_APP["src/App.tsx"]])
-        at = random.randrange(len(text))
-        text = text[:at] + random.choice(["", *"(){}[]`'\"/<\\"]) + text[at + random.randrange(2) :]
-        assert script_code.lex(text) == script_code._Lexer(text, jsx=True).run()
