@@ -41,6 +41,11 @@ class Fault(Struct, frozen=True, kw_only=True):
         return None
 
     @property
+    def is_sign_of_a_cut(self) -> bool:
+        """Whether the field seems to hold only a part of the answer, so that a smaller loss counts."""
+        return self.check == "cut-off"
+
+    @property
     def is_new_blocker(self) -> bool:
         return self.severity == "blocker" and not self.inherited
 

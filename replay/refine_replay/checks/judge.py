@@ -74,7 +74,7 @@ def edit_findings(parent: Fields, output: Fields) -> list[Finding]:
 
 def _losses(tracer: Tracer, fields: list[str], blockers: list[Fault]) -> tuple[list[Loss], list[Fault]]:
     unused = unused_files(tracer, {fault.lost_from for fault in blockers if fault.lost_from})
-    cut_off = {fault.field for fault in blockers if fault.check in ("cut-off", "debris")}
+    cut_off = {fault.field for fault in blockers if fault.is_sign_of_a_cut}
     losses: list[Loss] = []
     evidence: list[Fault] = []
     for field in fields:

@@ -82,6 +82,10 @@ class Debris(TextFault, frozen=True, kw_only=True):
     check = "debris"
     what: str
 
+    @property
+    def is_sign_of_a_cut(self) -> bool:
+        return self.what != ESCAPES
+
     def sentence(self) -> str:
         if self.what == ESCAPES:
             return "The code has `\\n` written out where its lines should end. Turn each into a line end."
