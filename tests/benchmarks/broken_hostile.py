@@ -6,9 +6,10 @@ python -m tests.benchmarks.broken_hostile [CHARACTERS [WORD]]
 import sys
 import time
 
-from refine_replay.checks.findings import findings_of, version_findings
-from refine_replay.checks.project import Edit
-from tests.checks.findings.hostile import FIELDS, TEXTS, hostile_edits
+from refine_replay.checks.catalogue import edit_faults
+from refine_replay.checks.edit import Edit
+from refine_replay.checks.judge import version_findings
+from tests.checks.lint.hostile import FIELDS, TEXTS, hostile_edits
 
 _STEP = 4
 
@@ -16,7 +17,7 @@ _STEP = 4
 def seconds(field, kind, size):
     started = time.process_time()
     for parent, output in hostile_edits(field, kind, size):
-        findings_of(Edit(parent, output))
+        edit_faults(Edit(parent, output))
     version_findings(output)
     return time.process_time() - started
 

@@ -9,7 +9,6 @@ from contextlib import ExitStack
 from pathlib import Path
 from random import Random
 
-from refine_replay.checks.findings import REMOVED_IN_USE
 from refine_replay.checks.rules import judge
 from refine_replay.model.fields import text_of
 from refine_replay.store import Snapshot
@@ -48,7 +47,7 @@ def main():
                 continue
             judgement = judge(edit.parent, edit.output, "substance")
             evidence = [
-                one for one in judgement.new_blockers if one.check == REMOVED_IN_USE or not options.in_use
+                one for one in judgement.new_blockers if one.check == "removed-in-use" or not options.in_use
             ]
             if judgement.verdict != ("destroyed" if options.in_use else "broken") or not evidence:
                 continue

@@ -10,7 +10,7 @@ from collections import Counter
 from pathlib import Path
 from random import Random
 
-from refine_replay.checks.findings import version_findings
+from refine_replay.checks.judge import version_findings
 from refine_replay.sources.git import git_events
 
 

@@ -11,7 +11,6 @@ from itertools import count
 from random import Random
 from statistics import median
 
-from refine_replay.checks.project import view
 from refine_replay.checks.rules import RULES, judge
 from refine_replay.demo import losses
 from refine_replay.demo.code import features, first_version, renamed, retimed
@@ -60,7 +59,6 @@ def fields_of(code):
 
 def empty_caches():
     """All that remember a text. Those without a size limit hold compiled patterns and grammars."""
-    view._facts.clear()
     for name, module in list(sys.modules.items()):
         for value in vars(module).values() if name.startswith("refine_replay.") else ():
             if hasattr(value, "cache_clear") and (

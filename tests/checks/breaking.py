@@ -1,22 +1,18 @@
 """What the tests of syntax, debris and references share."""
 
-from unittest.mock import patch
-
-from refine_replay.checks.findings import findings_of
-from refine_replay.checks.project import Edit, edits
+from refine_replay.checks.catalogue import edit_faults
+from refine_replay.checks.edit import Edit
 
 
 def new_blockers(parent, output):
-    """A glance at the changed lines must find what a full reading does, and line ends must not matter."""
-    found = _blockers(parent, output, small_field=0)
-    assert _blockers(parent, output, small_field=1_000_000) == found
-    assert _blockers(_with_crlf(parent), _with_crlf(output), small_field=0) == found
+    """Line ends must not matter."""
+    found = _blockers(parent, output)
+    assert _blockers(_with_crlf(parent), _with_crlf(output)) == found
     return found
 
 
-def _blockers(parent, output, small_field):
-    with patch.object(edits, "SMALL_FIELD", small_field):
-        found = findings_of(Edit(parent, output))
+def _blockers(parent, output):
+    found = [fault.as_finding() for fault in edit_faults(Edit(parent, output))]
     return [one for one in found if one.severity == "blocker" and not one.inherited]
 
 

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import pytest
 
-from refine_replay.checks.findings import version_findings
+from refine_replay.checks.judge import version_findings
 from refine_replay.checks.rules import judge
 from refine_replay.demo import demo_events, fleet_events
 from refine_replay.model.fields import resolve_sentinels

@@ -2,7 +2,7 @@ import threading
 
 import pytest
 
-from refine_replay.checks.findings import version_findings
+from refine_replay.checks.judge import version_findings
 from refine_replay.model.records import Anchor, Attempt, Event
 from refine_replay.store import find
 from refine_replay.verify.render import PageError, Render, Renderer

@@ -19,7 +19,7 @@ _REFERENCES = tuple(
 )
 
 # Whether the app can do its work.
-_LINT: tuple[str, ...] = ()
+_LINT = ("lint.listing",)
 
 _DAMAGE = ("syntax", "cut-off", "debris")
 _OF_NAMES = ("undefined-name", "removed-in-use")

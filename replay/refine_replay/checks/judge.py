@@ -12,7 +12,6 @@ from refine_replay.checks.loss.hollowed import hollowed
 from refine_replay.checks.loss.placeholders import placeholders
 from refine_replay.checks.loss.tracing import Loss, Tracer
 from refine_replay.checks.loss.unused import unused_files
-from refine_replay.checks.substance.rule import with_older_faults
 from refine_replay.model.fields import Fields, omitted_because
 from refine_replay.model.verdicts import FieldCheck, Finding, Judgement, Verdict
 from refine_replay.syntax.project import Project
@@ -26,7 +25,7 @@ def judge_substance(parent: Fields, output: Fields, revision: int) -> Judgement:
     tracer = Tracer(edit)
     reasons = {field: _why_skipped(field, parent, output) for field in edit.changes if field in parent}
     skipped = tuple((field, reason) for field, reason in reasons.items() if reason)
-    faults = _in_order(with_older_faults(edit, edit_faults(edit)))
+    faults = _in_order(edit_faults(edit))
     blockers = [fault for fault in faults if fault.is_new_blocker]
     losses, evidence = _losses(tracer, [field for field, reason in reasons.items() if not reason], blockers)
     destroyed = {fault.lost_from for fault in (*evidence, *blockers)} - {None}

@@ -81,3 +81,10 @@ MAX_LOST_IN_RENAME = 0.3
 
 
 # Lint
+
+# An address is made of a handful of constants. One that takes more steps to spell out is unknown from there on.
+MOST_ADDRESS_STEPS = 64
+# A router that is mounted under more prefixes than this, as in a circle, counts as mounted anywhere.
+MOST_MOUNTS = 32
+# A submit handler that does nothing is short, so an edit that made it so lies within this many characters.
+IDLE_HANDLER_REACH = 300

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from refine_replay.checks import rules
 from refine_replay.checks.apart import Runner, here
-from refine_replay.checks.findings import edit_findings, version_findings
+from refine_replay.checks.judge import edit_findings, version_findings
 from refine_replay.diff.versions import Version, anchor_version
 from refine_replay.errors import InputError
 from refine_replay.model.fields import OTHER_FILES, Fields, changed_fields

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 
-from refine_replay.checks.findings import version_findings
+from refine_replay.checks.judge import version_findings
 from refine_replay.demo.code import parts
 from refine_replay.demo.recorder import NEW_MODEL, about
 from refine_replay.model.fields import Fields

@@ -9,6 +9,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import islice
 
 from tree_sitter import Node
 
@@ -22,6 +23,10 @@ _ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|(.))", re.S)
 _ESCAPED = {"n": "\n", "r": "\r", "t": "\t", "\n": ""}
 # Constants may be made of each other, even in a circle.
 _MOST_NAMES_FOLLOWED = 24
+_MOST_WORDS = 120
+_WORDED = ("name", "constant", "string", "text")
+_DECLARING = ("binding", "function", "class")
+_MEMBERS = ("class", "object")
 
 
 class Value:
@@ -49,6 +54,22 @@ class Value:
         """Of a decorated function or class, the line of its name."""
         named = self.one("target") if self._node.type == "decorated_definition" else None
         return self.facts.line_at((named or self).start)
+
+    @property
+    def words(self) -> str:
+        """The first names, constants and texts in it, with spaces between."""
+        leaves = (value for value in islice(self.find(), _MOST_WORDS) if value.kind in _WORDED)
+        return " ".join(value.text if value.kind == "text" else value.name for value in leaves)
+
+    @property
+    def comments(self) -> str:
+        spans = (span for span in self.facts.comments if self.start <= span.start < self.end)
+        return " ".join(map(self.facts.text_in, spans))
+
+    @property
+    def is_in_template_comment(self) -> bool:
+        """Between Jinja's `{#` and `#}`, which the grammar takes for text."""
+        return self.facts.text.rfind("{#", 0, self.start) > self.facts.text.rfind("#}", 0, self.start)
 
     @property
     def has_error(self) -> bool:
@@ -111,7 +132,25 @@ class Value:
             return self.one("value")
         return self.parts[-1] if len(self.parts) > (self.kind == "entry") else None
 
+    def argument(self, position: int, *keywords: str) -> "Value | None":
+        """The one given at this position, or by one of these keywords."""
+        given = [*self.arguments[position : position + 1], *filter(None, map(self.entries.get, keywords))]
+        return given[0] if given else None
+
     @property
+    def statements(self) -> list["Value"]:
+        """A function's, or an arrow's one expression. A `try` with only handlers stands for what it tries."""
+        found = []
+        for part in self.all("body"):
+            others = (
+                (one._node.type for one in part.parts if one.role != "body")
+                if part.kind == "try"
+                else ["none"]
+            )
+            found += part.all("body") if set(others) <= {"except_clause", "catch_clause"} else [part]
+        return found
+
+    @cached_property
     def arguments(self) -> list["Value"]:
         """A call's, or a class's bases, without those given by keyword."""
         return [part for part in self.all("argument") if part.kind != "entry"]
@@ -262,15 +301,21 @@ class Value:
         return holder if value.role == "target" or is_parameter or holder.kind == "import" else None
 
 
-_DECLARING = ("binding", "function", "class")
-_MEMBERS = ("class", "object")
-
-
 def find(facts: Facts, kind: ValueKind | None = None, *words: str) -> Iterator[Value]:
     """`Value.find` on a whole file, with its embedded scripts. A text without the words is not even parsed."""
     if not words or any(word in facts.text for word in words):
         for root in _roots(facts, facts.text):
             yield from root.find(kind, *words)
+
+
+def calls(facts: Facts, *names: str) -> Iterator[Value]:
+    """The calls of a function or method with one of these names."""
+    words = [name + opening for name in names for opening in ("(", "<", " (")]
+    return (call for call in find(facts, "call", *words) if call.name in names) if names else iter(())
+
+
+def top_level(facts: Facts) -> list[Value]:
+    return [statement for root in _roots(facts, facts.text) for statement in root.parts]
 
 
 def declared(facts: Facts, name: str) -> Value | None:

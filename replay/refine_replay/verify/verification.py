@@ -9,7 +9,7 @@ from typing import Any
 
 from refine_replay import limits
 from refine_replay.checks.breakage import undefined
-from refine_replay.checks.findings import version_findings
+from refine_replay.checks.judge import version_findings
 from refine_replay.model.fields import OTHER_FILES, Fields, omitted_because
 from refine_replay.model.verdicts import Finding, Severity
 from refine_replay.sources.paths import field_value

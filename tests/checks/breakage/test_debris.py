@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from refine_replay.checks.substance import judge_substance
+from refine_replay.checks.rules import judge
 from tests.checks.breaking import PAGE_APP, PYTHON_APP, REACT_APP, checks_of, new_blockers, replaced
 
 DOCUMENT = f"<!doctype html>\n<html>\n<body>\n{PAGE_APP['html']}<script>\n{PAGE_APP['js']}</script>\n</body>\n</html>\n"
@@ -49,7 +49,7 @@ def test_debris_breaks_a_field_and_loses_nothing(field, kind):
     parent = APPS[field]
     output = {**parent, field: DEBRIS[kind](parent[field])}
     assert [(found.check, found.field) for found in new_blockers(parent, output)] == [("debris", field)]
-    assert judge_substance(parent, output).verdict == "broken"
+    assert judge(parent, output).verdict == "broken"
 
 
 @pytest.mark.parametrize("field", ["js", "src/App.tsx", "src/seeds.ts", "main.py"])
@@ -190,7 +190,7 @@ def test_dropping_a_whole_first_or_last_part_is_no_cut(field, old, new):
 
 def test_debris_that_the_anchor_had_is_shown_and_not_blamed():
     parent = {**PAGE_APP, "js": DEBRIS["a fence around"](PAGE_APP["js"])}
-    judgement = judge_substance(parent, replaced(parent, "js", "LIMIT = 5", "LIMIT = 6"))
+    judgement = judge(parent, replaced(parent, "js", "LIMIT = 5", "LIMIT = 6"))
     assert judgement.verdict == "ok"
     assert [(found.check, found.inherited) for found in judgement.findings] == [("debris", True)]
 

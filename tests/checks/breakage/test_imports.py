@@ -1,6 +1,6 @@
 import pytest
 
-from refine_replay.checks.findings import version_findings
+from refine_replay.checks.judge import version_findings
 from refine_replay.checks.rules import judge
 from refine_replay.model.fields import omitted
 from tests.checks.breaking import PYTHON_APP, REACT_APP, checks_of, new_blockers, replaced, without

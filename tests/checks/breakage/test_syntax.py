@@ -1,7 +1,7 @@
 import pytest
 
-from refine_replay.checks.findings import version_findings
-from refine_replay.checks.substance import judge_substance
+from refine_replay.checks.judge import version_findings
+from refine_replay.checks.rules import judge
 from tests.checks.breaking import PAGE_APP, REACT_APP, checks_of, replaced
 
 
@@ -66,12 +66,12 @@ def test_what_nests_too_deeply_to_parse_is_unverified(field, text):
 def test_an_edit_that_adds_a_flaw_is_broken(app, field, old, new):
     output = replaced(app, field, old, new)
     assert checks_of(app, output) == ["syntax"]
-    assert judge_substance(app, output).verdict == "broken"
-    assert judge_substance(output, app).verdict == "ok"
+    assert judge(app, output).verdict == "broken"
+    assert judge(output, app).verdict == "ok"
 
 
 def test_a_field_that_did_not_parse_before_is_not_blamed():
     parent = replaced(PAGE_APP, "js", ">= LIMIT) return;", ">= LIMIT) { return;")
-    judgement = judge_substance(parent, replaced(parent, "js", "const LIMIT", "\n\nconst LIMIT"))
+    judgement = judge(parent, replaced(parent, "js", "const LIMIT", "\n\nconst LIMIT"))
     assert judgement.verdict == "ok"
     assert [(found.check, found.inherited) for found in judgement.findings] == [("syntax", True)]

@@ -3,7 +3,7 @@
 import random
 import re
 
-from refine_replay.checks.substance import judge_substance
+from refine_replay.checks.rules import judge
 
 _NOUNS = [
     "order",
@@ -122,7 +122,7 @@ def minified(code):
 
 
 def judge_js(before, after):
-    return judge_substance({"js": before}, {"js": after})
+    return judge({"js": before}, {"js": after})
 
 
 def checks_of(judgement):

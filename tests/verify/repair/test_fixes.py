@@ -1,6 +1,6 @@
 import pytest
 
-from refine_replay.checks.findings import version_findings
+from refine_replay.checks.judge import version_findings
 from refine_replay.model.fields import omitted
 from refine_replay.verify.repair.fixes import without_a_model
 from refine_replay.verify.repair.loop import auto_fix
@@ -35,7 +35,7 @@ def test_a_dockerfile(before, after, line_end):
 @pytest.mark.parametrize(
     ("field", "before", "after"),
     [
-        ("requirements.txt", "passlib\nbcrypt == 4.2.0  # hashes\n", "passlib\nbcrypt<4.1  # hashes\n"),
+        ("requirements.txt", "passlib\nbcrypt == 5.0.0  # hashes\n", "passlib\nbcrypt<4.1  # hashes\n"),
         ("requirements.txt", "passlib[bcrypt]\r\nrich\r\n", "passlib[bcrypt]\r\nbcrypt<4.1\r\nrich\r\n"),
         ("requirements.txt", "passlib[bcrypt]", "passlib[bcrypt]\nbcrypt<4.1"),
         (
@@ -60,7 +60,7 @@ def test_a_dockerfile(before, after, line_end):
         ),
         (
             "pyproject.toml",
-            f'{POETRY}passlib = "*"\nbcrypt = "^4.2"',
+            f'{POETRY}passlib = "*"\nbcrypt = "^5.0"',
             f'{POETRY}passlib = "*"\nbcrypt = "<4.1"',
         ),
         (
@@ -81,7 +81,7 @@ def test_a_breaking_pair_is_pinned(field, before, after):
         NODE_APP | {"Dockerfile": "FROM node\nCOPY server.js .\n"},
         NODE_APP
         | {"Dockerfile": "COPY yarn.lock .\n", "yarn.lock": omitted("lock"), ".dockerignore": "yarn.lock"},
-        {"requirements.txt": "passlib --hash=sha256:0\nbcrypt==4.2 --hash=sha256:0\n"},
+        {"requirements.txt": "passlib --hash=sha256:0\nbcrypt==5 --hash=sha256:0\n"},
         {"requirements.txt": "passlib\n", "requirements-base.txt": "bcrypt>=4.2\n"},
     ],
 )

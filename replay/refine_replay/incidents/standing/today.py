@@ -2,7 +2,7 @@
 
 from functools import cached_property
 
-from refine_replay.checks.findings import version_findings
+from refine_replay.checks.judge import version_findings
 from refine_replay.model.fields import Fields
 from refine_replay.model.verdicts import Finding
 from refine_replay.syntax.project import Project

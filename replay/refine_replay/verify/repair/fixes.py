@@ -3,10 +3,12 @@
 import posixpath
 import re
 
-from refine_replay.checks.findings import dependency_pairs, dockerfile
-from refine_replay.checks.findings.reading.manifests import python_requirements, read_requirements
-from refine_replay.checks.project import Project
+from refine_replay.checks.lint import dependency_pairs, dockerfile
+from refine_replay.checks.lint.dependency_pairs import BreakingPair
 from refine_replay.sources.paths import why_not_read
+from refine_replay.syntax.deployment import instructions_of
+from refine_replay.syntax.manifests import python_requirements, required_by
+from refine_replay.syntax.project import Project
 from refine_replay.verify.repair.loop import Fix, FixRequest
 
 _FROZEN_FLAG = {"yarn.lock": "yarn", "pnpm-lock.yaml": "pnpm", "bun.lock": "bun", "bun.lockb": "bun"}
@@ -17,7 +19,9 @@ def without_a_model(request: FixRequest) -> Fix:
     fields = dict(request.fields)
     notes: list[str] = []
     for check, field in dict.fromkeys((found.check, found.field) for found in request.blockers):
-        if mend := {dockerfile.CHECK: _mend_dockerfile, dependency_pairs.CHECK: _pin_pairs}.get(check):
+        if mend := {dockerfile.AbsentSource.check: _mend_dockerfile, BreakingPair.check: _pin_pairs}.get(
+            check
+        ):
             fields[field] = mend(Project(dict(fields)), field, notes)
     if not notes:
         return Fix(None, by="built-in", note="these blockers need a fixer")
@@ -25,24 +29,22 @@ def without_a_model(request: FixRequest) -> Fix:
 
 
 def _mend_dockerfile(project: Project, field: str, notes: list[str]) -> str:
-    text = project.text(field)
-    instructions: dict[tuple[int, int], str] = {}
+    lines = project.text(field).split("\n")
+    last_lines = {one.line: one.last_line for one in instructions_of(project.facts(field))}
+    mended: dict[int, str] = {}
     unlocked = set()
-    for fault in dockerfile.faults(project, field):
-        span = (fault.start, fault.end)
-        instruction = instructions.get(span, text[fault.start : fault.end])
-        if fault.source is None:
-            instructions[span] = dockerfile.NPM_CI.sub("npm install", instruction)
+    for fault in dockerfile.faults_in(project, field):
+        instruction = mended.get(fault.line, "\n".join(lines[fault.line - 1 : last_lines[fault.line]]))
+        if isinstance(fault, dockerfile.NoLockFile):
+            mended[fault.line] = re.sub(r"\bnpm(\s[\s\\]*)ci\b", r"npm\1install", instruction)
             notes.append("npm ci became npm install")
-        elif why_not_read(fault.source) == "lock file" and ".dockerignore" not in fault.finding.message:
-            instructions[span] = _without_source(instruction, fault.source)
+        elif why_not_read(fault.source) == "lock file" and not fault.is_ignored:
+            mended[fault.line] = _without_source(instruction, fault.source)
             unlocked.add(_FROZEN_FLAG.get(posixpath.basename(fault.source)))
             notes.append(f"{fault.source} is no longer copied")
-    pieces, at = [], 0
-    for (start, end), instruction in instructions.items():
-        pieces += [text[at:start], instruction]
-        at = end if instruction else end + 1
-    text = "".join(pieces) + text[at:]
+    for line, instruction in reversed(mended.items()):
+        lines[line - 1 : last_lines[line]] = [instruction] if instruction else []
+    text = "\n".join(lines)
     for installer in filter(None, unlocked):  # It would now refuse to install.
         text = re.sub(
             rf"(\b{installer}\b[^&;\n]{{0,200}}?) --(?:frozen-lockfile|immutable)(?![\w-])", r"\1", text
@@ -60,9 +62,9 @@ def _without_source(instruction: str, source: str) -> str:
 
 def _pin_pairs(project: Project, field: str, notes: list[str]) -> str:
     lines = project.text(field).split("\n")
-    faults = {fault.pair.partner: fault for fault in dependency_pairs.faults(project, field)}
+    faults = {fault.pair.partner: fault for fault in dependency_pairs.faults_in(project, field)}
     for fault in faults.values():
-        pair, at = fault.pair, fault.finding.line - 1
+        pair, at = fault.pair, fault.line - 1
         others = [each for each in python_requirements(project, field) if each.field != field]
         # A pin cannot overrule another file's demand, and has no hash to offer.
         if "--hash" in project.text(field) or any(
@@ -71,34 +73,34 @@ def _pin_pairs(project: Project, field: str, notes: list[str]) -> str:
             continue
         pin = _pin_in_list if field.endswith((".txt", ".in")) else _pin_in_toml
         pinned = [*lines[:at], pin(lines[at], fault), *lines[at + 1 :]]
-        now = read_requirements(field, "\n".join(pinned))
+        now = required_by(Project({field: "\n".join(pinned)}), field)
         if any(f"{each.name}{each.versions}" == pair.pin for each in now):
             lines = pinned
             notes.append(f"pinned {pair.pin}")
     return "\n".join(lines)
 
 
-def _pin_in_list(line: str, fault: dependency_pairs.Fault) -> str:
-    if fault.partner is None:
+def _pin_in_list(line: str, fault: BreakingPair) -> str:
+    if not fault.is_partners_line:
         return _with_next_line(line, fault.pair.pin)
     name = r"([\w.-]++(?:\[[^\]]*+\])?)(?:\s*+,?\s*+[<>=!~]++\s*+[\w.*+!-]++)*+"
-    return re.sub(name, rf"\1<{fault.pair.breaks_from}", line, count=1)
+    return re.sub(name, rf"\1{fault.pair.limit}", line, count=1)
 
 
-def _pin_in_toml(line: str, fault: dependency_pairs.Fault) -> str:
+def _pin_in_toml(line: str, fault: BreakingPair) -> str:
     pair = fault.pair
-    name = (pair.partner if fault.partner else pair.package).replace("-", "[-_.]")
+    name = (pair.partner if fault.is_partners_line else pair.package).replace("-", "[-_.]")
     if key := re.match(rf"\s*+{name}\s*+=\s*+", line, re.IGNORECASE):
-        if fault.partner is None:
-            return _with_next_line(line, f'{pair.partner} = "<{pair.breaks_from}"')
+        if not fault.is_partners_line:
+            return _with_next_line(line, f'{pair.partner} = "{pair.limit}"')
         return key[0] + re.sub(
-            r"""(["'])[\d^~<>=*][^"']*+\1""", f'"<{pair.breaks_from}"', line[key.end() :], count=1
+            r"""(["'])[\d^~<>=*][^"']*+\1""", f'"{pair.limit}"', line[key.end() :], count=1
         )
-    if fault.partner is None:
+    if not fault.is_partners_line:
         entry = rf"""(["']){name}(?![\w.-]).*?\1"""
         return re.sub(entry, rf"\g<0>, \1{pair.pin}\1", line, count=1, flags=re.IGNORECASE)
     entry = rf"""(["']{name}(?![\w.-])(?:\[[^\]]*+\])?)[^;"']*+"""
-    return re.sub(entry, rf"\1<{pair.breaks_from}", line, count=1, flags=re.IGNORECASE)
+    return re.sub(entry, rf"\1{pair.limit}", line, count=1, flags=re.IGNORECASE)
 
 
 def _with_next_line(line: str, added: str) -> str:

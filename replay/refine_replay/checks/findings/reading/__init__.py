@@ -1,1 +1,0 @@
-"""What several checks read from a project: manifests, routes, requests."""

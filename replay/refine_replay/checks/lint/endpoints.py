@@ -1,0 +1,103 @@
+"""Endpoints: a request, written out as a literal, that no route of the app's own backend answers."""
+
+import re
+from collections.abc import Hashable, Iterator
+
+from refine_replay.checks.faults import Fault
+from refine_replay.checks.lint.app.addresses import (
+    HOLE,
+    is_file,
+    is_path,
+    joined,
+    matches,
+    shown,
+    spelled,
+    without_query,
+)
+from refine_replay.checks.lint.app.backend import own_ports, routes_of
+from refine_replay.checks.lint.app.detours import is_answered_elsewhere, server_reroutes
+from refine_replay.checks.lint.app.handlers import ANY_METHOD, BACKENDS
+from refine_replay.checks.lint.app.pages import NEXT_FILES, front_ends, pages_in_sight
+from refine_replay.checks.lint.app.requests import REQUESTS, SHARED_BASES, Request, requests_of
+from refine_replay.checks.lint.watching import FileCheck, Watch
+from refine_replay.syntax.project import Project
+
+_LOCAL = re.compile(r"https?://(?:localhost|127\.0\.0\.1):(\d+)(?=/)")
+_PLATFORM_PATH = re.compile(r"/(?:$|[_.@]|functions/v1|rest/v1|socket\.io|cdn-cgi|(?:docs|redoc)$)")
+
+
+class UnansweredRequest(Fault, frozen=True, kw_only=True):
+    """`method` is empty if unknown. `allowed` are the methods that the path does have."""
+
+    check = "endpoints"
+    method: str
+    path: str
+    allowed: tuple[str, ...]
+
+    def sentence(self) -> str:
+        said = f"No route answers {self.method} {self.path}".replace("  ", " ")
+        said += f", only {', '.join(self.allowed)}." if self.allowed else "."
+        if self.severity != "blocker":
+            return f"{said} Middleware or a rewrite may answer it; that was not checked."
+        if self.allowed:
+            return f"{said} Add that route, or change the method."
+        return f"{said} Add it to the backend, or call an address that exists."
+
+    @property
+    def identity(self) -> Hashable:
+        return UnansweredRequest, self.method, self.path
+
+
+def _find(project: Project, field: str) -> Iterator[Fault]:
+    for request in requests_of(project, field):
+        path = _own_path(project, request)
+        if path and (allowed := project.derived(_if_unanswered, request.method, path)) is not None:
+            yield UnansweredRequest(
+                field=field,
+                line=request.line,
+                severity="warning" if project.derived(server_reroutes) else "blocker",
+                method=request.method,
+                path=shown(path),
+                allowed=allowed,
+            )
+
+
+def _own_path(project: Project, request: Request) -> str | None:
+    """The path that a request asks of the app's own server, if it is certain to go there."""
+    address, base = spelled(request.address) if request.is_sent else "", spelled(request.base)
+    if base and "://" not in address and not address.startswith(HOLE):
+        address = base.rstrip("/") + joined(address)
+    if local := _LOCAL.match(address):
+        return without_query(address[local.end() :]) if local[1] in project.derived(own_ports) else None
+    return without_query(address) if is_path(address) else None
+
+
+def _if_unanswered(project: Project, method: str, path: str) -> tuple[str, ...] | None:
+    """The methods that the path has instead."""
+    if _PLATFORM_PATH.match(path) or not (routes := project.derived(routes_of)):
+        return None
+    allowed = {route.method for route in routes if matches(route.pattern, path)}
+    if allowed and (method in ("", "HEAD", "OPTIONS", *allowed) or ANY_METHOD in allowed):
+        return None
+    if (
+        is_file(project, path)
+        or project.derived(is_answered_elsewhere)
+        or (method == "GET" and _is_page(project, path))
+    ):
+        return None
+    near = [route for route in routes if route.pattern.rstrip("/") == path.rstrip("/")] or routes
+    return tuple(sorted({route.method for route in near if matches(route.pattern, path.replace(HOLE, "_"))}))
+
+
+def _is_page(project: Project, path: str) -> bool:
+    """The server that hands out the front end answers for its pages."""
+    pages = (
+        page for folder in project.derived(front_ends) for page in project.derived(pages_in_sight, folder)
+    )
+    return not path.startswith("/api/") and any(
+        matches(page.pattern, path) for page in pages if page.pattern and not page.is_fallback
+    )
+
+
+_NEXT_HANDLERS = Watch(paths=r"(?:^|/)route\.[jt]s$", in_change=("export",))
+CHECKS = (FileCheck(_find, REQUESTS, (BACKENDS, SHARED_BASES, NEXT_FILES, _NEXT_HANDLERS)),)

@@ -1,0 +1,201 @@
+"""Routes: an app with no page at `/`, and links to pages that no route declares."""
+
+import re
+from collections.abc import Hashable, Iterator
+
+from refine_replay.checks.faults import Fault
+from refine_replay.checks.lint.app.addresses import STARTS_OF_PATHS, is_file, matches, shown
+from refine_replay.checks.lint.app.backend import routes_of, servers
+from refine_replay.checks.lint.app.detours import (
+    is_answered_elsewhere,
+    next_reroutes,
+    proxies_of,
+    server_reroutes,
+)
+from refine_replay.checks.lint.app.handlers import BACKENDS
+from refine_replay.checks.lint.app.links import Link, read_links
+from refine_replay.checks.lint.app.pages import (
+    NEXT_FILES,
+    ROUTE_TABLES,
+    Page,
+    app_folder,
+    front_ends,
+    is_next,
+    pages_of,
+)
+from refine_replay.checks.lint.watching import FileCheck, Watch
+from refine_replay.model.verdicts import Severity
+from refine_replay.syntax.deployment import host_forwards
+from refine_replay.syntax.facts import Facts
+from refine_replay.syntax.project import Project
+from refine_replay.syntax.values import calls, find
+
+_SERVER_PATH = re.compile(r"/(?:api|auth|oauth2?|functions|uploads|static|\.[\w-]+)(?:/|$)")
+_BUILT_IN_PAGE = re.compile(r"/(?:docs|redoc|static)(?:/|$)")
+_TEMPLATE = r"(?:^|/)templates/.*\.html?$"
+_DOUBT = " Middleware or a redirect may answer it; that was not checked."
+
+
+class NoHomePage(Fault, frozen=True, kw_only=True):
+    check = "routes"
+
+    def sentence(self) -> str:
+        if self.severity != "blocker":
+            return f"No route declares /.{_DOUBT}"
+        return "No route declares /, so the app opens on no page. Add a page or a redirect for /."
+
+
+class DeadLink(Fault, frozen=True, kw_only=True):
+    """`label` is what the link says, or empty. In `path`, … stands for what is known only when the app runs."""
+
+    check = "routes"
+    path: str
+    label: str
+
+    def sentence(self) -> str:
+        advice = " Add that page, or link to one that exists." if self.severity == "blocker" else _DOUBT
+        return f"No route declares {self.path}.{advice}"
+
+    @property
+    def identity(self) -> Hashable:
+        return DeadLink, self.path
+
+
+def _in_front_end(project: Project, field: str) -> Iterator[Fault]:
+    for link in project.summary(read_links, field):
+        folder = app_folder(project, field)
+        if severity := project.derived(_if_dead, folder, link.path, link.is_routed):
+            yield _dead(field, link, severity)
+    if home := project.derived(_without_home).get(field):
+        yield home
+
+
+def _dead(field: str, link: Link, severity: Severity) -> DeadLink:
+    return DeadLink(field=field, line=link.line, severity=severity, path=shown(link.path), label=link.label)
+
+
+def _if_dead(project: Project, folder: str, path: str, is_routed: bool) -> Severity | None:
+    pages = project.derived(pages_of, folder) if path != "/" else []
+    if not pages or any(matches(page.pattern or "", path) and not page.is_fallback for page in pages):
+        return None
+    if any(f"{path}/".startswith(start) for start in _tested_for(project, pages) if start != "/"):
+        return None
+    if is_routed and not project.derived(is_next, folder):
+        return "blocker"
+    if (
+        is_file(project, path)
+        or (_SERVER_PATH.match(path) and not is_routed)
+        or any(project.summary(_sets_basename, field) for field in project.derived(front_ends)[folder])
+        or any(matches(route.pattern, path) for route in project.derived(routes_of))
+    ):
+        return None
+    return "warning" if project.derived(server_reroutes) or project.derived(proxies_of) else "blocker"
+
+
+def _without_home(project: Project) -> dict[str, NoHomePage]:
+    """By the file that has a front end's first page."""
+    found = {}
+    for folder in project.derived(front_ends):
+        pages = [
+            page for page in project.derived(pages_of, folder) if not (page.pattern or "").startswith("/api/")
+        ]
+        served = (page for page in pages if page.redirects or not page.is_fallback)
+        if (
+            pages
+            and not any(matches(page.pattern or "", "/") for page in served)
+            and "/" not in _tested_for(project, pages)
+        ):
+            is_doubted = next_reroutes(project, folder) or host_forwards(project)
+            is_doubted = is_doubted or any(
+                project.summary(_guards_routes, page.field) for page in pages if page.line > 1
+            )
+            field, line = pages[0].field, pages[0].line
+            found[field] = NoHomePage(field=field, line=line, severity="warning" if is_doubted else "blocker")
+    return found
+
+
+def _tested_for(project: Project, pages: list[Page]) -> set[str]:
+    """How the addresses start that code beside the routes looks out for, and may render or redirect by itself."""
+    return {
+        start
+        for field in {page.field for page in pages if page.line > 1}
+        for start in project.summary(_tests, field)
+    }
+
+
+def _tests(facts: Facts) -> list[str]:
+    tests = (
+        one for one in find(facts, None, "pathname", "location") if one.name in ("==", "===", "startsWith")
+    )
+    given = ((test.kind, part.string) for test in tests for part in test.parts if part.kind == "string")
+    return [path if kind == "call" else f"{path.rstrip('/')}/" for kind, path in given if path]
+
+
+def _guards_routes(facts: Facts) -> bool:
+    effects = (effect.words.split() for effect in calls(facts, "useEffect"))
+    return any(calls(facts, "beforeEach")) or any(
+        {"navigate", "setLocation", "location"} & set(one) for one in effects
+    )
+
+
+def _sets_basename(facts: Facts) -> bool:
+    """With a base name, the server's addresses are not the router's."""
+    return any(entry.name == "basename" for entry in find(facts, "entry", "basename"))
+
+
+def _in_templates(project: Project, field: str) -> Iterator[Fault]:
+    if not (app := project.derived(_app_with_templates)):
+        return
+    patterns = {route.pattern for route in project.derived(routes_of)}
+    severity: Severity = "warning" if project.derived(server_reroutes) else "blocker"
+    if field == app[0] and not any(matches(pattern, "/") for pattern in patterns):
+        yield NoHomePage(field=field, line=app[1], severity=severity)
+    for link in project.summary(read_links, field) if not field.endswith(".py") else ():
+        is_served = link.path == "/" or _BUILT_IN_PAGE.match(link.path) or is_file(project, link.path)
+        if not (is_served or any(matches(pattern, link.path) for pattern in patterns)):
+            yield _dead(field, link, severity)
+
+
+def _app_with_templates(project: Project) -> tuple[str, int] | None:
+    """Where the one app is made, if Flask or FastAPI fills in the pages and all their routes are in sight."""
+    # Beside a front end of its own, a backend's templates are mails and the like.
+    others = [one for one in project.named("index.html", "package.json") if not re.search(_TEMPLATE, one)]
+    if (
+        others
+        or not any(re.search(_TEMPLATE, field) for field in project.fields)
+        or not project.derived(routes_of)
+    ):
+        return None
+    files = project.derived(servers)
+    apps = [
+        (field, one.line) for field, served in files.items() for one in served.routers.values() if one.is_app
+    ]
+    renders, serves_more = map(any, zip(*(project.summary(_serving, field) for field in files), strict=True))
+    return (
+        apps[0]
+        if len(apps) == 1 and renders and not (serves_more or is_answered_elsewhere(project))
+        else None
+    )
+
+
+def _serving(facts: Facts) -> tuple[bool, bool]:
+    """Whether it renders templates, and whether it serves pages that have no route of their own."""
+    more = (
+        "<path:",
+        ":path}",
+        '.mount("/"',
+        ".mount('/'",
+        "static_url_path",
+        "flask_admin",
+        "flask_dance",
+        "gradio",
+    )
+    return any(calls(facts, "render_template", "TemplateResponse")), any(map(facts.text.__contains__, more))
+
+
+CHECKS = (
+    FileCheck(
+        _in_front_end, Watch("script component", in_change=STARTS_OF_PATHS), (ROUTE_TABLES, NEXT_FILES)
+    ),
+    FileCheck(_in_templates, Watch("python", _TEMPLATE, ("href",)), (BACKENDS._replace(families="python"),)),
+)
