@@ -50,6 +50,9 @@ def assert_told_apart(twins, check, severity="blocker"):
 
     assert edit_findings(healthy, defective) == [found]
     assert edit_findings(defective, healthy) == []
-    assert rules.judge(healthy, defective).verdict == ("broken" if severity == "blocker" else "ok")
+    # Where the defect is that a function lost its work, the edit counts as destroyed as well.
+    assert rules.judge(healthy, defective).verdict in (
+        ("broken", "destroyed") if severity == "blocker" else ("ok",)
+    )
     shifted = {**defective, field: "\n" + defective[field]}
     assert all(old.inherited for old in edit_findings(defective, shifted))
