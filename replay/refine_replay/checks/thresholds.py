@@ -78,6 +78,8 @@ LINES_COMPARED = 200
 
 # Code whose name is gone was only renamed if the edit lost less than this share of its pairs of words.
 MAX_LOST_IN_RENAME = 0.3
+# Checking all of a file with fewer characters costs no more than checking its changed lines.
+SMALL_FILE = 1000
 
 
 # Lint

@@ -45,6 +45,7 @@ def handler_uses(facts: Facts, spans: Iterable[Span] | None = None) -> Iterator[
     """The calls in each `onclick="..."` of a page, or of the markup that a script writes. A component's reads."""
     if facts.language and facts.language.family == "component":
         yield from facts.derived(_template_uses)
+    if not facts.language or facts.language.family not in ("page", "script"):
         return
     for span in [Span(0, len(facts.text))] if spans is None else spans:
         handlers = list(_HANDLER.finditer(facts.text, span.start, span.end + 1))

@@ -103,9 +103,10 @@ def import_words(facts: Facts) -> frozenset[str]:
 
 
 def _imports(facts: Facts) -> list[Import]:
+    has_any = any(word in facts.text for word in ("import", "require", "export"))
     found = [
         one._replace(span=Span(at + one.span.start, at + one.span.end))
-        for at, part in facts.read(_read)
+        for at, part in (facts.read(_read) if has_any else ())
         for one in part.imports
     ]
     found += _tags(facts) if facts.language and facts.language.embeds else ()

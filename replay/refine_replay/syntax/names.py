@@ -13,6 +13,7 @@ from typing import Literal, NamedTuple, TypeAlias
 from tree_sitter import Node, QueryCursor
 
 from refine_replay.syntax.facts import Facts
+from refine_replay.syntax.known import known_names
 from refine_replay.syntax.statements import Span, Statement
 from refine_replay.syntax.trees import query_of
 
@@ -46,6 +47,7 @@ _EXPRESSIONS = ("function_expression", "generator_function", "class", "method_de
 _TAKES_CALLBACK = ("addEventListener", "setTimeout", "setInterval", "requestAnimationFrame")
 # What these bind at the top level stands within two levels of them.
 _SHALLOW = ("_declaration", "_definition", "export_statement")
+_LONG_FUNCTION = 2000
 
 
 class Use(NamedTuple):
@@ -106,23 +108,77 @@ def _bindings(facts: Facts) -> dict[str, Origin]:
     return {name: origin for _, found in facts.read(read_bindings) for name, origin in found.items()}
 
 
+def names_near(facts: Facts, spans: list[Span], *, with_uses: bool = True) -> tuple[list[Use], set[str]]:
+    """The uses in these spans that may be unbound, and the names that the spans bind.
+
+    Of a long function around them only the first level is read, so the cost follows the spans.
+    """
+    uses: list[Use] = []
+    bound: set[str] = set()
+    for at, passage in facts.passages:
+        ranges = [
+            (start - at, end - at)
+            for start, end in spans
+            if start <= end and end - at > -1 and start - at < len(passage.text)
+        ]
+        if not (ranges and (query := query_of(passage.language, "names")) and (root := passage.root())):
+            continue
+        whole = Statement(passage.language, root, passage.text[root.start_byte :])
+        captured = defaultdict(list)
+        for start, end in ranges:
+            cursor = QueryCursor(query)
+            cursor.set_byte_range(max(start, 0), end + 1)
+            for capture, nodes in cursor.captures(root).items():
+                captured[capture] += nodes
+        if not with_uses:
+            bound.update(*_scoped(whole, captured)[:2])
+            continue
+        names = _names(whole, captured)
+        bound.update(names.bindings, names.inner)
+        wanted = {use.name for use in names.uses} - bindings_of(facts).keys() - built_in_names(facts)
+        around = {
+            one
+            for one in captured["scope"]
+            if wanted and not any(start <= one.start_byte and one.end_byte <= end for start, end in ranges)
+        }
+        for scope in around:
+            cursor = QueryCursor(query)
+            if scope.end_byte - scope.start_byte > _LONG_FUNCTION:
+                cursor.set_max_start_depth(3)
+            found = cursor.captures(scope)
+            captured["scope"] += found["scope"]
+            captured["pattern"] += found.get("pattern", ())
+        uses += [
+            use._replace(at=at + root.start_byte + use.at)
+            for use in (_names(whole, captured) if around else names).uses
+        ]
+    return uses, bound
+
+
+def built_in_names(facts: Facts) -> frozenset[str]:
+    return known_names(
+        "python_builtins" if facts.language and facts.language.family == "python" else "script_globals"
+    )
+
+
 def read_bindings(statement: Statement) -> dict[str, Origin]:
-    kind, query = statement.node.type, query_of(statement.language, "names")
-    if (
-        not query
-        or kind == "comment"
-        or (kind == "expression_statement" and statement.language.family == "script")
-    ):
+    node, query = statement.node, query_of(statement.language, "names")
+    is_call = node.type == "expression_statement" and statement.language.family == "script"
+    if not query or node.type == "comment" or is_call:
         return {}
     cursor = QueryCursor(query)
-    if kind.endswith(_SHALLOW) and "global " not in statement.text:
+    if node.type.endswith(_SHALLOW) and "global " not in statement.text:
+        if name := node.child_by_field_name("name"):
+            return {statement.text_of(name): "definition"}
         cursor.set_max_start_depth(3 if "declare " in statement.text[:20] else 2)
-    return _scoped(statement, cursor.captures(statement.node))[0]
+    return _scoped(statement, cursor.captures(node))[0]
 
 
 def read_names(statement: Statement) -> Names:
-    if not (captured := statement.captures("names")):
-        return Names({}, [], {})
+    return _names(statement, statement.captures("names"))
+
+
+def _names(statement: Statement, captured: dict[str, list[Node]]) -> Names:
     bindings, inner, local, skipped = _scoped(statement, captured)
     roles = _roles(statement, captured, skipped)
     types = _outermost((node.start_byte, node.end_byte) for node in captured.get("type", ()))

@@ -179,6 +179,12 @@ def test_a_python_module_that_its_sibling_imports(folder, more, expected):
             'i18n.t("cart.pay");',
         ),
         (
+            "config/locales/en.yml",
+            "en:\n  cart:\n    pay: Pay now\n    b: B\n",
+            "a.html.erb",
+            "<%= t('cart.pay') %>",
+        ),
+        (
             "messages.properties",
             "cart.pay=Pay now\nb=B\n",
             "A.java",
@@ -212,3 +218,28 @@ def test_a_translation_may_move_or_have_a_default():
     assert outcome(parent, {**dropped, "locales/en/cart.json": '{"pay": "Pay"}'}) == "ok"
     assert outcome(parent, {**dropped, "a.js": 'i18n.t("cart.pay", "Pay");'}) == "ok"
     assert outcome(parent, {**dropped, "a.js": '// i18n.t("cart.pay");'}) == "ok"
+
+
+FILLER = "".join(f"  function step{n}(a) {{\n    return a + {n};\n  }}\n" for n in range(80))
+LONG_BODY = "".join(f"    n += {n};\n" for n in range(80))
+WRAPPED = {
+    "js": f"(function (\n  rate,\n) {{\n  function fee(n) {{\n{LONG_BODY}  }}\n{FILLER}"
+    f"  const due = 2;\n{FILLER.replace('step', 'stage')}  fee(due * rate);\n}})();\n"
+}
+
+
+@pytest.mark.parametrize(
+    ("edits", "expected"),
+    [
+        ({"a + 40;": "fee(a) + due;"}, "ok"),
+        ({"a + 40;": "fine(a);"}, "broken"),
+        ({"  rate,\n": ""}, "broken"),
+        ({"  const due = 2;\n": ""}, "lost"),
+        ({"  function fee": "  /*\n  function fee", "  function step0": "  */\n  function step0"}, "lost"),
+    ],
+)
+def test_a_small_edit_inside_one_long_function(edits, expected):
+    output = WRAPPED
+    for old, new in edits.items():
+        output = replaced(output, "js", old, new)
+    assert outcome(WRAPPED, output) == expected

@@ -37,7 +37,6 @@ REMOVALS = {
     "a constant": ("js", "const LIMIT = 5;\n", ""),
     "an element": ("html", LOANS, ""),
     "an element, by comment": ("html", LOANS, f"<!-- {LOANS} -->"),
-    "an element's id": ("html", 'id="seed-name"', 'id="seed"'),
 }
 
 
@@ -50,11 +49,13 @@ def test_removing_what_is_still_used_destroys(laid_out, removal):
 
 
 @layouts
-@pytest.mark.parametrize("name", ["describe", "lendSeed"])
-def test_a_new_name_that_its_callers_do_not_know_breaks(laid_out, name):
+@pytest.mark.parametrize(
+    ("field", "old"), [("js", "function describe"), ("js", "function lendSeed"), ("html", '"seed-name')]
+)
+def test_a_new_name_that_its_users_do_not_know_breaks(laid_out, field, old):
     parent, output = (
         laid_out(PAGE_APP),
-        laid_out(replaced(PAGE_APP, "js", f"function {name}", "function other")),
+        laid_out(replaced(PAGE_APP, field, old, f"{old}2")),
     )
     assert checks_of(parent, output) == IN_USE
     assert judge(parent, output).verdict == "broken"

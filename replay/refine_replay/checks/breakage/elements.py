@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from refine_replay.checks.breakage.removals import RemovedInUse, is_lost
+from refine_replay.checks.breakage.removals import RemovedInUse, is_lost, opens_comment
 from refine_replay.checks.edit import Change, Edit
 from refine_replay.checks.faults import Fault
 from refine_replay.syntax.languages import family_of
@@ -62,9 +62,7 @@ def in_edit(edit: Edit) -> Iterator[Fault]:
 
 
 def _removed_ids(change: Change) -> set[str]:
-    if any(change.added.count(sign) > change.removed.count(sign) for sign in ("<!--", "/*")) and ids_in(
-        change.before.text
-    ):
+    if opens_comment(change) and ids_in(change.before.text):
         return ids_in(change.before.code) - ids_in(change.after.code)
     return ids_in(change.removed) - ids_in(change.added)
 

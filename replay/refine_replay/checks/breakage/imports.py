@@ -3,7 +3,13 @@
 import posixpath
 from collections.abc import Iterator
 
-from refine_replay.checks.breakage.removals import RemovedInUse, is_declared_anew, is_lost, stem_of
+from refine_replay.checks.breakage.removals import (
+    RemovedInUse,
+    is_declared_anew,
+    is_lost,
+    spans_to_check,
+    stem_of,
+)
 from refine_replay.checks.edit import Change, Edit
 from refine_replay.checks.faults import Fault, compared
 from refine_replay.syntax.languages import family_of, name_of_language
@@ -11,7 +17,7 @@ from refine_replay.syntax.modules import FAMILIES, Import, exports_of, imports_o
 from refine_replay.syntax.names import bindings_of, uses_of
 from refine_replay.syntax.project import Project
 from refine_replay.syntax.resolution import importers_of, may_export, python, resolve
-from refine_replay.syntax.resolution.aliases import CONFIG, settings_of
+from refine_replay.syntax.resolution.aliases import is_config, settings_of
 from refine_replay.syntax.resolution.targets import Target
 
 
@@ -49,18 +55,25 @@ def in_edit(edit: Edit) -> Iterator[Fault]:
 
     def find(project: Project, field: str) -> Iterator[UnmetImport]:
         for imported in project.summary(imports_of, field):
-            target = resolve(project, field, imported)
-            if project is edit.output and field in importers:
-                target = _with_hindsight(edit, field, imported, target)
-            elif project is edit.output and target.kind == "local":
-                words = (imported.source, *(local or name for name, local in imported.bindings))
-                if not any(word in edit.changes[field].added for word in words):
-                    continue  # It is as it was, so the file that it leads to need not be read.
-            yield from _unmet(project, field, imported, target)
+            if project is edit.parent or field in importers or _is_touched(edit.changes[field], imported):
+                target = resolve(project, field, imported)
+                if project is edit.output and field in importers:
+                    target = _with_hindsight(edit, field, imported, target)
+                yield from _unmet(project, field, imported, target)
 
     fields = importers.union(field for field in edit.changes if family_of(field) in FAMILIES)
     for fault in compared(edit, find, sorted(fields)):
         yield (_removal_behind(edit, fault) if fault.is_new_blocker else None) or fault
+
+
+def _is_touched(change: Change, imported: Import) -> bool:
+    """Whether the edit changed the import, or may call something new on a module that it binds whole."""
+    if any(
+        start <= imported.span.end and imported.span.start <= end for start, end in spans_to_check(change)
+    ):
+        return True
+    is_python = family_of(change.field) == "python"
+    return any(f"{local}." in change.added for name, local in imported.bindings if name == "*" or is_python)
 
 
 def _unmet(project: Project, field: str, imported: Import, target: Target) -> Iterator[UnmetImport]:
@@ -132,7 +145,7 @@ def _is_erased(project: Project, field: str, imported: Import, name: str) -> boo
 
 
 def _keeps_its_aliases(edit: Edit, change: Change) -> bool:
-    return not CONFIG.search(change.field) or settings_of(edit.parent, change.field) == settings_of(
+    return not is_config(change.field) or settings_of(edit.parent, change.field) == settings_of(
         edit.output, change.field
     )
 

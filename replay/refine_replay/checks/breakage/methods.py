@@ -44,7 +44,9 @@ def in_edit(edit: Edit) -> Iterator[Fault]:
     for field, change in edit.changes.items():
         if family_of(field) in _FAMILIES and not change.is_deleted:
             suspects.setdefault(field, set()).update(doubtful_methods(edit.output, field, change.added))
-            removed = removed_functions(change) if may_define_method(change.removed) else []
+            removed = (
+                removed_functions(change) if may_define_method(change.removed, change.before.text) else []
+            )
             if gone := {one.name for one in removed if one.owner}:
                 scope = scope_of(edit.output, field)
                 for user in (*scope.fields, *(importers_of(edit.output, {field}) if scope.is_module else ())):

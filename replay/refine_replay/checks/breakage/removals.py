@@ -7,8 +7,10 @@ from itertools import pairwise
 
 from refine_replay.checks.edit import Change, Edit
 from refine_replay.checks.faults import Fault
-from refine_replay.checks.thresholds import MAX_LOST_IN_RENAME
+from refine_replay.checks.thresholds import MAX_LOST_IN_RENAME, SMALL_FILE
+from refine_replay.syntax.hunks import Hunk
 from refine_replay.syntax.outline import Declaration
+from refine_replay.syntax.project import Project
 from refine_replay.syntax.statements import Span
 
 
@@ -41,11 +43,29 @@ def stem_of(field: str) -> str:
 
 def old_spans(change: Change) -> list[Span]:
     """The hunks, less their last line end, so that they touch no statement that only follows."""
-    return [Span(hunk.old_start, hunk.old_end - 1) for hunk in change.hunks]
+    return [Span(hunk.old_start, hunk.old_end - 1) for hunk in _hunks(change)]
 
 
 def new_spans(change: Change) -> list[Span]:
-    return [Span(hunk.new_start, hunk.new_end - 1) for hunk in change.hunks]
+    return [Span(hunk.new_start, hunk.new_end - 1) for hunk in _hunks(change)]
+
+
+def _hunks(change: Change) -> list[Hunk]:
+    """A new comment may swallow the unchanged lines between two hunks."""
+    if len(change.hunks) > 1 and opens_comment(change):
+        first, last = change.hunks[0], change.hunks[-1]
+        return [Hunk(first.old_start, last.old_end, first.new_start, last.new_end)]
+    return change.hunks
+
+
+def opens_comment(change: Change) -> bool:
+    return any(change.added.count(sign) > change.removed.count(sign) for sign in ("<!--", "/*", '"""'))
+
+
+def spans_to_check(change: Change) -> list[Span]:
+    """What changed or, so that its inherited faults are listed too, all of a small file."""
+    size = len(change.after.text)
+    return [Span(0, size)] if size < SMALL_FILE else new_spans(change)
 
 
 def is_lost(edit: Edit, field: str, name: str = "") -> bool:
@@ -56,20 +76,28 @@ def is_lost(edit: Edit, field: str, name: str = "") -> bool:
     spans = [one.span for one in before.declarations if name in (one.name, one.name.rpartition("::")[2])]
     pieces = [before.code[start:end] for start, end in spans] if name else [before.code]
     lines = (line for line in change.removed.split("\n") if name in line)
-    pairs = _pairs(" ".join(pieces) or next(lines, ""), name)
-    kept = Counter[tuple[str, str]]()
-    for one in edit.changes.values():
-        if one is change or len(one.added) > len(one.removed) // 2:
-            kept.update(_pairs(one.after.code, name))
-            kept.subtract(_pairs(one.before.code, name))
-    return (
-        sum(min(count, max(-kept[pair], 0)) for pair, count in pairs.items())
-        >= MAX_LOST_IN_RENAME * pairs.total()
+    pairs = {
+        pair: count for pair, count in _pairs(" ".join(pieces) or next(lines, "")).items() if name not in pair
+    }
+    lost = edit.output.derived(_lost_pairs, edit)
+    return sum(min(count, lost[pair]) for pair, count in pairs.items()) >= MAX_LOST_IN_RENAME * sum(
+        pairs.values()
     )
 
 
-def _pairs(code: str, name: str) -> Counter[tuple[str, str]]:
-    return Counter(pair for pair in pairwise(re.findall(r"[\w$]+|[=;{}]", code)) if name not in pair)
+def _lost_pairs(_: Project, edit: Edit) -> Counter[tuple[str, str]]:
+    """Those that the edit took out and put in nowhere. Code that is commented out counts as taken out."""
+    old, new = [], []
+    for change in edit.changes.values():
+        if change.hunks and (change.after.has_grammar or change.before.has_grammar):
+            first, last = change.hunks[0], change.hunks[-1]
+            old.append(change.before.code[first.old_start : last.old_end])
+            new.append(change.after.code[first.new_start : last.new_end])
+    return _pairs(" ".join(old)) - _pairs(" ".join(new))
+
+
+def _pairs(code: str) -> Counter[tuple[str, str]]:
+    return Counter(pairwise(re.findall(r"[\w$]+|[=;{}]", code)))
 
 
 def is_declared_anew(edit: Edit, name: str) -> bool:

@@ -1,13 +1,14 @@
 """Names that a script, a page or Python uses, and that are defined nowhere."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from refine_replay.checks.breakage.removals import (
     RemovedInUse,
     is_declared_anew,
     is_lost,
-    new_spans,
     old_spans,
+    spans_to_check,
 )
 from refine_replay.checks.edit import Change, Edit
 from refine_replay.checks.faults import Fault
@@ -16,7 +17,16 @@ from refine_replay.syntax.known import known_names
 from refine_replay.syntax.languages import family_of
 from refine_replay.syntax.markup import handler_uses
 from refine_replay.syntax.modules import imports_of, is_garbled
-from refine_replay.syntax.names import Origin, Use, bindings_of, statement_names, uses_in, uses_of
+from refine_replay.syntax.names import (
+    Origin,
+    Use,
+    bindings_of,
+    built_in_names,
+    names_near,
+    statement_names,
+    uses_in,
+    uses_of,
+)
 from refine_replay.syntax.project import Project
 from refine_replay.syntax.resolution.scopes import is_global, loads_unread_code, scope_of
 from refine_replay.syntax.statements import Span
@@ -35,37 +45,42 @@ class UndefinedName(Fault, frozen=True, kw_only=True):
 
 def in_version(project: Project) -> Iterator[UndefinedName]:
     for field in project.in_family(*FAMILIES):
-        for use in _undefined(project, field, _unbound(project, field, None), set()):
-            yield UndefinedName(field=field, line=project.facts(field).line_at(use.at), name=use.name)
+        facts = project.facts(field)
+        for use in _undefined(
+            project, field, _unbound(facts, [*uses_in(facts), *handler_uses(facts)]), set()
+        ):
+            yield UndefinedName(field=field, line=facts.line_at(use.at), name=use.name)
 
 
 def in_edit(edit: Edit) -> Iterator[Fault]:
-    suspects: dict[str, set[str]] = {}
+    suspects = defaultdict[str, set[str]](set)
     for field, change in edit.changes.items():
         if family_of(field) in FAMILIES and not is_garbled(change.after):
-            suspects.setdefault(field, set()).update(_unbound(edit.output, field, new_spans(change)))
-            if not change.is_new and (gone := _no_longer_bound(edit, change)):
-                for user in scope_of(edit.parent, field).fields:
-                    suspects.setdefault(user, set()).update(gone)
+            uses, bound = names_near(change.after, spans := spans_to_check(change))
+            suspects[field] |= _unbound(change.after, [*uses, *handler_uses(change.after, spans)])
+            if not change.is_new:
+                suspects[field] |= (
+                    names_near(change.before, old_spans(change), with_uses=False)[1]
+                    - bound
+                    - built_in_names(change.after)
+                )
+                for user in (
+                    scope_of(edit.parent, field).fields if (gone := _no_longer_bound(edit, change)) else ()
+                ):
+                    suspects[user] |= gone
     for field, names in sorted(suspects.items()):
         if names and field in edit.output:
             yield from _new_faults(edit, field, names)
 
 
-def _unbound(project: Project, field: str, spans: list[Span] | None) -> set[str]:
-    """The names that these parts of a file need, and that neither the file nor the language has."""
-    facts = project.facts(field)
-    uses = [*uses_in(facts, spans), *(handler_uses(facts, spans) if family_of(field) != "python" else ())]
-    names = {_global_name(use) for use in uses if use.role != "type"} - _built_in(field)
+def _unbound(facts: Facts, uses: list[Use]) -> set[str]:
+    """The names that neither the file's top level nor the language has."""
+    names = {_global_name(use) for use in uses if use.role != "type"} - built_in_names(facts)
     return names and names - bindings_of(facts).keys()
 
 
 def _global_name(use: Use) -> str:
     return use.member if use.name == "window" and use.role == "method" else use.name
-
-
-def _built_in(field: str) -> frozenset[str]:
-    return known_names("python_builtins" if family_of(field) == "python" else "script_globals")
 
 
 def _no_longer_bound(edit: Edit, change: Change) -> set[str]:
@@ -79,7 +94,7 @@ def _no_longer_bound(edit: Edit, change: Change) -> set[str]:
             scope_of(edit.output, change.field).fields
         )
         gone.update(name for field in dropped for name in bindings_of(edit.parent.facts(field)))
-    return gone - _built_in(change.field)
+    return gone - built_in_names(change.after)
 
 
 def _uses(project: Project, field: str, names: set[str]) -> list[Use]:

@@ -2,14 +2,15 @@
 
 import posixpath
 import re
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from refine_replay.syntax.facts import Facts
 from refine_replay.syntax.project import Project
 from refine_replay.syntax.values import SPREAD, Value, find
 
-CONFIG = re.compile(
-    r"(?:^|/)(?:(?P<typescript>[tj]sconfig[^/]*\.json)|package\.json|\.babelrc|config-overrides\.js"
+_CONFIG = re.compile(
+    r"(?:^|/)(?:[tj]sconfig[^/]*\.json|package\.json|\.babelrc|config-overrides\.js"
     r"|(?:vite|vitest|webpack|rollup|rsbuild|craco|next|nuxt|astro|svelte|vue|babel|metro|electron\.vite)"
     r"\.(?:[\w.]+\.)?(?:config|common|dev|prod)\.[cm]?[jt]s)$"
 )
@@ -62,13 +63,15 @@ def settings_in(project: Project, folder: str) -> list[Settings]:
         folder = posixpath.dirname(folder)
 
 
+@lru_cache(maxsize=8192)
+def is_config(field: str) -> bool:
+    return _CONFIG.search(field) is not None
+
+
 def _configs(project: Project) -> dict[str, list[str]]:
     found: dict[str, list[str]] = {}
-    for field in sorted(
-        one for one in project.fields if "config" in one or one.endswith((".json", "rc")) or "webpack" in one
-    ):
-        if CONFIG.search(field):
-            found.setdefault(posixpath.dirname(field), []).append(field)
+    for field in sorted(filter(is_config, project.fields)):
+        found.setdefault(posixpath.dirname(field), []).append(field)
     return found
 
 

@@ -32,8 +32,9 @@ _ON_EVERY_OBJECT = (
 _CALL = re.compile(r"\.(?<=[\w$]\.)([\w$]++)\(")
 _METHOD_HEAD = re.compile(
     r"\n[ \t]++(?:(?:static|async|private|public|protected|def) )*+(?!if|for|while|switch|catch|return|use[A-Z])[\w$]++"
-    r" ?(?:[(<][^\n]*[{}:(,]\r?\n|[:=] (?:async\b|function\b|\(|[\w$]++ =>))"
+    r" ?(?:(?:<.*>)?\((?:[^\n]*\)[^\n;]*(?:[{:]|\{.*\},?)|[^\n()]*,)?\r?\n|[:=] (?:async\b|function\b|\(|[\w$]++ =>))"
 )
+_OBJECT = re.compile(r"(?:const|let|var) [\w$]++[^\n=]*+= \{")
 _DEEPEST = 8
 
 
@@ -63,8 +64,9 @@ def doubtful_methods(project: Project, field: str, lines: str) -> set[str]:
     return found
 
 
-def may_define_method(lines: str) -> bool:
-    return _METHOD_HEAD.search(f"\n{lines}") is not None
+def may_define_method(lines: str, text: str) -> bool:
+    """Whether these lines of a text look like the head of a method, and the text like it has an owner for one."""
+    return bool(_METHOD_HEAD.search(f"\n{lines}") and ("class " in text or _OBJECT.search(text)))
 
 
 def method_calls(project: Project, field: str, names: set[str]) -> Iterator[MethodCall]:

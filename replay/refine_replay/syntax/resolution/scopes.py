@@ -9,7 +9,7 @@ from refine_replay.syntax.modules import imports_of, is_module, makes_names_at_r
 from refine_replay.syntax.names import bindings_of
 from refine_replay.syntax.project import Project
 from refine_replay.syntax.resolution import resolve
-from refine_replay.syntax.resolution.aliases import CONFIG
+from refine_replay.syntax.resolution.aliases import is_config
 
 # Outside scripts that define no function but those of known/library_globals.txt. Any other may define anything.
 _KNOWN_SCRIPTS = re.compile(
@@ -152,7 +152,7 @@ def is_global(project: Project, name: str, scope: Scope) -> bool:
             project.text(field),
         )
         for field in fields
-        if CONFIG.search(field)
+        if is_config(field)
     )
 
 

@@ -78,7 +78,7 @@ def _relative(project: Project, folder: str, path: str) -> Target:
 def _aliased(project: Project, folder: str, source: str) -> Target:
     tools = project.derived(settings_in, folder)
     matches = [next((one for one in tool.aliases if one.matches(source)), None) for tool in tools]
-    choices = [alias.expand(source) for alias in matches if alias]
+    choices = [alias.expand(source) for alias in dict.fromkeys(matches) if alias]
     is_computed = not all(choices) or any(tool.is_computed for tool in tools)
     if files := {found for paths in choices if (found := _file_at(project, paths))}:
         return files.pop() if len(files) == 1 and all(choices) else UNKNOWN
@@ -111,7 +111,7 @@ def _file_at(project: Project, paths: list[str]) -> Target | None:
             (index, ENDINGS),
         ):
             for ending in endings:
-                if start + ending in project:
+                if start + ending in project.fields:
                     return Target("local", start + ending)
     return None
 
