@@ -30,6 +30,7 @@ _COMPUTED_ID = re.compile(
     r"""\bid\s*+=\s*+(?:\{?\\?["'`]([\w-]*+)(?:\$\{|\{\{|["']{1,2}\s*+\+)|\{?[a-zA-Z_$](?![\w-]*+[\s>]))|setAttribute\(\s*+["']id|:id=\""""
 )
 _REFERS_TO_ID = r"""\b(?:for|htmlFor|class|className|name|type|aria-\w+)=["'][^"'\n]*+["']"""
+_FIRST_ARGUMENT = re.compile(r"""\(\s*+["'`]#?([\w:-]++)""")
 _FINDERS = ("getElementById", "querySelector")
 
 
@@ -64,7 +65,7 @@ def _uses_in_handler(code: str) -> list[Use]:
     # What is filled in runs in the script itself, and may be part of a name.
     code = _FILLED_IN.sub("$0", html.unescape(code).replace("\\'", "'"))
     passage = Passage(BY_SUFFIX["js"], f"(() => {{{code}\n}})", "handler")
-    if passage.has_error or "typeof" in code or "window." in code:
+    if passage.has_error or "typeof" in code:
         return []
     uses = (use for _, names in passage.read(read_names) for use in names.uses if "$0" not in use.name)
     on_element = known_names("handler_members")
@@ -87,11 +88,8 @@ def ids_in(text: str) -> set[str]:
 
 def looks_up(facts: Facts) -> frozenset[str]:
     """Among them, every id that it looks up. Parses nothing, so all files can be asked."""
-    return frozenset(
-        re.findall(r"""\(\s*+["'`]#?([\w:-]++)""", facts.text)
-        if "getElementById" in facts.text or "#" in facts.text
-        else ()
-    )
+    is_worth_it = "getElementById" in facts.text or "#" in facts.text
+    return frozenset(_FIRST_ARGUMENT.findall(facts.text) if is_worth_it else ())
 
 
 def may_compute_id(text: str, element: str) -> bool:
@@ -111,28 +109,19 @@ def may_give_id(facts: Facts, element: str) -> bool:
 def lookups_of(facts: Facts, ids: set[str]) -> Iterator[Lookup]:
     """Also through the script's own short names for a lookup, such as `byId`."""
     for call in find(facts, "call", *(f"{sign}{element}" for element in sorted(ids) for sign in "\"'`#")):
-        if (
-            len(call.arguments) != 1
-            or call.arguments[0].kind != "string"
-            or not (callee := call.one("callee"))
-        ):
-            continue
-        asked = re.fullmatch(r"(#?)([\w:-]+)(?: [\w .>-]+)?", call.arguments[0].string or "")
+        text = call.arguments[0].string if len(call.arguments) == 1 else None
+        asked = re.fullmatch(r"(#?)([\w:-]+)(?: [\w .>-]+)?", text or "")
         if asked and asked[2] in ids:
-            finder = _FINDERS[bool(asked[1])]
-            wrapper = callee.resolved if callee.kind == "name" else callee
-            is_wrapped = (
-                wrapper.kind == "function"
-                and len(wrapper.parts) <= 4
-                and any(
-                    inner.name == finder and inner.parent and inner.parent.kind in ("function", "return")
-                    for inner in wrapper.find("call", finder)
-                )
-            )
-            if call.name == finder or is_wrapped:
+            if _is_finder(call, _FINDERS[bool(asked[1])]):
                 yield Lookup(asked[2], call.arguments[0].start + 1, _copes(call, asked[2]))
             elif asked[1] and call.name in ("$", "jQuery"):
                 yield Lookup(asked[2], call.arguments[0].start + 1, True)
+
+
+def _is_finder(call: Value, finder: str) -> bool:
+    function = (call.one("callee") or call).resolved
+    results = [one.value or one if one.kind == "return" else one for one in function.all("body")]
+    return call.name == finder or [one.name for one in results if function.kind == "function"] == [finder]
 
 
 def _copes(call: Value, element: str) -> bool:
@@ -141,23 +130,17 @@ def _copes(call: Value, element: str) -> bool:
         return True
     if not (call.parent and call.parent.kind in ("binding", "entry") and (name := call.parent.name)):
         return False
-    scope = (
-        [*call.around][-1]
-        if call.parent.kind == "entry" or "." in call.parent.parts[0].text
-        else call.inside("function")
-    )
-    mentions = [
-        one
-        for one in (scope or [*call.around][-1]).find(None, name)
+    is_local = call.parent.kind == "binding" and call.parent.parts[0].kind == "name"
+    scope = (call.inside("function") if is_local else None) or [*call.around][-1]
+    return any(
+        _is_tested(one)
+        for one in scope.find(None, name)
         if one.name == name and one.kind in ("name", "member")
-    ]
-    return any(map(_is_tested, mentions))
+    )
 
 
 def _is_tested(value: Value) -> bool:
-    is_optional = value.facts.text.startswith("?.", value.end) or (
-        value.parent and ")?." in value.parent.text[value.end - value.parent.start :][:60]
-    )
+    is_optional = re.match(r"(?: as [\w |]+\))?\?\.", value.facts.text[value.end : value.end + 60])
     return bool(
         is_optional or value.role == "condition" or (value.parent and value.parent.kind == "operation")
     )

@@ -10,9 +10,9 @@ from refine_replay.syntax.statements import Span
 
 _OWN = ("this", "self", "Self", "static")
 _QUALIFIER = re.compile(r"([\w]*)(?:[?!]?\.|->|::)\s*\Z")
-_BINDS_AFTER = re.compile(r"\s*(?::=|=(?![=>~])|:(?!:)|\|(?!\|))")
+_BINDS_AFTER = re.compile(r"\s*(?::=|=(?![=>~])|:(?!:)|\|(?!\|)|\([^()]*\) *(?:const *)?\n?\{\s*\n.*;)")
 _BINDS_BEFORE = re.compile(
-    r"(?:(?<!:):|[|@$]|#\s*define\s+|\b(?:va[lr]|let|for|case|alias|macro_rules!)\s+)\Z"
+    r"(?:(?<!:):|[|@$]|#\s*define\s+|\b(?:va[lr]|let|for|alias|macro_rules!|fn|def|fun|func|function)\s+)\Z"
 )
 _OVERRIDES = re.compile(r"(?i)\boverride\b|\bsuper\b|\bbase\.|\bparent::|\bvirtual\b|\bactual\b")
 _BORROWS = re.compile(
@@ -48,43 +48,31 @@ def mentions_of(
     owner = [*function.owner[-1:], *function.name.split("::")[-2:-1]]
     # Outside its own file, a method is reached only through the name of its owner.
     is_free = not (owner or receiver)
-    qualifiers = (
-        {*qualifiers, ""} if is_free else {*owner, *((*_OWN, *(receiver or [""])) if is_home else ())}
-    )
+    own = (*_OWN, *(receiver or [""])) if is_home else ()
+    qualifiers = {*qualifiers, ""} if is_free else {*owner, *own}
+    outline = facts.derived(Facts.outline)
     for found in re.finditer(rf"{re.escape(name)}(?<!\w{re.escape(name)})(?![\w?!])", text):
         at, before = found.start(), text[max(found.start() - 40, 0) : found.start()]
-        outline = facts.derived(Facts.outline)
         if any(start <= at < end for start, end in (*outline.comments, *outline.strings, *outline.prose)):
             continue
         heads = [one for one in outline.declarations if 0 <= at - one.span.start < len(head_of(facts, one))]
-        is_called = text.startswith("(", found.end())
-        if own := [one for one in heads if plain_name(one) == name]:
-            yield Mention(at, "prototype" if own[-1].kind == "value" and is_called else "binding")
-        elif (
-            any(start <= at < end for start, end in outline.imports)
-            or (
-                not is_called
-                and (
-                    _BINDS_AFTER.match(text, found.end())
-                    or _BINDS_BEFORE.search(before)
-                    or any(one.body for one in heads)
-                )
-            )
-            or before.rstrip().endswith("define")
-        ):
+        is_called, qualified = text.startswith("(", found.end()), _QUALIFIER.search(before)
+        # Where calls need brackets, a bare name may be anything.
+        is_bare = not (is_called or qualified) and ("(" in head or any(one.body for one in heads))
+        is_imported = any(start <= at < end for start, end in outline.imports)
+        if named := [one for one in heads if plain_name(one) == name]:
+            yield Mention(at, "prototype" if named[-1].kind == "value" and is_called else "binding")
+        elif is_bare or is_imported or _BINDS_BEFORE.search(before) or _BINDS_AFTER.match(text, found.end()):
             yield Mention(at, "binding")
-        elif is_called or "(" not in head:
-            qualified = _QUALIFIER.search(before)
-            if ((qualified[1] or ".") if qualified else "") in qualifiers:
-                yield Mention(at, "call")
+        elif (is_called or "(" not in head) and ((qualified[1] or ".") if qualified else "") in qualifiers:
+            yield Mention(at, "call")
 
 
 def may_stand_in(facts: Facts, function: Declaration) -> bool:
     """Whether it overrides an inherited function, or fills in for one that some platforms have."""
     lead_in = facts.text[max(function.span.start - 200, 0) : function.span.start].rpartition("\n\n")[2]
-    is_marked = _OVERRIDES.search(
-        lead_in.rpartition("}")[2] + facts.text_in(function.span)
-    ) or _STANDS_IN.search(lead_in)
+    own_text = lead_in.rpartition("}")[2] + facts.text_in(function.span)
+    is_marked = _OVERRIDES.search(own_text) or _STANDS_IN.search(lead_in)
     return bool(is_marked or (not function.owner and _LIKE_A_BUILTIN.fullmatch(function.name)))
 
 

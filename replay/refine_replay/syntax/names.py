@@ -54,6 +54,7 @@ class Use(NamedTuple):
     """A callback is a `call`, and a JSX component a `tag`. `method` calls the name's `member`, and `set` assigns to it.
 
     A `probe`, such as `typeof name`, copes with an undefined name. A `type` is never evaluated.
+    `window.name` is a use of `name`, with `window` as its `member`.
     """
 
     name: str
@@ -75,16 +76,10 @@ def statement_names(facts: Facts, within: Span | None = None) -> Iterator[tuple[
     return facts.read(read_names, within)
 
 
-def uses_in(facts: Facts, spans: Iterable[Span] | None = None) -> list[Use]:
+def uses_in(facts: Facts, spans: Iterable[Span | None] = (None,)) -> list[Use]:
     """Those of the statements that the spans touch, or of all, with offsets in the text."""
-    read = {
-        at: names for span in spans or [None] * (spans is None) for at, names in facts.read(read_names, span)
-    }
-    return [
-        Use(name, at + start, role, member)
-        for at, names in sorted(read.items())
-        for name, start, role, member in names.uses
-    ]
+    read = {at: names for span in spans for at, names in facts.read(read_names, span)}
+    return [Use(use.name, at + use.at, *use[2:]) for at in sorted(read) for use in read[at].uses]
 
 
 def uses_of(facts: Facts, names: Iterable[str]) -> list[Use]:
@@ -96,7 +91,7 @@ def uses_of(facts: Facts, names: Iterable[str]) -> list[Use]:
         for start, statement in zip(passage.starts, passage.statements, strict=True)
         if any(name in statement for name in names)
     ]
-    return [use for use in uses_in(facts, spans if len(spans) < 50 else None) if use.name in names]
+    return [use for use in uses_in(facts, spans if len(spans) < 50 else [None]) if use.name in names]
 
 
 def bindings_of(facts: Facts) -> dict[str, Origin]:
@@ -124,7 +119,7 @@ def names_near(facts: Facts, spans: list[Span], *, with_uses: bool = True) -> tu
         if not (ranges and (query := query_of(passage.language, "names")) and (root := passage.root())):
             continue
         whole = Statement(passage.language, root, passage.text[root.start_byte :])
-        captured = defaultdict(list)
+        captured = defaultdict[str, list[Node]](list)
         for start, end in ranges:
             cursor = QueryCursor(query)
             cursor.set_byte_range(max(start, 0), end + 1)
@@ -189,7 +184,13 @@ def _names(statement: Statement, captured: dict[str, list[Node]]) -> Names:
             if name not in local or not bisect(local[name], at) % 2:
                 is_type = bisect(types, at) % 2 or node.type == "type_identifier"
                 uses.append(Use(name, at - zero, *(("type", "") if is_type else roles.get(at, ("read", "")))))
+    uses = [_on_window(use) if use.name == "window" and use.member else use for use in uses]
     return Names(bindings, sorted(uses, key=lambda use: use.at), inner)
+
+
+def _on_window(use: Use) -> Use:
+    role: Role = "write" if use.role == "set" else "read" if use.role == "method" else "probe"
+    return Use(use.member, use.at, role, "window")
 
 
 def names_in(pattern: Node) -> Iterator[Node]:
@@ -281,6 +282,7 @@ def _roles(
         skipped.add(member.start_byte)
         if owner.type == "identifier":
             members[node.id] = statement.text_of(member)
+            roles[node.start_byte] = "read", members[node.id]
 
     def note(node: Node | None, on_name: Role, on_member: Role) -> None:
         if node and node.type == "identifier":
@@ -305,12 +307,11 @@ def _roles(
         if re.match("on[A-Z]", statement.text_of(node)):
             note(node.children[-1].named_child(0), "call", "read")
     for tag in captured.get("tag", ()):
-        if node := tag.child_by_field_name("name"):
-            if tag.type == "jsx_closing_element" or (
-                node.id not in members and statement.text_of(node)[0].islower()
-            ):
-                skipped.add(node.start_byte)
-            note(node, "tag", "method")
+        if named := tag.child_by_field_name("name"):
+            is_intrinsic = named.id not in members and statement.text_of(named)[:1].islower()
+            if is_intrinsic or tag.type == "jsx_closing_element":
+                skipped.add(named.start_byte)
+            note(named, "tag", "method")
     for node in captured.get("probe", ()):
         note(node, "probe", "probe")
     for clause in captured.get("exports", ()):

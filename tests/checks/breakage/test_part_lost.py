@@ -131,7 +131,9 @@ def test_a_function_that_stood_in_for_another(field, old, new):
     ],
 )
 def test_a_dropped_line_that_defined_a_name(field, text, line):
-    assert outcome({field: text}, replaced({field: text}, field, line, "")) == "lost"
+    assert outcome({field: text}, replaced({field: text}, field, line, "")) == (
+        "lost" if "pay" in line else "broken"
+    )
 
 
 SIBLINGS = {"tools/run.py": "import fees\nprint(fees.LATE)\n", "tools/fees.py": "LATE = 5\nEARLY = 2\n"}
@@ -234,7 +236,7 @@ WRAPPED = {
         ({"a + 40;": "fee(a) + due;"}, "ok"),
         ({"a + 40;": "fine(a);"}, "broken"),
         ({"  rate,\n": ""}, "broken"),
-        ({"  const due = 2;\n": ""}, "lost"),
+        ({"  const due = 2;\n": ""}, "broken"),
         ({"  function fee": "  /*\n  function fee", "  function step0": "  */\n  function step0"}, "lost"),
     ],
 )

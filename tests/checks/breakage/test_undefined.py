@@ -34,7 +34,6 @@ REMOVALS = {
     "a function, by comment": ("js", DESCRIBE, f"/*\n{DESCRIBE}*/\n"),
     "a function, by line comments": ("js", DESCRIBE, "".join(f"// {one}\n" for one in DESCRIBE.splitlines())),
     "an inline handler's function": ("js", LEND, ""),
-    "a constant": ("js", "const LIMIT = 5;\n", ""),
     "an element": ("html", LOANS, ""),
     "an element, by comment": ("html", LOANS, f"<!-- {LOANS} -->"),
 }
@@ -59,6 +58,12 @@ def test_a_new_name_that_its_users_do_not_know_breaks(laid_out, field, old):
     )
     assert checks_of(parent, output) == IN_USE
     assert judge(parent, output).verdict == "broken"
+
+
+@layouts
+def test_a_constant_of_one_line_breaks_and_is_no_loss(laid_out):
+    parent, output = laid_out(PAGE_APP), laid_out(replaced(PAGE_APP, "js", "const LIMIT = 5;\n", ""))
+    assert (checks_of(parent, output), judge(parent, output).verdict) == (IN_USE, "broken")
 
 
 HARMLESS = {

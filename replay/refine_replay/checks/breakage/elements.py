@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from refine_replay.checks.breakage.removals import RemovedInUse, is_lost, opens_comment
+from refine_replay.checks.breakage.removals import Fate, RemovedInUse, fate_of, opens_comment
 from refine_replay.checks.edit import Change, Edit
 from refine_replay.checks.faults import Fault
 from refine_replay.syntax.languages import family_of
@@ -50,13 +50,13 @@ def in_edit(edit: Edit) -> Iterator[Fault]:
                     if copes:
                         yield MissingElement(field=user, line=line, severity="warning", element=element)
                     else:
-                        lost = is_lost(edit, field, element)
+                        fate: Fate = "renamed" if fate_of(edit, field, element) == "renamed" else "lost"
                         yield RemovedInUse(
                             field=user,
                             line=line,
                             what=f"the element `#{element}`",
                             holder=field,
-                            is_lost=lost,
+                            fate=fate,
                             use="looks up",
                         )
 

@@ -3,7 +3,7 @@
 import posixpath
 from collections.abc import Iterator
 
-from refine_replay.checks.breakage.removals import RemovedInUse, is_lost, removed_functions, stem_of
+from refine_replay.checks.breakage.removals import RemovedInUse, fate_of, removed_functions, stem_of
 from refine_replay.checks.edit import Change, Edit
 from refine_replay.checks.faults import Fault
 from refine_replay.syntax.known import known_names
@@ -89,6 +89,6 @@ def _still_needed(edit: Edit, change: Change, function: Declaration) -> Iterator
                 line=output.facts(field).line_at(at),
                 what=f"`{function.title}`",
                 holder=change.field,
-                is_lost=is_lost(edit, change.field, name),
+                fate=fate_of(edit, change.field, name),
                 use="calls" if kind == "call" else "declares",
             )

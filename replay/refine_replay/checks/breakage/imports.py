@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from refine_replay.checks.breakage.removals import (
     RemovedInUse,
+    fate_of,
     is_declared_anew,
-    is_lost,
     spans_to_check,
     stem_of,
 )
@@ -99,7 +99,7 @@ def _names_asked(
             yield name, imported.span.start, target
             if family_of(field) == "python" and name not in (project.summary(exports_of, target) or ()):
                 whole = python.submodule(project, target, name)
-        if whole in project and whole and local and imported.kind != "type":
+        if whole and whole in project and local and imported.kind != "type":
             facts = project.facts(field)
             uses = uses_of(facts, [local])
             # Any other mention may give the name another meaning, or the module another member.
@@ -207,10 +207,10 @@ def _removal_behind(edit: Edit, fault: UnmetImport) -> Fault | None:
         return None
     module = python.submodule(parent, holders[0], name) if name else holders[0]
     if module and module not in edit.output:
-        if _has_namesake(edit, module) or not is_lost(edit, module):
+        if _has_namesake(edit, module) or fate_of(edit, module) == "renamed":
             return None
         return RemovedInUse(
-            field=field, line=fault.line, what=module, holder=module, is_lost=True, use="needs"
+            field=field, line=fault.line, what=module, holder=module, fate="lost", use="needs"
         )
     # The holder may have only passed it on from another file.
     for home in dict.fromkeys([holders[0], *(edit.changes if name != "default" else ())]):
@@ -229,7 +229,7 @@ def _removal_behind(edit: Edit, fault: UnmetImport) -> Fault | None:
                 line=fault.line,
                 what=what,
                 holder=home,
-                is_lost=is_lost(edit, home, local),
+                fate=fate_of(edit, home, local),
                 use="needs",
             )
     return None

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from refine_replay.checks.breakage.removals import RemovedInUse, is_declared_anew, is_lost, removed_functions
+from refine_replay.checks.breakage.removals import RemovedInUse, fate_of, is_declared_anew, removed_functions
 from refine_replay.checks.edit import Edit
 from refine_replay.checks.faults import Fault
 from refine_replay.syntax.languages import family_of
@@ -69,13 +69,13 @@ def in_edit(edit: Edit) -> Iterator[Fault]:
             for call in unmet:
                 was_met = earlier.get((call.owner, call.name))
                 if was_met and not is_declared_anew(edit, call.name):
-                    lost = is_lost(edit, call.home, call.name)
+                    fate = fate_of(edit, call.home, call.name)
                     yield RemovedInUse(
                         field=field,
                         line=call.line,
                         what=f"`{call.owner}.{call.name}`",
                         holder=call.home,
-                        is_lost=lost,
+                        fate=fate,
                         use="calls",
                     )
                 elif call.is_sure or was_met:
@@ -90,6 +90,6 @@ def in_edit(edit: Edit) -> Iterator[Fault]:
 
 def _unmet(project: Project, field: str, names: set[str]) -> list[MethodCall]:
     """The first call of each missing method."""
-    calls = [call for call in method_calls(project, field, names) if not call.is_met]
+    calls = [call for call in method_calls(project, field, names) if call.is_met is False]
     first = {(call.owner, call.name): call for call in reversed(calls)}.values()
     return [call for call in first if not any(is_garbled(project.facts(one)) for one in (field, call.home))]

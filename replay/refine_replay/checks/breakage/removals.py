@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections import Counter
 from itertools import pairwise
+from typing import Literal, TypeAlias
 
 from refine_replay.checks.edit import Change, Edit
 from refine_replay.checks.faults import Fault
@@ -13,28 +14,29 @@ from refine_replay.syntax.outline import Declaration
 from refine_replay.syntax.project import Project
 from refine_replay.syntax.statements import Span
 
+# A variable of one line is only `dropped`: the edit is broken, but has thrown no real code away.
+Fate: TypeAlias = Literal["lost", "dropped", "renamed"]
+
 
 class RemovedInUse(Fault, frozen=True, kw_only=True):
-    """Stands at the use. `what` was in the parent's field `holder`. It is not lost if it was only renamed."""
+    """Stands at the use. `what` was in the parent's field `holder`."""
 
     check = "removed-in-use"
 
     what: str
     holder: str
-    is_lost: bool
+    fate: Fate
     use: str = "uses"
 
     def sentence(self) -> str:
-        where = "" if self.holder in (self.field, self.what) else f" from {self.holder}"
-        if self.is_lost:
-            return f"The edit removes {self.what}{where}, and this still {self.use} it. Restore it."
-        return (
-            f"The edit renames or moves {self.what}{where}, and this still {self.use} the old one. Update it."
-        )
+        what = self.what if self.holder in (self.field, self.what) else f"{self.what} from {self.holder}"
+        if self.fate == "renamed":
+            return f"The edit renames or moves {what}, and this still {self.use} the old one. Update it."
+        return f"The edit removes {what}, and this still {self.use} it. Restore it."
 
     @property
     def lost_from(self) -> str | None:
-        return self.holder if self.is_lost and self.is_new_blocker else None
+        return self.holder if self.fate == "lost" and self.is_new_blocker else None
 
 
 def stem_of(field: str) -> str:
@@ -68,21 +70,31 @@ def spans_to_check(change: Change) -> list[Span]:
     return [Span(0, size)] if size < SMALL_FILE else new_spans(change)
 
 
-def is_lost(edit: Edit, field: str, name: str = "") -> bool:
-    """Whether the code of this name in the parent's field, or of the whole field, is gone rather than renamed."""
+def fate_of(edit: Edit, field: str, name: str = "") -> Fate:
+    """What became of the code that had this name in the parent's field, or of the whole field."""
     if not (change := edit.changes.get(field)):
-        return False
+        return "dropped"
     before = change.before
-    spans = [one.span for one in before.declarations if name in (one.name, one.name.rpartition("::")[2])]
-    pieces = [before.code[start:end] for start, end in spans] if name else [before.code]
-    lines = (line for line in change.removed.split("\n") if name in line)
-    pairs = {
-        pair: count for pair, count in _pairs(" ".join(pieces) or next(lines, "")).items() if name not in pair
-    }
+    named = (one for one in before.declarations if name == one.name.rpartition("::")[2])
+    found = [
+        one
+        for one in named
+        if any(start <= one.span.end and one.span.start <= end for start, end in old_spans(change))
+    ]
+    lines = [line for line in change.removed.split("\n") if name in line]
+    code = "\n".join([before.code[slice(*one.span)] for one in found] or lines[:1]) if name else before.code
+    pairs = {pair: count for pair, count in _pairs(code).items() if name not in pair}
     lost = edit.output.derived(_lost_pairs, edit)
-    return sum(min(count, lost[pair]) for pair, count in pairs.items()) >= MAX_LOST_IN_RENAME * sum(
+    if sum(min(count, lost[pair]) for pair, count in pairs.items()) < MAX_LOST_IN_RENAME * sum(
         pairs.values()
+    ):
+        return "renamed"
+    is_slight = (
+        all(one.kind == "value" for one in found)
+        and "\n" not in code
+        and not code.rstrip().endswith(("{", "(", "["))
     )
+    return "dropped" if is_slight and name else "lost"
 
 
 def _lost_pairs(_: Project, edit: Edit) -> Counter[tuple[str, str]]:

@@ -55,7 +55,7 @@ def _still_read(edit: Edit, catalogue: str, dropped: set[str], kept: set[str]) -
                     severity="warning" if has_default else "blocker",
                     what=f"the translation `{min(missed)}`",
                     holder=catalogue,
-                    is_lost=not _is_renamed(edit, catalogue, min(missed)),
+                    fate="renamed" if _is_renamed(edit, catalogue, min(missed)) else "lost",
                     use="reads",
                 )
 

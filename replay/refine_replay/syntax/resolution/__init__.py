@@ -11,8 +11,9 @@ from refine_replay.syntax.resolution.targets import Target
 
 def resolve(project: Project, field: str, imported: Import) -> Target:
     """A Python folder with no `__init__.py` is `local` under its own path, which is no field."""
-    rules = python if family_of(field) == "python" else web
-    return project.derived(rules.resolve, field, imported.source, imported.kind)
+    rules = python.resolve if family_of(field) == "python" else web.resolve
+    target: Target = project.derived(rules, field, imported.source, imported.kind)
+    return target
 
 
 def imported_files(project: Project, field: str) -> list[str]:

@@ -157,7 +157,9 @@ def _bundler_aliases(facts: Facts) -> tuple[list[tuple[str, str | None]], bool]:
             ]
         else:
             pairs += section.entries.items() if section.kind == "object" else [(None, None)]
-    aliases = [(name.rstrip("/"), path and _path(path)) for name, path in pairs if name and name != SPREAD]
+    aliases = [
+        (name.rstrip("/"), _path(path) if path else None) for name, path in pairs if name and name != SPREAD
+    ]
     mentions = re.findall(r"[aA]lias|mergeConfig|\bextensions\b", facts.code)
     return aliases, len(aliases) < len(pairs) or len(mentions) > len(sections)
 

@@ -18,18 +18,8 @@ _MAKES_MEMBERS = re.compile(
     r"\.prototype\b(?!\.\w++\.(?:call|apply)\b)|Object\.(?:assign|define\w++|setPrototypeOf)\(\s*+[\w$]|new Proxy\b"
     r"|this\[[^\]\n]{1,80}+\]\s*+=[^=]|__getattr|setattr\(|__dict__|vars\(|__new__|\[Symbol|applyMixins"
 )
-_ON_EVERY_OBJECT = (
-    "hasOwnProperty",
-    "toString",
-    "toLocaleString",
-    "valueOf",
-    "isPrototypeOf",
-    "constructor",
-    "call",
-    "apply",
-    "bind",
-)
-_CALL = re.compile(r"\.(?<=[\w$]\.)([\w$]++)\(")
+_ON_EVERY_OBJECT = re.compile(r"hasOwnProperty|to(?:Locale)?String|valueOf|constructor|call|apply|bind|__\w+")
+_CALL = re.compile(r"(?<![\w$])([\w$]++)\.([\w$]++)\(")
 _METHOD_HEAD = re.compile(
     r"\n[ \t]++(?:(?:static|async|private|public|protected|def) )*+(?!if|for|while|switch|catch|return|use[A-Z])[\w$]++"
     r" ?(?:(?:<.*>)?\((?:[^\n]*\)[^\n;]*(?:[{:]|\{.*\},?)|[^\n()]*,)?\r?\n|[:=] (?:async\b|function\b|\(|[\w$]++ =>))"
@@ -39,13 +29,16 @@ _DEEPEST = 8
 
 
 class MethodCall(NamedTuple):
-    """`home` is the file of the `owner`. `is_sure`: nothing else, such as a framework, can supply the method."""
+    """`home` is the file of the `owner`. `is_sure`: nothing else, such as a framework, can supply the method.
+
+    `is_met` is None where the owner does not list the method, and may be given it.
+    """
 
     line: int
     owner: str
     home: str
     name: str
-    is_met: bool
+    is_met: bool | None
     is_sure: bool
 
 
@@ -53,10 +46,7 @@ def doubtful_methods(project: Project, field: str, lines: str) -> set[str]:
     """The methods that these lines call on what may be the app's own, and that stand nowhere but after a dot."""
     texts = [project.text(one) for one in (("html", "js") if field in ("html", "js") else (field,))]
     found = set()
-    for owner, name in {
-        (re.split(r"[^\w$]", lines[max(at.start() - 40, 0) : at.start()])[-1], at[1])
-        for at in _CALL.finditer(lines)
-    }:
+    for owner, name in set(_CALL.findall(lines)):
         signs = (f"{owner} = {{", f"{owner} = new ", f"class {owner}")
         is_own = owner in ("this", "self") or any(sign in text for text in texts for sign in signs)
         if is_own and all(text.count(name) == text.count(f".{name}") for text in texts):
@@ -71,125 +61,101 @@ def may_define_method(lines: str, text: str) -> bool:
 
 def method_calls(project: Project, field: str, names: set[str]) -> Iterator[MethodCall]:
     facts = project.facts(field)
-    if not (
-        names := {
-            name
-            for name in names
-            if f".{name}" in facts.text and name not in _ON_EVERY_OBJECT and name[:2] != "__"
-        }
-    ):
-        return
-    calls: list[tuple[int, str, Value | str]] = [
-        (member.start, member.name, owner)
-        for member in find(facts, "member", *(f".{name}" for name in names))
-        if member.name in names
-        and (owner := member.owner)
-        and owner.kind == "name"
-        and facts.text.startswith(("(", ".bind("), member.end)
-    ]
-    if family_of(field) == "page" or not scope_of(project, field).is_module:
-        calls += [(use.at, use.member, use.name) for use in handler_uses(facts) if use.member in names]
-    for at, name, receiver in calls:
-        is_own = isinstance(receiver, Value) and receiver.name == (
-            "self" if family_of(field) == "python" else "this"
-        )
-        home, shape = (
-            (field, _this(receiver))
-            if is_own and isinstance(receiver, Value)
-            else _meaning(project, field, receiver)
-        )
-        if shape and (listed := _members(project, home, shape)):
-            title = shape.name or (shape.parent.name if shape.parent else "")
-            is_met = name in listed[0] or _may_be_added(project, (field, home), name)
-            if is_own and not is_met:
-                is_met = _is_left_to_heirs(project, home, title, name)
+    names = {name for name in names if f".{name}" in facts.text and not _ON_EVERY_OBJECT.fullmatch(name)}
+    for member in find(facts, "member", *(f".{name}" for name in names)) if names else ():
+        is_called = member.name in names and facts.text.startswith(("(", ".bind("), member.end)
+        if is_called and (receiver := member.owner) and receiver.kind == "name":
+            is_own = receiver.name == ("self" if family_of(field) == "python" else "this")
+            home, shape = (field, _this(receiver)) if is_own else _meaning(project, field, receiver)
+            yield from _call(project, field, member.start, member.name, home, shape, is_own)
+    for use in handler_uses(facts) if names and not scope_of(project, field).is_module else ():
+        if use.member in names:
+            yield from _call(project, field, use.at, use.member, *_global(project, field, use.name), False)
+
+
+def _call(
+    project: Project, field: str, at: int, name: str, home: str, shape: Value | None, is_own: bool
+) -> Iterator[MethodCall]:
+    if shape and (listed := _members(project, home, shape)):
+        members, is_sure = listed
+        owner = shape.name or (shape.parent.name if shape.parent else "")
+        is_met: bool | None = name in members
+        if not is_met and (
+            _may_be_added(project, field, home, name)
+            or (is_own and _is_left_to_heirs(project, home, owner, name))
+        ):
+            is_met = None
+        if is_own:
             # A framework may lend an object another `this`, and other classes may complete a mixin.
-            is_whole = (
-                shape.kind == "class"
-                and not re.search("Mixin|Base|Abstract", title)
-                and (receiver.name == "this" or "__init__" in listed[0])
-                if is_own and isinstance(receiver, Value)
-                else True
+            is_mixin = re.search("Mixin|Base|Abstract", owner) or (
+                family_of(home) == "python" and "__init__" not in members
             )
-            yield MethodCall(facts.line_at(at), title, home, name, is_met, listed[1] and is_whole)
+            is_sure = is_sure and shape.kind == "class" and not is_mixin
+        yield MethodCall(project.facts(field).line_at(at), owner, home, name, is_met, is_sure)
 
 
 def _this(receiver: Value) -> Value | None:
+    """The class or object around the closest function that has a `this` of its own, or takes `self`."""
     for outer in receiver.around:
         if outer.kind == "class":
             return outer
-        if outer.kind == "function":
-            holder = outer.parent.parent if outer.parent and outer.parent.kind == "entry" else outer.parent
+        if outer.kind == "function" and (holder := outer.parent):
             head = outer.text[: (outer.one("body") or outer).start - outer.start]
-            is_nested = holder is None or holder.kind not in ("class", "object")
-            if receiver.name == "self":
-                if any(one.name == "self" for one in outer.all("parameter")):
-                    return None if is_nested else holder
-            elif not head.rstrip("( \r\n{").endswith("=>") and "=>" not in head:
-                return None if is_nested else holder
+            if "self" in head if receiver.name == "self" else "=>" not in head:
+                holder = holder.parent or holder if holder.kind == "entry" else holder
+                return holder if holder.kind in ("class", "object") else None
     return None
 
 
-def _meaning(project: Project, field: str, name: Value | str, depth: int = 0) -> tuple[str, Value | None]:
-    """The class or object that a name stands for, or of which it holds an instance, and its file."""
-    value = name.resolved if isinstance(name, Value) else None
-    if value is None or (value.kind == "name" and not value.binders):
-        word = value.name if value else str(name)
-        homes = [
-            (one, found)
-            for one in scope_of(project, field).fields
-            if (found := declared(project.facts(one), word))
-        ]
-        field, value = homes[0] if len(homes) == 1 else (field, None)
-    if value is None or depth > _DEEPEST:
+def _global(project: Project, field: str, name: str, depth: int = 0) -> tuple[str, Value | None]:
+    found = [
+        (one, value)
+        for one in scope_of(project, field).fields
+        if (value := declared(project.facts(one), name))
+    ]
+    return _meaning(project, *found[0], depth + 1) if len(found) == 1 else (field, None)
+
+
+def _meaning(project: Project, field: str, value: Value, depth: int = 0) -> tuple[str, Value | None]:
+    """The class or object that a value stands for, or of which it is an instance, and its file."""
+    value = value.resolved
+    if value.kind == "class" or (value.kind == "object" and family_of(field) != "python"):
+        return field, value
+    if depth > _DEEPEST or value.kind not in ("name", "call"):
         return field, None
-    if value.kind == "name":
-        given = [
-            one.parent.value
-            for one in value.binders
-            if one.parent and one.parent.kind == "binding" and one.parent.role != "parameter"
-        ]
-        if (
-            len(given) == len(value.binders)
-            and len(made := [one for one in given if one and one.kind != "constant"]) == 1
-        ):
-            return _meaning(project, field, made[0], depth + 1)
-        for imported in (
-            imports_of(project.facts(field))
-            if len(value.binders) == 1 and value.binders[0].inside("import")
-            else ()
-        ):
-            for export, local in imported.bindings:
-                if local == value.name and (target := resolve(project, field, imported)).kind == "local":
-                    inner = (exports_of(project.facts(target.field)) or {}).get(export)
-                    return _meaning(project, target.field, inner, depth + 1) if inner else (field, None)
-    if value.kind == "call" and (callee := value.one("callee")) and callee.kind == "name":
-        return _meaning(project, field, callee, depth + 1)
-    is_shape = value.kind == "class" or (value.kind == "object" and family_of(field) != "python")
-    return field, value if is_shape else None
+    if value.kind == "call":
+        home, made_by = _meaning(project, field, value.one("callee") or value, depth + 1)
+        return home, made_by if made_by and made_by.kind == "class" else None
+    if not (binders := value.binders):
+        return _global(project, field, value.name, depth)
+    given = [
+        one.parent
+        for one in binders
+        if one.parent and one.parent.kind == "binding" and one.parent.role != "parameter"
+    ]
+    made = [one.value for one in given if one.value and one.value.kind != "constant"]
+    if len(given) == len(binders) and len(made) == 1:
+        return _meaning(project, field, made[0], depth + 1)
+    for imported in imports_of(value.facts) if len(binders) == 1 and binders[0].inside("import") else ():
+        for export, local in imported.bindings:
+            if local == value.name and (target := resolve(project, field, imported)).kind == "local":
+                inner = (exports_of(project.facts(target.field)) or {}).get(export)
+                return _global(project, target.field, inner, depth) if inner else (field, None)
+    return field, None
 
 
 def _members(project: Project, field: str, shape: Value, depth: int = 0) -> tuple[set[str], bool] | None:
     """With those of its bases, and whether that is all of them."""
     if shape.kind == "object":
-        return (
-            None
-            if SPREAD in shape.entries or "" in shape.entries or "__proto__" in shape.entries
-            else (set(shape.entries), True)
-        )
+        return None if shape.entries.keys() & {SPREAD, "", "__proto__"} else (set(shape.entries), True)
     body = shape.all("body")
-    members = {one.name or (one.parts[0].name if one.parts else "") for one in body}
-    members.update(
-        word
-        for one in body
-        if one.kind != "function" or one.name == "constructor"
-        for word in re.findall(r"[\w$]+", one.text.partition("{")[0])
+    # A field, an abstract method or a constructor's parameter may hold a function too.
+    others = (
+        one.text.partition("{")[0] for one in body if one.kind != "function" or one.name == "constructor"
     )
+    members = {*(one.name for one in body), *re.findall(r"[\w$]+", " ".join(others))}
     heading = shape.text[: body[0].start - shape.start] if body else shape.text
-    bases = [
-        *shape.arguments,
-        *(name for one in shape.parts if one.text.startswith("extends") for name in _bases(one)),
-    ]
+    bases = [*shape.arguments, *(_base(one) for one in shape.parts if one.text.startswith("extends "))]
     if "metaclass" in heading or depth > _DEEPEST or f"interface {shape.name}" in project.text(field):
         return None
     is_whole = not shape.all("decorator")
@@ -204,20 +170,18 @@ def _members(project: Project, field: str, shape: Value, depth: int = 0) -> tupl
     return members, is_whole
 
 
-def _bases(heritage: Value) -> list[Value]:
+def _base(heritage: Value) -> Value:
     """TypeScript's grammar has one level more than JavaScript's."""
-    first = heritage.parts[0]
-    return first.parts[:1] if first.text.startswith("extends") else [first]
+    return _base(heritage.parts[0]) if heritage.parts and heritage.text.startswith("extends ") else heritage
 
 
-def _may_be_added(project: Project, fields: tuple[str, str], name: str) -> bool:
+def _may_be_added(project: Project, field: str, home: str, name: str) -> bool:
     """A method that is assigned, named in a string, or tested before it is called, may come and go."""
     other_use = re.compile(rf"""\.{re.escape(name)}(?![\w$(]|\.bind\()|["']{re.escape(name)}["']""")
-    near = {one for field in fields for one in scope_of(project, field).fields}
-    assigned = f".{name} = "
-    return any(
-        other_use.search(code := project.facts(one).code) or _MAKES_MEMBERS.search(code) for one in near
-    ) or any(assigned in project.text(one) for one in project.in_family(family_of(fields[1])))
+    near = {*scope_of(project, field).fields, *scope_of(project, home).fields}
+    if any(other_use.search(code := project.facts(one).code) or _MAKES_MEMBERS.search(code) for one in near):
+        return True
+    return any(f".{name} = " in project.text(one) for one in project.in_family(family_of(home)))
 
 
 def _is_left_to_heirs(project: Project, home: str, owner: str, name: str) -> bool:

@@ -36,9 +36,12 @@ _AUTO_IMPORTERS = re.compile(
     r'"(?:nuxt3?|unplugin-auto-import|unimport|wxt|nitro(?:pack)?|meteor[\w-]*|babel-plugin-auto-import)"'
 )
 _GIVEN_TO_ALL = re.compile(
-    r"""(?:window|global(?:This)?|self)(?: as [^\n]{1,80}?\))?\.([\w$]++)\s*+(?:\?\?|\|\|)?=[^=]"""
-    r"""|(?:declare (?:function|const|let|var|class) |(?:id|name)=\\?["']|stubGlobal\(["'])([\w$]++)"""
+    r"""(?:(?:window|global(?:This)?|self)(?: as [^\n]{1,80}?\))?\.(?=[\w$]++\s*+(?:\?\?|\|\|)?=[^=])"""
+    r"""|declare (?:function|const|let|var|class) |stubGlobal\(["'])([\w$]++)"""
 )
+_DECLARED = re.compile(r"(?:function|const|let|var|class|namespace) ([\w$]++)")
+_NAMED_ELEMENT = re.compile(r"""\b(?:id|name)=\\?["']?([\w$]++)""")
+_MODULE_SYNTAX = re.compile(r"(?m)^(?:import|export)\b|require\(")
 
 
 class Scope(NamedTuple):
@@ -61,17 +64,15 @@ def _scope(project: Project, field: str) -> Scope:
     if family == "page" or (field == "js" and "html" in project):
         return project.derived(_page_scope, "html" if field == "js" else field)
     if not _is_classic(project, field):
-        is_open = _RUN_BY_A_TOOL.search(field) or project.derived(_imports_by_itself)
-        return Scope((field,), bool(is_open), is_module=True)
+        is_open = bool(_RUN_BY_A_TOOL.search(field)) or project.derived(_imports_by_itself)
+        return Scope((field,), is_open, is_module=True)
     if pages := [scope for scope in project.derived(_page_scopes) if field in scope.fields]:
         fields = {member for scope in pages for member in scope.fields}
         return Scope(tuple(sorted(fields)), any(scope.is_open for scope in pages))
     # No page loads it, so who runs it, and beside what, is not known.
     is_alone = field == "js" or all(name.endswith((".js", ".jsx", ".css", ".md")) for name in project.fields)
-    is_open = not is_alone or _RUN_BY_A_TOOL.search(field) or _makes_globals(facts)
-    return Scope(
-        tuple(one for one in project.in_family("script") if _is_classic(project, one)), bool(is_open)
-    )
+    is_open = not is_alone or bool(_RUN_BY_A_TOOL.search(field)) or _makes_globals(facts)
+    return Scope(tuple(one for one in project.in_family("script") if _is_classic(project, one)), is_open)
 
 
 def _is_classic(project: Project, field: str) -> bool:
@@ -80,9 +81,9 @@ def _is_classic(project: Project, field: str) -> bool:
 
 
 def _imports_by_itself(project: Project) -> bool:
-    is_configured = project.named("nuxt.config.ts", "nuxt.config.js")
-    return bool(is_configured) or any(
-        _AUTO_IMPORTERS.search(project.text(one)) for one in project.named("package.json")
+    manifests = (project.text(one) for one in project.named("package.json"))
+    return any(map(_AUTO_IMPORTERS.search, manifests)) or bool(
+        project.named("nuxt.config.ts", "nuxt.config.js")
     )
 
 
@@ -97,34 +98,24 @@ def _page_scope(project: Project, page: str) -> Scope:
         page != "html" and len(project.fields) > 1 and not re.search(r"(?i)<(?:html|body|!doctype)", text)
     )
     is_open = is_fragment or bool(_SERVER_TEMPLATE.search(text))
-    for imported in project.summary(imports_of, page):
+    for imported in (one for one in project.summary(imports_of, page) if one.kind != "style"):
         target = resolve(project, page, imported)
-        if (
-            imported.kind != "style"
-            and target.kind == "local"
-            and isinstance(project.fields[target.field], str)
-        ):
+        if target.kind == "local" and isinstance(project.fields[target.field], str):
             fields.append(target.field)
-        elif (
-            imported.kind != "style" and not imported.bindings and not _KNOWN_SCRIPTS.search(imported.source)
-        ):
+        elif not imported.bindings and not _KNOWN_SCRIPTS.search(imported.source):
             # The html field may name the js field as a file.
             is_open = is_open or page != "html" or "/" in imported.source.removeprefix("./")
-    return Scope(
-        tuple(dict.fromkeys(fields)), is_open or any(project.summary(_makes_globals, one) for one in fields)
-    )
+    is_open = is_open or any(project.summary(_makes_globals, one) for one in fields)
+    return Scope(tuple(dict.fromkeys(fields)), is_open)
 
 
 def loads_unread_code(project: Project) -> bool:
     """Whether a module may meet globals that no file declares."""
-    pages = (
-        project.derived(_page_scope, page)
-        for page in project.in_family("page")
-        if "<script" in project.text(page)
-    )
-    return any(page.is_open for page in pages) or any(
-        project.summary(_makes_globals, field) for field in project.in_family("script", "component")
-    )
+    if any(
+        page.is_open and "<script" in project.text(page.fields[0]) for page in project.derived(_page_scopes)
+    ):
+        return True
+    return any(project.summary(_makes_globals, field) for field in project.in_family("script", "component"))
 
 
 def _makes_globals(facts: Facts) -> bool:
@@ -133,44 +124,31 @@ def _makes_globals(facts: Facts) -> bool:
 
 def is_global(project: Project, name: str, scope: Scope) -> bool:
     """Whether any file may make this name a global: by a declaration, on `window`, as an id, or through a bundler."""
-    reaches_all = scope.is_module or not all(
-        _is_classic(project, one) for one in scope.fields if family_of(one) == "script"
+    has_modules = scope.is_module or any(
+        project.summary(is_module, one) for one in scope.fields if family_of(one) == "script"
     )
-    fields = project.in_family("script", "page", "component") if reaches_all else scope.fields
+    fields = project.in_family("script", "page", "component") if has_modules else scope.fields
     if any(name in project.summary(_given_to_all, field) for field in fields):
         return True
     if not scope.is_module:  # A string may hold a whole page, with a script of its own.
-        written = re.compile(rf"(?s)<script[^>]*>(?:(?!</script).)*?function {re.escape(name)}\b")
-        texts = (
-            project.facts(field).text_in(span) for field in fields for span in project.facts(field).strings
-        )
-        return any("<script" in text and written.search(text) for text in texts)
-    shared = (field for field in fields if family_of(field) != "component")
-    return any(name in project.summary(_shared_bindings, field) for field in shared) or any(
-        re.search(
-            rf"(?<![\w$]){re.escape(name)}['\"]?\s*:|import {re.escape(name)} from [^\n]*['\"`]\s*['\"`]",
-            project.text(field),
-        )
-        for field in fields
-        if is_config(field)
+        texts = (facts.text_in(span) for facts in map(project.facts, scope.fields) for span in facts.strings)
+        return any(f"function {name}" in text.partition("<script")[2] for text in texts)
+    injected = re.compile(rf"(?<![\w$]){re.escape(name)}['\"]?\s*:|jsxInject.*{re.escape(name)}")
+    return any(
+        injected.search(project.text(one))
+        if is_config(one)
+        else name in project.summary(_shared_bindings, one)
+        for one in fields
     )
 
 
 def _given_to_all(facts: Facts) -> frozenset[str]:
-    is_page = facts.language and facts.language.family == "page"
-    declared = re.findall(
-        r"(?:function|const|let|var|class|namespace) ([\w$]++)", facts.text.partition("declare global")[2]
-    )
-    found = _GIVEN_TO_ALL.finditer(facts.text)
-    return frozenset(
-        [*declared, *(one[1] or one[2] for one in found if is_page or not one[0].startswith(("id", "name")))]
-    )
+    names = _DECLARED.findall(facts.text.partition("declare global")[2]) + _GIVEN_TO_ALL.findall(facts.text)
+    has_markup = (facts.language and facts.language.family == "page") or "innerHTML" in facts.text
+    return frozenset(names + (_NAMED_ELEMENT.findall(facts.text) if has_markup else []))
 
 
 def _shared_bindings(facts: Facts) -> frozenset[str]:
-    is_page = facts.language and facts.language.family == "page"
-    return frozenset(
-        bindings_of(facts)
-        if is_page or not re.search(r"(?m)^(?:import|export)\b|require\(", facts.text)
-        else ()
-    )
+    family = facts.language and facts.language.family
+    is_shared = family == "page" or (family == "script" and not _MODULE_SYNTAX.search(facts.text))
+    return frozenset(bindings_of(facts) if is_shared else ())
