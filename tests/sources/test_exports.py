@@ -171,6 +171,12 @@ def test_a_backslash_that_belongs_to_the_code_stays(saved, form, code):
     assert [event.fields for event in read(saved(text))] == [{"js": code}] * 2
 
 
+def test_copied_text_is_known_below_a_title_and_a_quoted_table_is_not_taken_for_it(saved):
+    assert read(saved("Edits\n \napp\tid\tat\tjs\na\t1\t0\ta();\\nb();\n"))[0].fields == {"js": "a();\nb();"}
+    row = {"app": "a", "id": 1, "at": 0, "js": 'say("a;\\n")'}
+    assert read(saved(table([row], delimiter="\t")))[0].fields == {"js": row["js"]}
+
+
 def test_a_copy_reads_alike_wherever_its_buffer_ends(saved, monkeypatch):
     rows = [record(1, 'é("\\\\");\n')]
     path = saved(json.dumps(rows[0], ensure_ascii=False).replace("\\", "\\\\"))

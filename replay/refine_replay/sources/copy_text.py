@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import dropwhile
 
 _ESCAPE = re.compile(r"\\(.)")
 _ESCAPED = {"b": "\b", "f": "\f", "n": "\n", "r": "\r", "t": "\t", "v": "\v", "0": "\0"}
+_QUOTED_CELL = re.compile(rb'\t"(?:\{|[^"\t\n]*+"")')
 _NULL = re.compile(rb"\t\\N[\t\r\n]")
 _NOT_WRITTEN_BY_COPY = re.compile(rb"\\[^bfnrtvN0]")
 # A line break where code has one. A \n that a program's own string holds seldom stands there.
@@ -18,11 +20,11 @@ def is_copied_table(head: bytes) -> bool:
     single = head.replace(b"\\\\", b"")
     if _NULL.search(head):
         return b'\t"{' not in head
-    tabs = {line.count(b"\t") for line in head.splitlines()[:-1] if line}
+    lines = [line for line in head.splitlines() if line.strip()]
+    *tabs, _ = [line.count(b"\t") for line in dropwhile(lambda line: line.count(b"\t") < 2, lines)] or [0]
     return (
-        len(tabs) == 1
-        and tabs != {0}
-        and b'\t"{' not in head
+        len(set(tabs)) == 1  # Below any title, each row is one line. The last may be cut.
+        and not _QUOTED_CELL.search(head)
         and not (_NOT_WRITTEN_BY_COPY.search(single) or _SINGLE_ESCAPE_IN_JSON.search(single))
         and bool(_LINE_BREAK.search(head))
     )

@@ -46,7 +46,7 @@ def line_rows(stream: io.BufferedReader) -> Iterator[Row]:
 
 def _record_in(line: bytes) -> object:
     """The record, or the error that says why there is none."""
-    with suppress(ValueError, RecursionError):
+    with suppress(msgspec.DecodeError, ValueError, RecursionError):
         return msgspec.json.decode(line)
     # msgspec is three times as fast, but refuses what real exports hold: NaN, half of a surrogate pair,
     # and the byte-order mark at each joint of files that were joined with `cat`.
