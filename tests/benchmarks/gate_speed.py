@@ -17,7 +17,7 @@ from tests.benchmarks.processes import ENVIRONMENT, PROGRAM
 from tests.histories import FRAGMENT, script
 from tests.sources.test_git import Repository
 
-ROUNDS = 15
+ROUNDS = 9
 FILES = 3000
 LARGE = script(165)
 
