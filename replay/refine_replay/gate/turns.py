@@ -47,7 +47,8 @@ def note_state(session: str, folder: str) -> None:
                 f"{tree.top} has more than {limits.UNSTAGED_FILES:,} files that git neither tracks nor"
                 " ignores, which is the limit"
             )
-        note = {"top": tree.top, "listing": listing, "held": {path: version[path] for path in unstaged}}
+        staged = {path: place for path, place in listing.items() if place != ON_DISK}
+        note = {"top": tree.top, "listing": staged, "held": {path: version[path] for path in unstaged}}
     for place in (home.parent.parent, home.parent, home):
         place.mkdir(mode=0o700, parents=True, exist_ok=True)
     (home / "draft").write_text(json.dumps(note))

@@ -3,7 +3,7 @@
 import os
 import subprocess
 from collections.abc import Mapping
-from functools import cache
+from itertools import count
 from typing import Any, Self, TypeAlias
 
 from refine_replay import limits
@@ -31,7 +31,7 @@ class Versions:
         self._places: list[tuple[str, str]] = []
         self._values: dict[int, Any] = {}
         self._reader: subprocess.Popen[bytes] | None = None
-        self._is_left_out = cache(is_left_out)
+        self._first: tuple[Listing, dict[str, int]] | None = None
 
     def __enter__(self) -> Self:
         return self
@@ -66,16 +66,20 @@ class Versions:
         self, listing: Listing, *, held: Mapping[str, Any] | None = None, like: StoredFields | None = None
     ) -> StoredFields:
         """`held` has values that were read earlier. A file on disk that equals the one in `like` is unchanged."""
-        refs = {
-            path: self._key(path, place)
-            for path, place in listing.items()
-            if not self._is_left_out(path[: path.rfind("/") + 1])
-        }
+        if self._first is None:
+            self._places = list(listing.items())
+            self._first = listing, _without_dependencies(dict(zip(listing, count(), strict=False)))
+        # Versions are nearly alike, so each is made from the first.
+        first, refs = self._first[0], self._first[1].copy()
+        for path, _ in first.items() - listing.items():
+            refs.pop(path, None)
+        differing = sorted(listing.items() - first.items())
+        refs |= _without_dependencies({path: self._key(path, place) for path, place in differing})
         for path, value in (held or {}).items():
             refs[path] = self._key(path, _HELD)
             self._values[refs[path]] = value
-        for path in like or ():
-            if like and listing.get(path) == ON_DISK and like[path] == self._load(refs[path]):
+        for path, place in differing:
+            if place == ON_DISK and like and path in like and like[path] == self._load(refs[path]):
                 refs[path] = like.refs[path]
         return StoredFields(refs, self._load)
 
@@ -109,3 +113,11 @@ class Versions:
         for left in range(int(size) + 1, 0, -limits.MEBIBYTE):
             reader.stdout.read(min(left, limits.MEBIBYTE))
         return omitted(TOO_LARGE, blob)
+
+
+def _without_dependencies(refs: dict[str, int]) -> dict[str, int]:
+    folders = {path.rpartition("/")[0] for path in refs}
+    left_out = {folder for folder in folders if is_left_out(f"{folder}/")}
+    return (
+        {path: refs[path] for path in refs if path.rpartition("/")[0] not in left_out} if left_out else refs
+    )
