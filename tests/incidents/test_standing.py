@@ -56,7 +56,9 @@ def test_a_live_fault_is_told_in_plain_words(cli, tmp_path):
     path = written(tmp_path, history(GOOD, asking("Tidy the menu", DEAD_LINK)))
     [found] = cli("triage", path, "--json").json
     assert (found["state"], found["standing"]) == ("damaged", "breaks")
-    assert "/basket" in found["today"]
+    assert (
+        found["today"] == "the Basket link in src/main.jsx goes to /basket, which has had no route since v2"
+    )
     assert found["today"] in cli("triage", path).out.splitlines()[0]
 
 
@@ -164,6 +166,11 @@ def test_with_no_known_entry_point_a_loss_is_missing(standings):
     before, after = (
         {"fields": {"lib/orders.js": code, "lib/money.js": MONEY}} for code in (used(script()), FRAGMENT)
     )
+    assert standings(before, after) == {"v2": "missing"}
+
+
+def test_a_gutted_field_that_is_no_code_is_not_back_for_being_there(standings):
+    before, after = ({"fields": app(notes=text)} for text in (script(), "To be written"))
     assert standings(before, after) == {"v2": "missing"}
 
 

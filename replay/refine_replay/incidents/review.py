@@ -21,7 +21,7 @@ from refine_replay.store.upkeep.task import Task
 from refine_replay.store.verdicts import Span
 
 # Raise it with any change to how flags or incidents are found: snapshots are then reviewed again.
-_REVISION = 4
+_REVISION = 5
 
 _Found: TypeAlias = list[tuple[Incident, list[Flag]]]
 

@@ -6,7 +6,9 @@ from difflib import SequenceMatcher
 from itertools import product
 from typing import NamedTuple
 
-from refine_replay.checks import rules
+from refine_replay.checks.catalogue import edit_faults
+from refine_replay.checks.edit import Edit
+from refine_replay.checks.faults import Fault
 from refine_replay.incidents.standing.damage import Damage
 from refine_replay.incidents.standing.today import Today
 from refine_replay.model.fields import StoredFields, changed_fields
@@ -28,39 +30,40 @@ class _Placed(NamedTuple):
         return self.fault.field, self.code
 
 
-def blame(today: Today, live: Sequence[Damage], undone: Sequence[Damage]) -> dict[int, list[Finding]]:
+def blame(today: Today, live: Sequence[Damage], undone: Sequence[Damage]) -> dict[int, list[Fault]]:
     """Each guilty event with its live faults. Both lists are newest first.
 
     A restore does not always bring back all that it names, so an undone edit answers for what no live one does.
     """
     by_live, by_undone = (
-        [(suspect, _placed(suspect.output, suspect.blockers)) for suspect in suspects if suspect.blockers]
+        [(suspect, _brought_by(suspect)) for suspect in suspects if suspect.blockers]
         for suspects in (live, undone)
     )
-    guilty: dict[int, list[Finding]] = defaultdict(list)
+    guilty: dict[int, list[Fault]] = defaultdict(list)
     explained: set[tuple[str, str]] = set()
-    for fault in _placed(today.project, today.faults) if by_live or by_undone else ():
+    for fault in today.faults if by_live or by_undone else ():
+        placed = _placed(today.project, fault.as_finding())
         culprits = (
             suspect
             for suspects, is_same in product((by_live, by_undone), _LIKENESSES)
             for suspect, blockers in suspects
-            if any(is_same(old, fault) for old in blockers)
+            if any(is_same(old, placed) for old in blockers)
         )
         if culprit := next(culprits, None):
-            guilty[culprit.event].append(fault.fault)
-            explained.add(fault.place)
+            guilty[culprit.event].append(fault)
+            explained.add(placed.place)
     for suspect, blockers in by_live:
         unexplained = [old for old in blockers if old.place not in explained]
-        for fault in list(_seen_only_beside_the_parent(today, suspect, unexplained)):
-            guilty[suspect.event].append(fault.fault)
-            explained.add(fault.place)
+        for fault in _seen_only_beside_the_parent(today, suspect, unexplained):
+            guilty[suspect.event].append(fault)
+            explained.add(_placed(today.project, fault.as_finding()).place)
     return guilty
 
 
-def _seen_only_beside_the_parent(today: Today, suspect: Damage, blockers: list[_Placed]) -> Iterator[_Placed]:
+def _seen_only_beside_the_parent(today: Today, suspect: Damage, blockers: list[_Placed]) -> Iterator[Fault]:
     """A name that was defined before is surely the app's own, which no version alone can show.
 
-    So the newest version is judged as an edit of itself with the suspect's fields as they were before.
+    So the newest version is checked as an edit of itself with the suspect's fields as they were before.
     """
     project = today.project
     standing = [
@@ -75,18 +78,20 @@ def _seen_only_beside_the_parent(today: Today, suspect: Damage, blockers: list[_
     touched = set(changed_fields(parent, suspect.output.fields))
     refs = {name: ref for name, ref in project.fields.refs.items() if name not in touched}
     refs |= {name: parent.refs[name] for name in touched if name in parent}
-    again = rules.judge(StoredFields(refs, project.fields.load), project.fields, "substance")
-    for fault in _placed(project, [found for found in again.new_blockers if not found.in_parent]):
-        if any(_same_place(old, fault) and old.fault.message == fault.fault.message for old in standing):
+    for fault in dict.fromkeys(edit_faults(Edit(StoredFields(refs, project.fields.load), project.fields))):
+        new = _placed(project, fault.as_finding())
+        if fault.is_new_blocker and any(_same_place(old, new) for old in standing):
             yield fault
 
 
-def _placed(project: Project, faults: Sequence[Finding]) -> list[_Placed]:
-    return [_Placed(fault, _line_of(project, fault)) for fault in faults]
+def _brought_by(suspect: Damage) -> list[_Placed]:
+    output = suspect.output
+    return [_placed(output, blocker) for blocker in suspect.blockers]
 
 
-def _line_of(project: Project, fault: Finding) -> str:
-    return "".join(project.text(fault.field).split("\n", fault.line)[fault.line - 1 : fault.line]).strip()
+def _placed(project: Project, fault: Finding) -> _Placed:
+    lines = project.text(fault.field).split("\n", fault.line)
+    return _Placed(fault, "".join(lines[fault.line - 1 : fault.line]).strip())
 
 
 def _same_place(old: _Placed, new: _Placed) -> bool:

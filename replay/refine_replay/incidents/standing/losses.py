@@ -134,10 +134,9 @@ class Loss:
 
     @property
     def is_of_note(self) -> bool:
-        """A field that is no code and no file, such as `design_spec`."""
-        return (
-            self.field not in CORE_FIELDS and not {".", "/"} & set(self.field) and not self._before.language
-        )
+        """A whole field that is no code and no file was dropped, such as `design_spec`."""
+        is_code_or_file = self._before.language or {".", "/"} & set(self.field)
+        return not is_code_or_file and self._output.fields.get(self.field) is None
 
     def _was_part_of(self, today: Today) -> bool:
         """Whether a file that the edit deleted was an entry point, or loaded by a file that is still in use."""

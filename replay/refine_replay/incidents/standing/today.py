@@ -2,9 +2,9 @@
 
 from functools import cached_property
 
-from refine_replay.checks.judge import version_findings
+from refine_replay.checks.catalogue import version_faults
+from refine_replay.checks.faults import Fault
 from refine_replay.model.fields import Fields
-from refine_replay.model.verdicts import Finding
 from refine_replay.syntax.project import Project
 from refine_replay.syntax.reach import Reach
 
@@ -24,9 +24,9 @@ class Today:
         return Reach(self.project)
 
     @cached_property
-    def faults(self) -> list[Finding]:
+    def faults(self) -> list[Fault]:
         """The live faults: the blockers in files that are in use."""
-        found = version_findings(self.project.fields)
+        found = dict.fromkeys(version_faults(self.project))
         return [fault for fault in found if fault.severity == "blocker" and self.holds(fault.field)]
 
     def holds(self, field: str) -> bool:

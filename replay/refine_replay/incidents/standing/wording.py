@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from textwrap import dedent
 
+from refine_replay.checks.faults import Fault
 from refine_replay.incidents.standing.damage import Damage
 from refine_replay.incidents.standing.losses import Fate, Loss
+from refine_replay.incidents.standing.symptoms import gravity, symptom
 from refine_replay.incidents.summaries import short_path
-from refine_replay.model.verdicts import Finding
 from refine_replay.syntax.project import Project
 from refine_replay.wording import listed, percent, plural
 
@@ -23,13 +24,11 @@ _LINES_SHOWN = 6
 _WIDEST_LINE = 200
 
 
-def of_faults(project: Project, faults: Sequence[Finding], culprit: str) -> tuple[str, str]:
+def of_faults(project: Project, faults: Sequence[Fault], culprit: str) -> tuple[str, str]:
     """The sentence and the preview."""
-    first = faults[0]
+    first = min(faults, key=lambda fault: (gravity(fault), fault.field, fault.line))
     more = f" (+{plural(len(faults) - 1, 'more fault')})" if len(faults) > 1 else ""
-    return f"{short_path(first.field)}:{first.line} since {culprit}: {first.message}{more}", _excerpt(
-        project, first.field, first.line, 1
-    )
+    return symptom(first, culprit) + more, _excerpt(project, first.field, first.line, 1)
 
 
 def of_fate(field: str, fate: Fate) -> str:
