@@ -57,8 +57,6 @@ def told_commits(
 
 
 def with_attempts(stored: Event, told: Event) -> Event:
-    if stored.kind not in ("refine", "generate"):
-        return stored
     extra = {"message": stored.request, **stored.extra, "agent": "aider"}
     request = told.request or stored.request
     return replace(stored, model=told.model, request=request, attempts=told.attempts, extra=extra)
