@@ -90,3 +90,7 @@ MOST_ADDRESS_STEPS = 64
 MOST_MOUNTS = 32
 # A submit handler that does nothing is short, so an edit that made it so lies within this many characters.
 IDLE_HANDLER_REACH = 300
+# A designed page was rewritten whole if under this share of its lines is left. On a page of under ten lines, an
+# ordinary change does that too.
+REWRITTEN_PAGE = 0.3
+FEWEST_DESIGNED_LINES = 10

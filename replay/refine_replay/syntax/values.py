@@ -72,6 +72,10 @@ class Value:
         return self.facts.text.rfind("{#", 0, self.start) > self.facts.text.rfind("#}", 0, self.start)
 
     @property
+    def is_assigned(self) -> bool:
+        return self.role == "target" and self.parent is not None and self.parent.kind == "binding"
+
+    @property
     def has_error(self) -> bool:
         return self._node.has_error
 

@@ -153,7 +153,7 @@ def _member_uses(facts: Facts) -> list[tuple[str, str, int]]:
         owner = use.owner if use.kind in ("member", "index") else None
         member = (use.name if use.kind == "member" else use.parts[-1].string) if owner else None
         if owner and member and owner.name[:1].isupper() and member not in _INHERITED and member[0] != "_":
-            if use.role == "target" and use.parent and use.parent.kind == "binding":
+            if use.is_assigned:
                 assigned.add(member)
             elif owner.kind == "member" or (
                 len(owner.binders) == 1 and owner.binders[0].inside("function") is None

@@ -3,8 +3,10 @@
 from refine_replay.checks.edit import Edit
 from refine_replay.checks.faults import Fault
 from refine_replay.checks.lint import (
+    contract,
     declarations,
     dependency_pairs,
+    design,
     dockerfile,
     endpoints,
     form_requests,
@@ -14,23 +16,25 @@ from refine_replay.checks.lint import (
     jsx_runtime,
     packages,
     routes,
+    schema_uses,
     stubs,
+    table_settings,
 )  # fmt: skip
 from refine_replay.syntax.project import Project
 
-_MODULES = (
+_FILE_BY_FILE = (
     declarations, dependency_pairs, dockerfile, endpoints, form_requests, form_submits, form_types, framework,
-    jsx_runtime, packages, routes, stubs,
+    jsx_runtime, packages, routes, schema_uses, stubs,
 )  # fmt: skip
-CHECKS = [check for module in _MODULES for check in module.CHECKS]
+CHECKS = [check for module in _FILE_BY_FILE for check in module.CHECKS]
 
 
 def in_version(project: Project) -> list[Fault]:
-    """File by file, so that a file's tree is still at hand for the next check."""
-    return [
-        fault for field in sorted(project.fields) for check in CHECKS for fault in check.run(project, field)
-    ]
+    """A file gets all its checks in a row, while its tree is still at hand."""
+    found = [one for field in sorted(project.fields) for check in CHECKS for one in check.run(project, field)]
+    return found + contract.contract_faults(project)
 
 
 def in_edit(edit: Edit) -> list[Fault]:
-    return [fault for check in CHECKS for fault in check.in_edit(edit)]
+    found = [fault for check in CHECKS for fault in check.in_edit(edit)]
+    return [*found, *contract.in_edit(edit), *table_settings.in_edit(edit), *design.in_edit(edit)]

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from refine_replay.checks.lint.app.origins import origin_of
 from refine_replay.checks.lint.watching import Watch, is_app_code
 from refine_replay.syntax.facts import Facts
 from refine_replay.syntax.project import Project
@@ -33,8 +34,8 @@ class Member(NamedTuple):
     type: str
     line: int
     is_required: bool = False
-    is_key: bool = False
     is_assigned: bool = False
+    is_method: bool = False
 
 
 class Schema(NamedTuple):
@@ -60,6 +61,12 @@ def schemas_of(project: Project) -> list[Schema]:
     ]
 
 
+def schema_named(project: Project, field: str, name: str) -> Schema | None:
+    """The one that a file declares or imports under this name."""
+    home, name = origin_of(project, field, name) or (field, name)
+    return project.summary(read_schemas, home).get(name) if home in project else None
+
+
 def type_of(annotation: Value | None) -> str:
     """Of `int`, `Optional[int]`, `int | None`, `Mapped[int]`, `String(20)` or `z.coerce.number().min(1)`."""
     names = [] if annotation is None else annotation.words.split()
@@ -83,7 +90,13 @@ def read_schemas(facts: Facts) -> dict[str, Schema]:
             members = {name: member for base in bases for name, member in base.members.items()} | dict(
                 _members(owner)
             )
-            is_open = any(base.is_open for base in bases) or not set(others) <= {*_BASES, "Base", "Model"}
+            is_open = any(base.is_open for base in bases) or not set(others) <= {
+                *_BASES,
+                *("Base", "Model") * is_table,
+            }
+            is_open |= (
+                any(line.kind in ("choice", "try", "other") for line in owner.all("body")) or owner.has_error
+            )
             is_open |= any(owner.find(None, '"allow"', "'allow'", ".allow", "__getattr__", "def __init__"))
             found[owner.name] = Schema(owner.name, members, is_table, is_open)
     for call in calls(facts, "object") if "z.object(" in facts.text else ():
@@ -103,7 +116,7 @@ def read_schemas(facts: Facts) -> dict[str, Schema]:
 def _members(owner: Value) -> Iterator[tuple[str, Member]]:
     for line in owner.all("body"):
         if line.kind in ("function", "class"):
-            yield line.name, Member("", line.line)
+            yield line.name, Member("", line.line, is_method=True)
         elif line.kind == "binding":
             call = line.value if line.value and line.value.kind == "call" else None
             options = call.entries if call else {}
@@ -122,5 +135,5 @@ def _members(owner: Value) -> Iterator[tuple[str, Member]]:
             )
             yield (
                 line.name,
-                Member(kind, line.line, is_required, is_key, is_counted or (is_key and has_default)),
+                Member(kind, line.line, is_required, is_counted or (is_key and has_default)),
             )

@@ -1,0 +1,125 @@
+"""Declarations: code that uses a field that its schema lacks, and a CHECK constraint that SQLite refuses."""
+
+from collections.abc import Iterator
+
+from refine_replay.checks.faults import Fault
+from refine_replay.checks.lint.app.schemas import SCHEMAS, read_schemas, schema_named, schemas_of
+from refine_replay.checks.lint.watching import FileCheck, Watch, is_app_code
+from refine_replay.syntax.facts import Facts
+from refine_replay.syntax.modules import imports_of
+from refine_replay.syntax.project import Project
+from refine_replay.syntax.sql import refusal_of_check, refusal_of_script
+from refine_replay.syntax.values import Value, calls, find
+
+_GIVEN_BY_A_BASE = ("_", "model_", "query", "metadata", "registry", "Config", "schema", "dict", "json")
+
+
+class NoSuchField(Fault, frozen=True, kw_only=True):
+    check = "declarations"
+    schema: str
+    name: str
+
+    def sentence(self) -> str:
+        return (
+            f"{self.schema} has no field {self.name}. Use the fields that it has now, or put that one back."
+        )
+
+
+class RefusedConstraint(Fault, frozen=True, kw_only=True):
+    check = "declarations"
+    reason: str
+
+    def sentence(self) -> str:
+        return f"SQLite refuses this CHECK constraint ({self.reason}). Rewrite it, or check the rule in code."
+
+
+def _missing_fields(project: Project, field: str) -> Iterator[Fault]:
+    for owner, name, line, needs_table in project.summary(_field_uses, field):
+        schema = project.derived(schema_named, field, owner)
+        is_missing = schema and not schema.is_open and name not in schema.members
+        if (
+            schema
+            and is_missing
+            and (not project.derived(_tables_share_fields) if schema.is_table else not needs_table)
+        ):
+            yield NoSuchField(field=field, line=line, schema=schema.name, name=name)
+
+
+def _tables_share_fields(project: Project) -> bool:
+    """A base class with columns, or another table's `backref`, gives a table fields that it does not list."""
+    return any(
+        one.name == "Base" or "backref" in project.text(one.field) for one in project.derived(schemas_of)
+    )
+
+
+def _field_uses(facts: Facts) -> list[tuple[str, str, int, bool]]:
+    """Those on a parameter with that type and, which is certain only for a table, on the class or in a call of it."""
+    names = {
+        *read_schemas(facts),
+        *(local for one in imports_of(facts) for _, local in one.bindings if local),
+    }
+    found = []
+    for owner in find(facts, None, *names) if names else ():
+        holder = owner.parent
+        if not (holder and owner.kind in ("name", "member") and owner.name[:1].isupper() and owner.dotted):
+            continue
+        if owner.role == "type" and holder.role == "parameter" and (function := holder.parent):
+            uses = (
+                one
+                for one in function.find("name", holder.name)
+                if one.name == holder.name and len(one.binders) == 1
+            )
+            found += [(owner.dotted, name, line, False) for use in uses for name, line in _read_from(use)]
+        found += [(owner.dotted, name, line, True) for name, line in _read_from(owner)]
+        if owner.role == "callee":
+            found += [(owner.dotted, one.name, one.line, True) for one in holder.parts if one.kind == "entry"]
+    return (
+        [] if "hasattr(" in facts.text else [use for use in found if not use[1].startswith(_GIVEN_BY_A_BASE)]
+    )
+
+
+def _read_from(owner: Value) -> list[tuple[str, int]]:
+    member = owner.parent if owner.role == "owner" else None
+    is_read = member and member.kind == "member" and member.role != "callee" and not member.is_assigned
+    return [(member.name, member.line)] if member and is_read else []
+
+
+def _refused_constraints(project: Project, field: str) -> Iterator[Fault]:
+    for line, reason in project.summary(_refusals, field):
+        code = [project.text(one) for one in project.in_family("python", "script") if is_app_code(one)]
+        is_defined = "no such function" in reason and any(
+            "create_function" in text or ".function(" in text for text in code
+        )
+        if any("sqlite" in text for text in code) and not is_defined:
+            may_use_another = any(name in text for text in code for name in ("postgres", "mysql"))
+            yield RefusedConstraint(
+                field=field, line=line, severity="warning" if may_use_another else "blocker", reason=reason
+            )
+
+
+def _refusals(facts: Facts) -> list[tuple[int, str]]:
+    found = [
+        (text.line, refusal_of_script(text.string or "")) for text in find(facts, "string", *_CHECKS[1:])
+    ]
+    for call in calls(facts, _CHECKS[0]):
+        rule, table = call.argument(0, "sqltext"), call.inside("class") or call.inside("call")
+        rule = rule.argument(0) if rule and rule.name == "text" else rule
+        if rule and table and rule.string:
+            # A base class or a mixin may add any column that the rule names.
+            is_whole = table.kind == "class" and [base.name for base in table.arguments] in (
+                ["Base"],
+                ["Model"],
+            )
+            named = [one.name for one in table.find() if one.kind in ("binding", "string")]
+            words = "".join(
+                letter if letter.isalnum() or letter == "_" else " " for letter in rule.string
+            ).split()
+            found.append((call.line, refusal_of_check(rule.string, [*named, "id"] if is_whole else words)))
+    return [(line, reason) for line, reason in found if reason]
+
+
+_CHECKS = ("CheckConstraint", "CHECK(", "CHECK (", "check (")
+CHECKS = (
+    FileCheck(_missing_fields, Watch("python"), (SCHEMAS._replace(families="python"),)),
+    FileCheck(_refused_constraints, Watch("python script", in_file=_CHECKS)),
+)

@@ -1,0 +1,62 @@
+"""Table settings: a JSX attribute that held a generated table's settings as strict JSON, and no longer does."""
+
+import json
+import re
+from collections.abc import Iterator
+
+from refine_replay.checks.edit import Edit
+from refine_replay.checks.faults import Fault
+from refine_replay.checks.lint.watching import Watch
+from refine_replay.syntax.facts import Facts
+from refine_replay.syntax.values import find
+
+_QUOTED_KEYS = re.compile(r'[\[\s]*\{\s*"')
+_TABLES = Watch("script", in_file=("Table", "Grid", "<table"))
+
+
+class LooseTableSettings(Fault, frozen=True, kw_only=True):
+    check = "table-settings"
+    tag: str
+    attribute: str
+    reason: str
+
+    def sentence(self) -> str:
+        return (
+            f"{self.attribute} of <{self.tag}> is no longer strict JSON ({self.reason}). "
+            "Use double quotes, and no comments, variables or closing commas."
+        )
+
+
+def in_edit(edit: Edit) -> Iterator[Fault]:
+    for field, change in edit.changes.items():
+        if _TABLES.sees(change) and re.search(r"""=\s*[{'`]+[\[\s]*\{\s*\"""", change.before.text):
+            before = {key: text for key, text, _ in _settings(change.before) if _QUOTED_KEYS.match(text)}
+            for key, text, line in _settings(change.after):
+                if key in before and not _why_not_json(before[key]) and (reason := _why_not_json(text)):
+                    yield LooseTableSettings(
+                        field=field, line=line, tag=key[0], attribute=key[2], reason=reason
+                    )
+
+
+def _settings(facts: Facts) -> Iterator[tuple[tuple[str, object, str], str, int]]:
+    """Each under its table's tag, its id or else its place among the tables, and the attribute's name."""
+    tables = (
+        tag for tag in find(facts, "element", "able", "Grid") if re.search("Table|Grid|^table$", tag.name)
+    )
+    for place, tag in enumerate(one for one in tables if one.entries):
+        identity = tag.entries["id"].text if "id" in tag.entries else place
+        for name, value in tag.entries.items():
+            if text := value.text if value.kind in ("object", "list") else value.string:
+                yield (tag.name, identity, name), text, value.line
+
+
+def _why_not_json(text: str) -> str | None:
+    try:
+        json.loads(text, parse_constant=int)  # int refuses NaN and Infinity, as strict JSON does.
+    except (ValueError, RecursionError) as error:
+        return (
+            f"near {text[error.pos : error.pos + 20].strip()}"
+            if isinstance(error, json.JSONDecodeError)
+            else "a value"
+        )
+    return None
