@@ -54,10 +54,18 @@ def handler_uses(facts: Facts, spans: Iterable[Span] | None = None) -> Iterator[
         for found in handlers:
             at = found.start(found.lastindex or 0)
             index = bisect(strings, (at, 0))
-            if any(at < end for _, end in strings[max(index - 200, 0) : index]):
+            if any(at < end for _, end in strings[max(index - 200, 0) : index]) and _is_rendered(facts, at):
                 yield from (
                     use._replace(at=found.start()) for use in _uses_in_handler(found[1] or found[2] or "")
                 )
+
+
+def _is_rendered(facts: Facts, at: int) -> bool:
+    """Markup may be only shown, as an example is."""
+    for start, passage in facts.passages:
+        if passage.language.family == "script" and 0 <= at - start < len(passage.text):
+            return any(word in passage.text for word in ("HTML", ".html(", ".write", ".append("))
+    return facts.text.rfind("<textarea", 0, at) <= facts.text.rfind("</textarea", 0, at)
 
 
 @lru_cache(maxsize=4096)

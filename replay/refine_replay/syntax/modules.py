@@ -19,7 +19,7 @@ _GUARDS = (
     *("try_statement", "if_statement", "with_statement", "match_statement", "switch_statement"),
     *("ternary_expression", "binary_expression"),
 )
-_NAMES_MADE_AT_RUN_TIME = ("globals()", "locals()", "vars()", "exec(", "sys.modules")
+_NAMES_MADE_AT_RUN_TIME = ("globals()", "locals()", "vars()", "exec(", "sys.modules", "__import__(__name__")
 _PYTHON_IMPORT = re.compile(r"(?:from |import )(?:[^\n(\\]++|\\\s*+|\([^)]*+\))*+")
 _PATH = re.compile(r"""(?:from|import|require|src=|href=|url)[\s("']++([^"'\s>)]++)""")
 _STYLE_IMPORT = re.compile(r"""@import\s*(?:url\(\s*)?["']?(\.\.?/[^"')\s;]+)""")
@@ -123,7 +123,9 @@ def _exports(facts: Facts) -> dict[str, str] | None:
     parts = [part for _, part in facts.read(_read)]
     exports = {name: local for part in parts for name, local in part.exports.items()}
     # With no export at all, it may be a module of another system, a declaration file or one fenced template.
-    is_foreign = not exports and re.search(r"\bdefine\(|\bdeclare\s|^```", facts.text, re.M)
+    is_foreign = not exports and re.search(
+        r"\bdefine\(|\bdeclare\s|^```|^this\.|\bmodule\[", facts.text, re.M
+    )
     return exports if all(part.is_listable for part in parts) and not is_foreign else None
 
 
@@ -240,7 +242,10 @@ def _common_js(statement: Statement, target: Node, value: Node, exports: dict[st
     entries = [one for one in value.named_children if one.type != "comment"]
     keys = [one.child_by_field_name("key") or one.child_by_field_name("name") or one for one in entries]
     names = [statement.text_of(key).strip("'\"") for key in keys]
-    is_listable = value.type == "object" and not any(name.startswith(("...", "[")) for name in names)
+    is_alone = target.parent and target.parent.parent and target.parent.parent.type == "expression_statement"
+    is_listable = (
+        bool(is_alone) and value.type == "object" and not any(name.startswith(("...", "[")) for name in names)
+    )
     exports.update({name: name for name in names if is_listable})
     return is_listable
 

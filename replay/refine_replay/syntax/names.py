@@ -94,6 +94,13 @@ def uses_of(facts: Facts, names: Iterable[str]) -> list[Use]:
     return [use for use in uses_in(facts, spans if len(spans) < 50 else [None]) if use.name in names]
 
 
+def is_tested(facts: Facts, use: Use) -> bool:
+    """Whether the code asks here if the name has a value."""
+    is_condition = facts.text.endswith(("if (", "if(", "!"), 0, use.at) and use.role == "read"
+    after = facts.text[use.at + len(use.name) : use.at + len(use.name) + 4].lstrip()
+    return use.role == "probe" or is_condition or after.startswith(("&&", "||", "?"))
+
+
 def bindings_of(facts: Facts) -> dict[str, Origin]:
     """All that the text binds at its top level."""
     return facts.derived(_bindings)

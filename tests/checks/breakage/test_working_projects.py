@@ -117,6 +117,40 @@ class C:
         "b/__init__.py": "from .c import c",
         "b/c.py": "c = object()",
     },
+    "a package that an alias also matches": {
+        "package.json": '{"dependencies": {"@kit/forms": "1"}}',
+        "tsconfig.json": '{"compilerOptions": {"paths": {"@kit/*": ["./kit/*"]}}}',
+        "a.ts": 'import "@kit/forms";',
+    },
+    "a stale script beside its source": {
+        "a.ts": 'import { u } from "./u";',
+        "u.js": "",
+        "u.ts": "export let u;",
+    },
+    "a folder with a main file": {
+        "a.js": 'import { u } from "./lib";',
+        "lib/package.json": '{"main": "u.js"}',
+        "lib/index.js": "",
+    },
+    "exports under another name": {
+        "a.js": 'const { u } = require("./b"); u();',
+        "b.js": "const b = module.exports = {};",
+    },
+    "an optional export": {
+        "a.js": 'const { u } = require("./b"); if (u) u();',
+        "b.js": "module.exports = {};",
+    },
+    "a snippet": {"a.svelte": "<script>row();</script>{#snippet row()}a{/snippet}"},
+    "window under another name": {
+        "a.html": PAGE.format("<script>(w => { w.go = 1; })(window); go();</script>")
+    },
+    "markup that is only shown": {
+        "a.html": PAGE.format('<textarea><a onclick="a()"></a></textarea>'),
+        "b.html": PAGE.format("""<script>alert('<a onclick="b()">')</script>"""),
+    },
+    "an added built-in": {"a.py": "import builtins\nbuiltins.tr = str", "b.py": "tr(1)"},
+    "a compiled module": {"p/__init__.py": "from .fast import a", "p/fast.c": ""},
+    "a folder of data with a package's name": {"a.py": "from models.vision import a", "models/a.json": "{}"},
     "a method that heirs define": {
         "a.js": "export class Shape { draw() { this.trace(); } }",
         "b.js": 'import { Shape } from "./a.js";\nexport class Dot extends Shape { trace() {} }',

@@ -12,9 +12,9 @@ from refine_replay.checks.breakage.removals import (
 )
 from refine_replay.checks.edit import Change, Edit
 from refine_replay.checks.faults import Fault, compared
-from refine_replay.syntax.languages import family_of, name_of_language
+from refine_replay.syntax.languages import family_of
 from refine_replay.syntax.modules import FAMILIES, Import, exports_of, imports_of
-from refine_replay.syntax.names import bindings_of, uses_of
+from refine_replay.syntax.names import bindings_of, is_tested, uses_of
 from refine_replay.syntax.project import Project
 from refine_replay.syntax.resolution import importers_of, may_export, python, resolve
 from refine_replay.syntax.resolution.aliases import is_config, settings_of
@@ -115,7 +115,7 @@ def _fault(
     project: Project, field: str, imported: Import, at: int, verb: str, name: str, is_guess: bool
 ) -> UnmetImport:
     is_harmless = (
-        is_guess or _is_erased(project, field, imported, name) or _is_only_looks(project, field, imported)
+        is_guess or _runs_without(project, field, imported, name) or _is_only_looks(project, field, imported)
     )
     return UnmetImport(
         field=field,
@@ -134,14 +134,15 @@ def _is_only_looks(project: Project, field: str, imported: Import) -> bool:
     return imported.kind == "style" and not is_bundled
 
 
-def _is_erased(project: Project, field: str, imported: Import, name: str) -> bool:
-    """A bundler drops an import that only types use, so the app starts all the same."""
+def _runs_without(project: Project, field: str, imported: Import, name: str) -> bool:
+    """A bundler drops an import that only types use, and `require` gives undefined for a missing name."""
     if imported.kind == "type" or field.endswith((".d.ts", ".pyi")):
         return True
-    names = [local for asked, local in imported.bindings if name in ("", asked)]
-    return {use.role for use in uses_of(project.facts(field), filter(None, names))} == {
-        "type"
-    } and name_of_language(field) != "python"
+    facts = project.facts(field)
+    uses = uses_of(facts, (local for asked, local in imported.bindings if local and name in ("", asked)))
+    if imported.kind == "dynamic" and family_of(field) != "python" and name in imported.names:
+        return not uses or any(is_tested(facts, use) for use in uses)
+    return {use.role for use in uses} == {"type"} and family_of(field) != "python"
 
 
 def _keeps_its_aliases(edit: Edit, change: Change) -> bool:

@@ -125,7 +125,7 @@ def _undefined(project: Project, field: str, uses: list[Use], were_defined: set[
         use for use in uses if is_python or use.name in were_defined or _is_surely_own(project, field, use)
     ]
     first = {use.name: use for use in reversed(sure)}
-    yield from (use for name, use in first.items() if is_python or not is_global(project, name, scope))
+    yield from (use for name, use in first.items() if not is_global(project, name, scope))
 
 
 def _is_surely_own(project: Project, field: str, use: Use) -> bool:
@@ -180,10 +180,12 @@ def _definitions(edit: Edit, field: str, names: set[str]) -> Iterator[tuple[str,
     for member in scope_of(edit.parent, field).fields if names and field in edit.parent else ():
         facts = edit.parent.facts(member)
         bound: dict[str, Origin] = {}
-        for span in old_spans(edit.changes[member]) if member in edit.changes else ():
-            for _, read in statement_names(facts, span):
-                bound |= {use.name: "definition" for use in read.uses if use[2:] == _ON_WINDOW}
-                bound |= read.inner if member == field else {}
+        spans = old_spans(edit.changes[member]) if member in edit.changes else []
+        for read in (read for span in spans for _, read in statement_names(facts, span)):
+            bound |= {use.name: "definition" for use in read.uses if use[2:] == _ON_WINDOW}
+            if member == field:  # A local outside the changed lines is out of reach, and was not removed.
+                near = names_near(facts, spans, with_uses=False)[1]
+                bound |= {name: how if name in near else "variable" for name, how in read.inner.items()}
         bound |= bindings_of(facts)
         bound |= {local: "import" for one in imports_of(facts) for _, local in one.bindings}
         yield from ((name, (member, bound[name])) for name in names & bound.keys())

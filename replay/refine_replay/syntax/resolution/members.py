@@ -18,7 +18,9 @@ _MAKES_MEMBERS = re.compile(
     r"\.prototype\b(?!\.\w++\.(?:call|apply)\b)|Object\.(?:assign|define\w++|setPrototypeOf)\(\s*+[\w$]|new Proxy\b"
     r"|this\[[^\]\n]{1,80}+\]\s*+=[^=]|__getattr|setattr\(|__dict__|vars\(|__new__|\[Symbol|applyMixins"
 )
-_ON_EVERY_OBJECT = re.compile(r"hasOwnProperty|to(?:Locale)?String|valueOf|constructor|call|apply|bind|__\w+")
+_ON_EVERY_OBJECT = re.compile(
+    r"hasOwnProperty|to(?:Locale)?String|valueOf|constructor|call|apply|bind|mro|__\w+"
+)
 _CALL = re.compile(r"(?<![\w$])([\w$]++)\.([\w$]++)\(")
 _METHOD_HEAD = re.compile(
     r"\n[ \t]++(?:(?:static|async|private|public|protected|def) )*+(?!if|for|while|switch|catch|return|use[A-Z])[\w$]++"

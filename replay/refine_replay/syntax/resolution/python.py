@@ -19,7 +19,7 @@ def resolve(project: Project, field: str, source: str, _kind: str) -> Target:
     steps = dotted.split(".") if dotted else []
     if level := len(source) - len(dotted):
         path = posixpath.normpath(posixpath.join(posixpath.dirname(field), *[".."] * (level - 1), *steps))
-        return _module_at(project, path) or absent(project, f"{path}.py", f"{path}/")
+        return _module_at(project, path) or _absent(project, path)
     if not steps or steps[0] in known_names("python_modules"):
         return PACKAGE
     above = field.split("/")[:-1]
@@ -31,9 +31,18 @@ def resolve(project: Project, field: str, source: str, _kind: str) -> Target:
     path = "/".join(steps)
     is_elsewhere = project.named(f"{path}.py", f"{path}/__init__.py")
     if roots:
-        target = absent(project, f"{posixpath.join(roots[0], path)}.py", f"{posixpath.join(roots[0], path)}/")
+        target = _absent(project, posixpath.join(roots[0], path))
         return doubted(target) if is_elsewhere or "sys.path" in project.text(field) else target
     return UNKNOWN if is_elsewhere and not is_installed(project, steps[0]) else PACKAGE
+
+
+def _absent(project: Project, path: str) -> Target:
+    """A module may be compiled from another language."""
+    is_built = posixpath.basename(path)[:1] == "_" and project.named("setup.py", "Cargo.toml", "meson.build")
+    beside = (one for one in project.fields if one.startswith(f"{path}."))
+    if is_built or any(one.endswith((".c", ".cpp", ".so", ".pyd")) for one in beside):
+        return UNKNOWN
+    return absent(project, f"{path}.py", f"{path}/")
 
 
 def submodule(project: Project, package: str, name: str) -> str | None:
@@ -66,7 +75,7 @@ def _is_own(project: Project, field: str, root: str, name: str) -> bool:
     """Whether this top-level name is the app's. A folder such as `alembic` hides no installed package."""
     path = posixpath.join(root, name)
     if name in _USUAL_APP_FOLDERS and path in project.folders:
-        return True
+        return any(one.startswith(f"{path}/") and one.endswith(".py") for one in project.fields)
     if f"{path}.py" == field or not (f"{path}.py" in project or f"{path}/__init__.py" in project):
         return False
     if root in ("", "src"):

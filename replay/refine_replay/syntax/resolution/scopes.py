@@ -37,7 +37,7 @@ _AUTO_IMPORTERS = re.compile(
 )
 _GIVEN_TO_ALL = re.compile(
     r"""(?:(?:window|global(?:This)?|self)(?: as [^\n]{1,80}?\))?\.(?=[\w$]++\s*+(?:\?\?|\|\|)?=[^=])"""
-    r"""|declare (?:function|const|let|var|class) |stubGlobal\(["'])([\w$]++)"""
+    r"""|declare (?:function|const|let|var|class) |stubGlobal\(["']|#snippet )([\w$]++)"""
 )
 _DECLARED = re.compile(r"(?:function|const|let|var|class|namespace) ([\w$]++)")
 _NAMED_ELEMENT = re.compile(r"""\b(?:id|name)=\\?["']?([\w$]++)""")
@@ -124,13 +124,18 @@ def _makes_globals(facts: Facts) -> bool:
 
 def is_global(project: Project, name: str, scope: Scope) -> bool:
     """Whether any file may make this name a global: by a declaration, on `window`, as an id, or through a bundler."""
+    if family_of(scope.fields[0]) == "python":
+        signs = (f"builtins.{name}", "setattr(builtins", "builtins.__dict__")
+        return any(sign in project.text(one) for one in project.in_family("python") for sign in signs)
     has_modules = scope.is_module or any(
         project.summary(is_module, one) for one in scope.fields if family_of(one) == "script"
     )
     fields = project.in_family("script", "page", "component") if has_modules else scope.fields
     if any(name in project.summary(_given_to_all, field) for field in fields):
         return True
-    if not scope.is_module:  # A string may hold a whole page, with a script of its own.
+    if not scope.is_module:  # `window` has other names, and a string may hold a whole page with its script.
+        if any(re.search(rf"\.{re.escape(name)} ?=[^=]", project.text(one)) for one in scope.fields):
+            return True
         texts = (facts.text_in(span) for facts in map(project.facts, scope.fields) for span in facts.strings)
         return any(f"function {name}" in text.partition("<script")[2] for text in texts)
     injected = re.compile(rf"(?<![\w$]){re.escape(name)}['\"]?\s*:|jsxInject.*{re.escape(name)}")

@@ -44,6 +44,7 @@ def resolve(project: Project, field: str, source: str, kind: str) -> Target:
     if _ADDRESS.match(source):
         return PACKAGE
     path = source[:1] + re.split("[?#]", source[1:])[0]
+    path += "index" if path.endswith("/") and kind != "tag" else ""
     folder = posixpath.dirname(field)
     if (
         kind == "tag"
@@ -57,8 +58,25 @@ def resolve(project: Project, field: str, source: str, kind: str) -> Target:
         target = project.derived(_aliased, folder, path)
     if target.kind == "missing" and kind != "tag" and _is_mapped(project, source):
         return UNKNOWN
+    if target.kind == "local" and kind != "tag" and _is_ambiguous(project, field, path, target.field):
+        return UNKNOWN
     # With a query, such as ?raw or ?worker, the bundler decides what the file exports.
-    return UNKNOWN if target.kind == "local" and path != source and kind not in ("tag", "style") else target
+    return UNKNOWN if target.kind == "local" and "?" in source and kind not in ("tag", "style") else target
+
+
+def _is_ambiguous(project: Project, field: str, path: str, found: str) -> bool:
+    """Tools differ over `a.js` beside `a.ts`, and a folder's package.json goes before its index."""
+    stem = posixpath.splitext(found)[0]
+    if stem.endswith("/index") and f"{stem.removesuffix('index')}package.json" in project:
+        return posixpath.dirname(found) != posixpath.dirname(field) and not path.endswith(
+            posixpath.basename(found)
+        )
+    has_twin = (
+        found.endswith("js")
+        and field.endswith(("ts", "tsx"))
+        and (f"{stem}.ts" in project or f"{stem}.tsx" in project)
+    )
+    return has_twin and not project.nearest(field, "vite.config.ts", "vite.config.js")
 
 
 def _relative(project: Project, folder: str, path: str) -> Target:
@@ -82,16 +100,19 @@ def _aliased(project: Project, folder: str, source: str) -> Target:
     is_computed = not all(choices) or any(tool.is_computed for tool in tools)
     if files := {found for paths in choices if (found := _file_at(project, paths))}:
         return files.pop() if len(files) == 1 and all(choices) else UNKNOWN
+    manifest = project.nearest(posixpath.join(folder, "_"), "package.json") or ""
     based = [posixpath.normpath(posixpath.join(tool.base, source)) for tool in tools if tool.base]
     if found := _file_at(project, based):
         return found if "/" in source else UNKNOWN
     # TypeScript falls back on packages, so "@*" or "*" proves nothing, and nor does a name that a package can have.
     if any(alias and alias.pattern.endswith("/*") for alias in matches) and any(choices):
         target = _absent(project, [path for paths in choices for path in paths], tools)
+        if '"{}"'.format("/".join(source.split("/")[:2])) in project.text(manifest):
+            return PACKAGE
         return doubted(target) if is_computed or re.match(r"[a-z]", source) else target
     prefix, _, rest = source.partition("/")
     if prefix in _CONVENTIONS and rest:  # configured somewhere that is not read
-        root = posixpath.dirname(project.nearest(posixpath.join(folder, "_"), "package.json") or "")
+        root = posixpath.dirname(manifest)
         paths = [posixpath.join(root, start, rest) for start in _CONVENTIONS[prefix]]
         return _file_at(project, paths) or doubted(_absent(project, paths, tools))
     is_near = "/" in source and any(posixpath.dirname(path) in project.folders for path in based)
