@@ -73,12 +73,12 @@ def test_no_code_is_sent_where_the_record_has_every_answer(cli, db):
 
 
 def test_fresh_runs_count_how_often_code_is_lost(cli, db, tmp_path):
-    (tmp_path / "prompt").write_text("\ufeffBe brief.", encoding="utf-8")
+    (tmp_path / "prompt").write_bytes("\ufeffBe brief.\r\n".encode())
     options = ("--fresh", "--times", 4, "--policy", "legacy", "--prompt", tmp_path / "prompt", "--json")
     ran = rerun(cli, db, "sound", loses_every_other_time, *options)
     assert (ran.status, ran.json["lost"]) == (1, 2)
     assert [run["verdict"] for run in ran.json["runs"]] == ["destroyed", "ok"] * 2
-    assert {question["prompt"] for question in asked} == {"Be brief."}
+    assert {question["prompt"] for question in asked} == {"Be brief.\n"}
     assert cli("forget", db, "shop").status == 0
     assert b"Step30" not in db.read_bytes()
 

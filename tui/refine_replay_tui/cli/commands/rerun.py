@@ -114,9 +114,7 @@ def _model(
     key_variable: str | None,
     timeout: float,
 ) -> ProgramModel | EndpointModel:
-    text = read_text(str(prompt), limits.FIELD_CHARACTERS).removeprefix("\ufeff") if prompt else None
-    if text is not None and not text.strip():
-        raise InputError(f"the prompt file {prompt} is empty")
+    text = _read_prompt(prompt) if prompt else None
     if program is not None and endpoint is None:
         if max_tokens or key_variable:
             raise InputError("--max-tokens and --key-variable are for an --endpoint")
@@ -126,6 +124,13 @@ def _model(
             endpoint, model, text, timeout=timeout, max_tokens=max_tokens, key_variable=key_variable
         )
     raise InputError("name one model: --command CMD, or --endpoint URL with --model M")
+
+
+def _read_prompt(path: Path) -> str:
+    text = read_text(str(path), limits.FIELD_CHARACTERS).removeprefix("\ufeff")
+    if not text.strip():
+        raise InputError(f"the prompt file {path} is empty")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _report(shown: list[Comparison], rule: RuleName, as_json: bool) -> None:
