@@ -124,7 +124,7 @@ def test_a_commit_does_not_hide_a_loss(agent, tmp_path):
 
 
 def test_what_goes_wrong_is_shown_and_blocks_nothing(agent, monkeypatch):
-    monkeypatch.setattr("refine_replay.gate.writes.judge", lambda *_: 1 / 0)
+    monkeypatch.setattr("refine_replay.gate.writes.Edit", lambda *_: 1 / 0)
     for answer, cause in (
         (agent.send(b"\xff{"), "is not JSON"),
         (agent.send(b"[]"), "not a JSON object"),
