@@ -1,43 +1,20 @@
 """The toolchain's checks, in real bubblewrap."""
 
-import json
 import os
-import shutil
 import sys
-from importlib.util import find_spec
 
 import pytest
 
+from refine_replay.errors import InputError
 from refine_replay.model.fields import omitted
 from refine_replay.sources.folders import read_version, write_version
 from refine_replay.verify.sandbox import CannotRun, Limits, Sandbox
-from refine_replay.verify.toolchain import run_toolchain
+from refine_replay.verify.toolchain import Toolchain
+from refine_replay.verify.toolchain.packages import lent_from
+from tests.verify.tools import found, needs, package, places
 
-
-def needs(*programs):
-    lacking = [program for program in ("bwrap", *programs) if not shutil.which(program)]
-    return pytest.mark.skipif(bool(lacking), reason=f"needs {' and '.join(lacking)}")
-
-
-needs_flask = pytest.mark.skipif(not find_spec("flask"), reason="needs Flask")
 FLASK = "from flask import Flask\n\napp = Flask(__name__)\n"
 TSCONFIG = '{"compilerOptions": {"strict": true, "types": [], "lib": ["es2020"]}}'
-
-
-def package(dependencies=(), **scripts):
-    return {
-        "package.json": json.dumps({"scripts": scripts, "dependencies": dict.fromkeys(dependencies, "1")})
-    }
-
-
-def found(tool, fields, *more, **options):
-    runs = [run for run in run_toolchain(fields, *more, **options) if run.tool == tool]
-    assert runs, f"{tool} was not tried"
-    return [finding for run in runs for finding in run.findings]
-
-
-def places(findings):
-    return [(finding.severity, finding.field, finding.line) for finding in findings]
 
 
 @needs()
@@ -96,7 +73,7 @@ def test_a_missing_tool_is_unverified(tmp_path, monkeypatch):
 
 
 def test_no_tool_applies_to_a_plain_page():
-    assert run_toolchain({"html": "<p>Hi", "js": "1"}) == []
+    assert Toolchain().run({"html": "<p>Hi", "js": "1"}) == []
 
 
 @needs()
@@ -142,32 +119,73 @@ def test_a_failing_build_is_a_blocker_at_its_line():
 
 @needs("node", "npm")
 def test_a_build_is_not_blamed_for_a_file_that_the_history_left_out():
-    fields = package(build="cat logo.png") | {"logo.png": omitted("binary")}
+    fields = package(build="cat app.wasm") | {"app.wasm": omitted("binary")}
     assert places(found("build", fields)) == [("unverified", "package.json", 0)]
 
 
 @needs("node", "npm")
-def test_a_node_backend():
-    server = "require('http').createServer().listen(0, '127.0.0.1');"
-    assert found("start-up", package(start="node out.js", build="cp s.js out.js") | {"s.js": server}) == []
-    assert places(found("start-up", package(start="node s.js") | {"s.js": "nope();"})) == [
-        ("blocker", "s.js", 1)
-    ]
-    assert found("start-up", package(start="node s.js") | {"s.js": ""})[0].severity == "unverified"
+def test_a_picture_that_the_history_left_out_has_a_stand_in():
+    assert found("build", package(build="cat logo.png") | {"logo.png": omitted("binary")}) == []
 
 
-@needs()
-@needs_flask
+@needs("node", "npm")
+def test_lent_packages_serve_a_version_with_no_folder(tmp_path):
+    write_version({"node_modules/pad/index.js": ""}, tmp_path)
+    lent = lent_from([tmp_path])
+    fields = package(["pad"], build="node b.js") | {"b.js": "require('pad')"}
+    assert found("build", fields, lent=lent) == []
+    for lacking in (package(["pad", "trim"], build="true"), fields | {"b.js": "require('trim')"}):
+        [finding] = found("build", lacking, lent=lent)
+        assert (finding.severity, "lacks trim" in finding.message) == ("unverified", True)
+
+
+@pytest.mark.parametrize(("name", "cause"), [("gone", "no such folder"), (".", "neither")])
+def test_a_folder_with_no_packages_is_refused(tmp_path, name, cause):
+    with pytest.raises(InputError, match=cause):
+        lent_from([tmp_path / name])
+
+
 @pytest.mark.parametrize(
-    ("models", "expected"),
+    "fields",
     [
-        ("slots = []", []),
-        ("\nslots = nope()", [("blocker", "back/shop/models.py", 2)]),
-        ("import shop.gone", [("blocker", "back/shop/models.py", 1)]),
-        ("import a_package_that_is_not_installed", [("unverified", "back/shop/main.py", 0)]),
-        ("import os\nslots = os.environ['SLOTS']", [("unverified", "back/shop/main.py", 0)]),
+        package(dev="vite"),
+        package(dev="next dev"),
+        {"go.mod": "module shop", "main.go": "package main"},
+        {"main.rs": "fn main() {}"},
+        {"app.py": "import streamlit"},
+        {"server.ts": "import express from 'express';\nexpress().listen(3000);"},
     ],
 )
-def test_a_python_backend(models, expected):
-    fields = {"back/shop/main.py": f"from shop.models import slots\n{FLASK}", "back/shop/models.py": models}
-    assert places(found("start-up", fields)) == expected
+def test_an_app_that_was_never_started_is_unverified(fields):
+    [finding] = found("start-up", fields)
+    assert (finding.severity, "never started" in finding.message) == ("unverified", True)
+
+
+CRATE = {"core/Cargo.toml": '[package]\nname = "shop"\nversion = "0.1.0"\nedition = "2021"\n'}
+
+
+@needs("cargo")
+def test_cargo_check():
+    assert found("cargo", CRATE | {"core/src/main.rs": "fn main() {}"}) == []
+    faulty = CRATE | {"core/src/main.rs": "fn main() {\n    total();\n}"}
+    assert places(found("cargo", faulty)) == [("blocker", "core/src/main.rs", 2)]
+
+
+@needs("cargo")
+def test_a_crate_that_is_not_there_is_unverified():
+    manifest = CRATE["core/Cargo.toml"] + '[dependencies]\nprices = "1"\n'
+    [finding] = found("cargo", {"Cargo.toml": manifest, "src/main.rs": "fn main() {}"})
+    assert (finding.severity, "crate prices" in finding.message) == ("unverified", True)
+
+
+@needs("kotlinc")
+@pytest.mark.parametrize(
+    ("source", "expected"),
+    [
+        ("fun main() {\n    println(1)\n}", []),
+        ("fun main() {\n    println(total)\n}", [("blocker", "src/Main.kt", 2)]),
+        ("import android.app.Activity\nclass Main : Activity()", [("unverified", "", 0)]),
+    ],
+)
+def test_kotlinc(source, expected):
+    assert places(found("kotlinc", {"src/Main.kt": source})) == expected

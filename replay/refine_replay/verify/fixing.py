@@ -1,13 +1,14 @@
 """An auto-fix run from end to end: on a version that stays as it is, into a new folder."""
 
 import json
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from itertools import count
 from pathlib import Path
 from typing import Any
 
+from refine_replay.checks.judge import version_findings
 from refine_replay.errors import InputError
 from refine_replay.model.fields import Fields, changed_fields
 from refine_replay.model.format import record_from_event
@@ -16,9 +17,11 @@ from refine_replay.model.verdicts import Finding
 from refine_replay.verify.copies import write_copy
 from refine_replay.verify.repair.fixes import without_a_model
 from refine_replay.verify.repair.loop import Budget, Fix, Fixer, FixRequest, FixRun, auto_fix
-from refine_replay.verify.repair.record import event_from_run
+from refine_replay.verify.repair.record import TrialsOf, event_from_run
 from refine_replay.verify.repair.rounds import Round
+from refine_replay.verify.repair.scaffold import deleted_manifests
 from refine_replay.verify.verification import Verification, Verifier
+from refine_replay.wording import listed
 
 EVENT_ID = "autofix"
 
@@ -55,22 +58,42 @@ def fix_into(
     _claim(out, verifier.folder)
     verified: list[tuple[Fields, Verification]] = []
 
+    def earlier() -> Iterator[Fields]:
+        yield from (version for version, _ in reversed(verified))
+        yield from verifier.earlier()
+
+    def verification_of(version: Fields) -> Verification | None:
+        return next((answer for known, answer in verified if known == version), None)
+
     def check(version: Fields) -> tuple[Finding, ...]:
-        verified.append((version, verifier.verify(version)))
+        verified.append((version, replace(verifier, earlier=earlier).verify(version, judge_last=True)))
         return verified[-1][1].findings
 
     def fix(request: FixRequest) -> Fix:
+        if deleted := deleted_manifests(request.fields, earlier()):
+            return _put_back(request, deleted)
         mended = without_a_model(request)
         return fixer(request) if fixer and mended.fields is None else mended
 
     run = auto_fix(fields, check, fix, budget, remind=fixer is not None, on_round=on_round)
     unwritten = write_copy(run.fields, out, verifier.folder, links=True)
     history = _free_name(out, EVENT_ID, ".jsonl")
-    history.write_text("".join(json.dumps(record_from_event(event)) + "\n" for event in _history(run, app)))
+    events = _history(run, app, lambda version: known.trials if (known := verification_of(version)) else ())
+    history.write_text("".join(json.dumps(record_from_event(event)) + "\n" for event in events))
     if verifier.folder is None:
         _free_name(out, "fields", ".json").write_text(json.dumps(run.fields, indent=2) + "\n")
-    verification = next(answer for version, answer in verified if version == run.fields)
+    verification = verification_of(run.fields)
+    assert verification
     return Fixed(run, verification, out, history, unwritten)
+
+
+def _put_back(request: FixRequest, deleted: dict[str, str]) -> Fix:
+    """With its breaking pairs pinned, so that the file is not put back as a blocker."""
+    whole = {**request.fields, **deleted}
+    uncovered = tuple(f for f in version_findings(whole) if f.field in deleted and f.severity == "blocker")
+    pinned = without_a_model(replace(request, fields=whole, blockers=uncovered))
+    note = f"{listed(list(deleted))} is back{f'; {pinned.note}' if pinned.fields else ''}"
+    return replace(pinned, fields=pinned.fields or whole, note=note)
 
 
 def _claim(out: Path, original: Path | None) -> None:
@@ -82,12 +105,12 @@ def _claim(out: Path, original: Path | None) -> None:
     out.mkdir(parents=True, exist_ok=True)
 
 
-def _history(run: FixRun, app: str) -> list[Event]:
+def _history(run: FixRun, app: str, trials_of: TrialsOf) -> list[Event]:
     now = datetime.now(UTC)
     return [
         Event(app, "original", now, "generate", fields=run.original),
         event_from_run(
-            run, app, EVENT_ID, now, run.original, parent="original", request="Clear the blockers"
+            run, app, EVENT_ID, now, run.original, trials_of, parent="original", request="Clear the blockers"
         ),
     ]
 

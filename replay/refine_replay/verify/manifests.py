@@ -14,3 +14,11 @@ def package_section(fields: Fields, manifest: str, section: str) -> dict[str, An
         return dict(package[section])
     except (KeyError, TypeError, ValueError, RecursionError):
         return {}
+
+
+def build_script(fields: Fields, manifest: str) -> str | None:
+    """What builds the app. One that is only ever served by Vite builds with Vite."""
+    scripts = package_section(fields, manifest, "scripts")
+    if "build" in scripts:
+        return str(scripts["build"])
+    return "vite build" if any(str(line).split()[:1] == ["vite"] for line in scripts.values()) else None

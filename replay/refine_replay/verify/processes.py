@@ -5,10 +5,11 @@ import signal
 import subprocess
 import sys
 import tempfile
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import IO, Any
 
 _MOST_OUTPUT = 4 << 20
 
@@ -36,25 +37,31 @@ def run_program(
     with tempfile.TemporaryFile() as stdin, tempfile.TemporaryFile() as output:
         stdin.write(given)
         stdin.seek(0)
-        process = subprocess.Popen(
-            arguments,
-            stdin=stdin,
-            stdout=output,
-            stderr=output,
-            cwd=folder,
-            env=environment,
-            start_new_session=True,
-        )
         status = None
+        with (
+            started(
+                arguments, stdin=stdin, stdout=output, stderr=output, cwd=folder, env=environment
+            ) as process,
+            suppress(subprocess.TimeoutExpired),
+        ):
+            status = process.wait(seconds)
+        return Finished(status, end_of(output))
+
+
+@contextmanager
+def started(arguments: Sequence[str], **options: Any) -> Iterator["subprocess.Popen[bytes]"]:
+    """Takes the options of `Popen`. The program and all that it starts end with the block."""
+    with subprocess.Popen(arguments, start_new_session=True, **options) as process:
         try:
-            with suppress(subprocess.TimeoutExpired):
-                status = process.wait(seconds)
+            yield process
         finally:
-            with suppress(ProcessLookupError, PermissionError):
-                if sys.platform == "win32":
-                    process.kill()
-                else:
+            if sys.platform == "win32":
+                process.kill()
+            else:
+                with suppress(ProcessLookupError, PermissionError):
                     os.killpg(process.pid, signal.SIGKILL)
-            process.wait()
-        output.seek(max(0, output.seek(0, os.SEEK_END) - _MOST_OUTPUT))
-        return Finished(status, output.read().decode("utf-8", "replace"))
+
+
+def end_of(output: IO[bytes]) -> str:
+    output.seek(max(0, output.seek(0, os.SEEK_END) - _MOST_OUTPUT))
+    return output.read().decode("utf-8", "replace")

@@ -10,7 +10,10 @@ from refine_replay.model.format import event_from_record
 from refine_replay.sources.folders import read_version, write_version
 from refine_replay.store import Snapshot, anchor_of, find, importing
 from refine_replay.verify.repair.record import rounds_of
+from refine_replay.verify.toolchain.backend import jobs
+from tests.verify.backend.apps import FASTAPI
 from tests.verify.browser import needs_browser
+from tests.verify.tools import NODE_MODULES, edited, needs, needs_packages, package
 
 HEALTHY = {"index.html": "<h1>Hi</h1><script src=app.js></script>", "app.js": "function start() {}\n"}
 UNCLOSED = HEALTHY | {"app.js": "\nfunction start() {\n"}
@@ -84,6 +87,12 @@ def test_a_target_with_no_code_is_unverified(cli, folder):
         (["app", "--toolchain", "--severity", "tsc=fatal"], "tsc=fatal"),
         (["app/app.js", "--sarif", "app/app.js"], "being verified"),
         (["history.jsonl"], "name one"),
+        (["app", "--probe"], "--probe needs --toolchain"),
+        (["app", "--render", "--bisect"], "give DB and ID"),
+        (["app", "--toolchain", "--packages", "app"], "neither"),
+        (["app", "--toolchain", "--scenario", "app/app.js"], "app.js"),
+        (["app", "--contract", "app/app.js"], "not an OpenAPI document"),
+        (["app", "--judge", "no-such-judge"], "no-such-judge"),
     ],
 )
 def test_bad_usage_names_its_cause_and_changes_nothing(cli, folder, tmp_path, arguments, cause):
@@ -179,3 +188,43 @@ def test_the_demos_patch_refine_fails_on_its_undefined_call_and_its_parent_opens
     assert error["message"].startswith("ReferenceError") and error["message"].endswith("is not defined")
     opened = cli("verify", db, f"booking/{parent}", "--render", "--json")
     assert (opened.status, opened.json["render"]["verdict"]) == (0, "ok")
+
+
+@needs_browser
+@needs_packages
+def test_a_recorded_version_is_built_with_lent_packages_and_bisected(cli, tmp_path):
+    script = {"src/main.js": "document.body.append('Hi');\n"}
+    app = package(["vite"], build="vite build") | {
+        "index.html": "<body><script type=module src=/src/main.js></script>"
+    }
+    throwing = {"src/main.js": script["src/main.js"] + "null.x;\n"}
+    versions = [app | script, app | throwing, app | throwing | {"a.txt": ""}]
+    events = [
+        {"app": "shop", "id": f"r{n}", "at": n + 1e9, "fields": fields} for n, fields in enumerate(versions)
+    ]
+    (tmp_path / "h.jsonl").write_text("\n".join(map(json.dumps, events)))
+    command = ("verify", tmp_path / "h.jsonl", "r2", "--render", "--json")
+    assert "add --toolchain" in cli(*command).json["render"]["reason"]
+    ran = cli(*command, "--toolchain")
+    assert (ran.status, ["--packages" in found["message"] for found in ran.json["findings"]]) == (3, [True])
+    ran = cli(*command, "--toolchain", "--packages", NODE_MODULES, "--bisect")
+    assert (ran.status, [(found["field"], found["line"]) for found in ran.json["findings"]]) == (
+        1,
+        [("src/main.js", 2)],
+    )
+    assert (ran.json["bisection"]["first_broken"], ran.json["bisection"]["last_open"]) == ("r1", "r0")
+
+
+@needs()
+def test_the_loop_replays_scenarios_after_each_change(cli, folder, tmp_path, monkeypatch):
+    monkeypatch.setattr(jobs, "WATCHED_SECONDS", 0)
+    steps = [{"request": "GET /health", "expect": {"json": {"ok": True}}}]
+    (tmp_path / "up.json").write_text(json.dumps({"steps": steps}))
+    target = folder(edited(FASTAPI, ('"ok": True', '"ok": False')))
+    mend = fixer("text = open('main.py').read(); open('main.py', 'w').write(text.replace('False', 'True'))")
+    ran = cli(
+        "verify", target, "--toolchain", "--scenario", "up.json", "--fix", "--out", "fixed", "--fixer", mend
+    )
+    assert (ran.status, "scenario up passes its 1 step" in ran.out) == (0, True)
+    told = cli("replay", "fixed/autofix.jsonl", "autofix").out
+    assert told.index("up fails at step 1") < told.index("Round 1") < told.index("up passes its 1 step")

@@ -6,6 +6,7 @@ from collections import Counter
 from refine_replay.model.verdicts import Finding
 from refine_replay.verify.fixing import EVENT_ID, Fixed
 from refine_replay.verify.render import Render
+from refine_replay.verify.requirements.ledger import Ledger
 from refine_replay.verify.verification import Verification, verdict_of
 from refine_replay.wording import listed, plural
 from refine_replay_tui.cli.output import say
@@ -43,6 +44,15 @@ def show_verification(verification: Verification) -> None:
     for run in verification.tools or ():
         verdict = verdict_of(run.findings)
         say(f"{sign_of(verdict).mark} {run.tool}{f' ({run.field})' if run.field else ''}: {verdict}")
+        for trial in run.trials:
+            said = trial.note if trial.verdict == "ok" else f"is {trial.verdict}"
+            say(
+                f"    {sign_of(trial.verdict).mark} {'' if trial.kind == 'probe' else 'scenario '}{trial.name} {said}"
+            )
+            for exchange in trial.exchanges if trial.verdict != "ok" else ():
+                say((f"        {exchange}", "muted"))
+    if verification.ledger and verification.ledger.entries:
+        _show_ledger(verification.ledger)
 
 
 def show_fixed(fixed: Fixed) -> None:
@@ -72,6 +82,16 @@ def _show_render(render: Render) -> None:
         say(f"    console.error: {error}")
     if render.blocked:
         say(f"    not loaded: {listed(render.blocked)}")
+
+
+def _show_ledger(ledger: Ledger) -> None:
+    met = [each for each in ledger.entries if each.state == "met"]
+    mark = sign_of(verdict_of(ledger.findings)).mark
+    say(f"{mark} requirements: {len(met):,} of {len(ledger.entries):,} met, by the judge's checked evidence")
+    for each in met:
+        say(
+            f"    {sign_of('ok').mark} {each.requirement.id} {each.requirement.text} ({each.field}:{each.line})"
+        )
 
 
 def _line(found: Finding) -> str:

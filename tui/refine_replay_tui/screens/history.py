@@ -54,6 +54,7 @@ class HistoryScreen(ReviewingScreen):
         bind("slash", "search", "Search requests, ids, notes and unknown keys", "search"),
         bind("L", "last_good", "Go to the last good version"),
         bind("o", "render", "Render the app's versions, and mark where it stopped opening", "render"),
+        bind("B", "bisect", "Find the first version that does not open, going back from this one"),
     ]
 
     def __init__(self, app: str, *, at: int | None = None, words: str = "") -> None:
@@ -62,7 +63,7 @@ class HistoryScreen(ReviewingScreen):
         self._story: Story | None = None
         self._matches: list[int] = []
         self._picked: Entry | None = None
-        self._renders = HistoryRenders(self, self._redraw)
+        self._renders = HistoryRenders(self, self._redraw, lambda index: self.table.move_to(index))
         self.chart = Chart(classes="panel")
         self.table = RowList(*view.columns_for(8), empty="Loading…")
         self.details = Reader(id="details", classes="panel", how_to_scroll="tab, ↓ for more")
@@ -251,3 +252,6 @@ class HistoryScreen(ReviewingScreen):
 
     def action_render(self) -> None:
         self._renders.toggle(self.story, self.table.cursor)
+
+    def action_bisect(self) -> None:
+        self._renders.toggle(self.story, self.table.cursor, by_bisection=True)

@@ -62,6 +62,10 @@
     },
   });
 
+  // It is refused locks too, which sign-in libraries take as they start. There is no other tab to wait for.
+  const request = async (name, ...rest) => rest.at(-1)({ name, mode: "exclusive" });
+  define(navigator, "locks", { request, query: async () => ({ held: [], pending: [] }) });
+
   // Virtual time moves timers, and not the display.
   const { setTimeout, clearTimeout, performance } = window;
   define(window, "requestAnimationFrame", (callback) => setTimeout(() => callback(performance.now()), 16));

@@ -11,7 +11,7 @@ from refine_replay.errors import InputError
 from refine_replay.model.fields import Fields
 from refine_replay.settings import Settings, load_settings
 from refine_replay.verify.render.result import WINDOW_SECONDS, CannotRender, Render
-from refine_replay.verify.render.site import site_of
+from refine_replay.verify.render.site import Site, site_of
 
 if TYPE_CHECKING:
     from refine_replay.verify.render.browser import Chromium
@@ -37,10 +37,10 @@ class Renderer:
         self._running: tuple[Chromium, asyncio.AbstractEventLoop, threading.Thread] | None = None
         self._is_closed = False
 
-    def render(self, fields: Fields) -> Render:
+    def render(self, app: Fields | Site) -> Render:
         """Whatever keeps the app from being mounted makes the verdict unverified."""
         try:
-            site = site_of(fields)
+            site = app if isinstance(app, Site) else site_of(app)
             with self._lock:
                 chromium, loop = self._started()
                 answer = asyncio.run_coroutine_threadsafe(chromium.render(site), loop)

@@ -2,6 +2,7 @@
 
 import asyncio
 import base64
+import json
 import mimetypes
 import time
 from collections.abc import Awaitable, Callable
@@ -22,9 +23,9 @@ _HOST = "https://host.invalid/"
 _HOST_PAGE = (
     "<!doctype html><style>body{margin:0}iframe{position:fixed;width:100%;height:100%;border:0}</style><body>"
 )
-_MOUNT = f"""var loaded = new Promise((onload) => {{
+_MOUNT = """var loaded = new Promise((onload) => {{
     document.body.append(Object.assign(document.createElement("iframe"),
-        {{ sandbox: "allow-scripts allow-forms allow-modals", src: "{ORIGIN}/", onload }}));
+        {{ sandbox: "allow-scripts allow-forms allow-modals", src: {address}, onload }}));
     setTimeout(onload, 10_000);
 }})"""
 _MOMENT = 0.1
@@ -182,7 +183,9 @@ class Tab:
 
     async def _mount(self, watch: Watch) -> None:
         self._watch = watch
-        await self._send("Runtime.evaluate", expression=_MOUNT)
+        await self._send(
+            "Runtime.evaluate", expression=_MOUNT.format(address=json.dumps(ORIGIN + watch.site.base))
+        )
 
     async def _in_frame(self, watch: Watch, script: str) -> Any:
         """In a world of its own, where nothing that the app has redefined is seen."""
@@ -193,7 +196,8 @@ class Tab:
 
     async def _wake_observers(self, watch: Watch) -> None:
         """They hear of the layout when a frame is drawn, which on virtual time takes a costly screenshot."""
-        if any(isinstance(text, str) and "Observer" in text for text in watch.site.files.values()):
+        texts = watch.site.files.values()
+        if watch.site.is_bundled or any(isinstance(text, str) and "Observer" in text for text in texts):
             await self._send("Page.captureScreenshot", format="jpeg", quality=1, optimizeForSpeed=True)
 
     async def _look(self, watch: Watch) -> None:
@@ -203,8 +207,8 @@ class Tab:
     async def _serve(self, route: Route) -> None:
         url, body, kind = route.request.url, None, "text/html"
         if url == _HOST:
-            body = _HOST_PAGE
-        elif self._watch and (name := self._watch.site.field_at(url)):
+            body = _HOST_PAGE.encode()
+        elif self._watch and (name := self._watch.served_at(url, route.request.is_navigation_request())):
             body = self._watch.site.body(name)
             kind = _TYPES.get(name_of_language(name) or "") or mimetypes.guess_type(name)[0] or "text/plain"
         with suppress(Error):  # The frame may be gone.
@@ -212,7 +216,7 @@ class Tab:
                 await route.abort("aborted")
             else:
                 headers = {"Content-Type": f"{kind}; charset=utf-8", "Access-Control-Allow-Origin": "*"}
-                await route.fulfill(body=body.encode("utf-8", "replace"), headers=headers)
+                await route.fulfill(body=body, headers=headers)
 
     def _on_frame(self, event: Message) -> None:
         if self._watch and not self._watch.frame_id:

@@ -1,8 +1,11 @@
 """An auto-fix run as an event of a history: the original is attempt 1, and each answer a `repair`."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict
 from datetime import datetime
-from typing import Any
+from typing import Any, TypeAlias
+
+import msgspec
 
 from refine_replay.model.fields import CORE_FIELDS, SENTINEL, Fields, changed_fields
 from refine_replay.model.records import Attempt, Event
@@ -17,20 +20,36 @@ from refine_replay.verify.repair.rounds import (
     Rounds,
     improves,
 )
+from refine_replay.verify.trials import Trial
+
+TrialsOf: TypeAlias = Callable[[Fields], Sequence[Trial]]
 
 KEY = "autofix"
 FORMAT = 1
 
 
 def event_from_run(
-    run: FixRun, app: str, id: str, at: datetime, anchor: Fields | None = None, **more: Any
+    run: FixRun,
+    app: str,
+    id: str,
+    at: datetime,
+    anchor: Fields | None = None,
+    trials_of: TrialsOf = lambda _: (),
+    **more: Any,
 ) -> Event:
     """`anchor` is the version before this event, if any. `more` are other attributes of the event.
 
-    A run that ends with blockers is a failed refine: it publishes nothing.
+    `trials_of` gives the probes and scenarios that a version was put through. A run that ends with blockers is a
+    failed refine: it publishes nothing.
     """
     blockers = run.rounds.blockers
-    attempts = [Attempt(_output(anchor or {}, run.original), _errors(blockers), extra=_extra(blockers))]
+    attempts = [
+        Attempt(
+            _output(anchor or {}, run.original),
+            _errors(blockers),
+            extra=_extra(blockers, trials_of(run.original)),
+        )
+    ]
     applied = recorded = run.original
     for fix, answer in zip(run.fixes, run.rounds.rounds, strict=True):
         output = None
@@ -39,7 +58,8 @@ def event_from_run(
             version = applied if fix.fields is None else fix.fields
             output, recorded = _output(recorded, version), version
             applied = applied if answer.effect == "refused" else version
-        extra = _extra(answer.after, effect=answer.effect, by=answer.by, note=answer.note)
+        trials = trials_of(applied) if answer.effect in ("improved", "changed", "repeated") else ()
+        extra = _extra(answer.after, trials, effect=answer.effect, by=answer.by, note=answer.note)
         attempts.append(
             Attempt(
                 output,
@@ -81,6 +101,14 @@ def rounds_of(event: Event) -> Rounds | None:
     )
 
 
+def trials_in(attempt: Attempt) -> list[Trial]:
+    """The probes and scenarios that ran on what the attempt left. A malformed list counts as none."""
+    try:
+        return msgspec.convert(_said(attempt).get("trials", []), list[Trial])
+    except msgspec.ValidationError:
+        return []
+
+
 def _output(base: Fields, version: Fields) -> dict[str, Any]:
     unchanged = {name: SENTINEL for name in CORE_FIELDS if name in version}
     return unchanged | {name: version.get(name) for name in changed_fields(base, version)}
@@ -90,9 +118,10 @@ def _errors(blockers: tuple[Finding, ...]) -> tuple[str, ...]:
     return tuple(f"{found.field}, line {found.line}: {found.message}" for found in blockers)
 
 
-def _extra(blockers: tuple[Finding, ...], **more: str) -> dict[str, Any]:
+def _extra(blockers: tuple[Finding, ...], trials: Sequence[Trial], **more: str) -> dict[str, Any]:
     listed = [{"check": b.check, "field": b.field, "line": b.line, "message": b.message} for b in blockers]
-    return {KEY: {"blockers": listed, **more}}
+    tried = {"trials": [asdict(trial) for trial in trials]} if trials else {}
+    return {KEY: {"blockers": listed, **tried, **more}}
 
 
 def _said(attempt: Attempt) -> Mapping[str, Any]:

@@ -9,13 +9,9 @@ from functools import partial
 from refine_replay.model.fields import text_of
 from refine_replay.model.verdicts import Finding, Severity
 from refine_replay.verify.sandbox import APP, CannotRun
-from refine_replay.verify.toolchain.workspace import (
-    Job,
-    Workspace,
-    find_program,
-    installation_of,
-    node_tools,
-)
+from refine_replay.verify.toolchain.failures import excuse
+from refine_replay.verify.toolchain.installed import find_program, installation_of, node_tools
+from refine_replay.verify.toolchain.workspace import Job, Outcome, Workspace
 
 _RUFF_BLOCKERS = re.compile(r"invalid-syntax|E999|F70[1267]|F821")
 _TSC_LINE = re.compile(r"^(?:(.{1,1000}?)\((\d+),\d+\): )?error TS(\d+): (.*)", re.MULTILINE)
@@ -40,7 +36,7 @@ def tsc_jobs(workspace: Workspace) -> Iterator[Job]:
     return (Job("tsc", project, partial(_tsc, workspace, project)) for project in dict.fromkeys(projects))
 
 
-def _ruff(workspace: Workspace) -> list[Finding]:
+def _ruff(workspace: Workspace) -> Outcome:
     ruff = find_program("ruff", "run `pip install ruff`")
     options = (
         "--quiet",
@@ -48,6 +44,7 @@ def _ruff(workspace: Workspace) -> list[Finding]:
         "--no-fix",
         "--no-fix-only",
         "--exit-zero",
+        "--ignore=B008",  # A call as a default value is how FastAPI declares a dependency.
         "--output-format=json-lines",
     )
     finished = workspace.sandbox.run([str(ruff), "check", *options, "."], tools=[ruff])
@@ -64,14 +61,14 @@ def _ruff(workspace: Workspace) -> list[Finding]:
             findings.append(
                 Finding("ruff", severity, field, said["location"]["row"], f"{code}: {said['message']}")
             )
-    return findings
+    return Outcome(findings)
 
 
-def _tsc(workspace: Workspace, project: str) -> list[Finding]:
+def _tsc(workspace: Workspace, project: str) -> Outcome:
     folder = posixpath.dirname(project)
-    workspace.require_packages(folder)
+    workspace.require_packages(project)
     _, tools = node_tools()
-    if (above := workspace.installed(folder, "node_modules/.bin/tsc")) is not None:
+    if (above := workspace.packages.holder_of(folder, ".bin/tsc")) is not None:
         tsc = posixpath.join(APP, above, "node_modules/.bin/tsc")
     else:
         program = find_program("tsc", "run `npm install typescript` in the app")
@@ -88,6 +85,6 @@ def _tsc(workspace: Workspace, project: str) -> list[Finding]:
         severity: Severity = "blocker" if int(code) in _TSC_BLOCKERS or lacks_own_module else "warning"
         findings.append(Finding("tsc", severity, field, int(line or 0), f"TS{code}: {message}"))
     if finished.status and not findings:
-        workspace.excuse(finished)
+        excuse(workspace, finished.output, project)
         raise CannotRun(finished.last_words(2) or f"it ended with status {finished.status}")
-    return findings
+    return Outcome(findings)

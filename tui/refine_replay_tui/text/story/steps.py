@@ -13,6 +13,7 @@ from refine_replay.refine import steps
 from refine_replay.refine.policies import POLICIES
 from refine_replay.refine.runs import Run, Tried
 from refine_replay.verify.repair.record import KEY as AUTO_FIX_KEY
+from refine_replay.verify.repair.record import trials_in
 from refine_replay.wording import listed, plural, short_id, size, when
 from refine_replay_tui.signs import BAD, GOOD, NEUTRAL, UNSURE, WARN, Part, Sign, sign_of, signed
 from refine_replay_tui.text.story.changes import file_name
@@ -20,7 +21,7 @@ from refine_replay_tui.text.story.decoding import decode_told
 from refine_replay_tui.text.story.gauges import judgement_lines
 from refine_replay_tui.text.story.live import NO_VALIDATOR
 from refine_replay_tui.text.story.told import PARTING, Line, Told, quoted, spelled
-from refine_replay_tui.text.story.validation import given_up_told, round_told, stop_told
+from refine_replay_tui.text.story.validation import given_up_told, round_told, stop_told, trial_told
 
 # The refine before this one: its id, and its input and output tokens.
 Previous: TypeAlias = tuple[str, int | None, int | None]
@@ -72,6 +73,9 @@ class Narrator:
                 said = [self._parting(other, self.comparison.runs[other].steps[index]) for other in others]
                 told = replace(told, parting=others, lines=[*told.lines, [], *said])
             story.append(told)
+            if rounds and isinstance(step, steps.CheckStep):
+                trials = trials_in(self._tried[step.number].attempt)
+                story += [trial_told(trial, step.number) for trial in trials]
             if (
                 rounds
                 and isinstance(step, steps.CheckStep)

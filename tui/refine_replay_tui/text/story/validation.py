@@ -6,12 +6,18 @@ from typing import TYPE_CHECKING
 
 from refine_replay.model.verdicts import Finding
 from refine_replay.verify.repair.rounds import Rounds
+from refine_replay.verify.trials import Trial
 from refine_replay.wording import listed, plural
 from refine_replay_tui.signs import BAD, GOOD, NEUTRAL, UNSURE, WARN, Part, Sign, sign_of, signed
 from refine_replay_tui.text.story.told import Line, Told, quoted
 
 if TYPE_CHECKING:
     from refine_replay.verify.render.result import Render
+
+_TRIALS = {
+    "probe": "A create probe starts the backend on an empty database, sends it a record, and reads that back.",
+    "scenario": "A scenario is a saved sequence of requests, replayed after every change of the source.",
+}
 
 
 def finding_lines(findings: Iterable[Finding], sign: Sign | None = None) -> list[Line]:
@@ -114,6 +120,18 @@ def round_told(attempt: Told, rounds: Rounds | None) -> Told:
         heading=heading,
         lines=[*lines, [], *attempt.lines],
         findings=found.after,
+    )
+
+
+def trial_told(trial: Trial, attempt: int) -> Told:
+    """A create probe or a scenario, as it ran on what that attempt left."""
+    sign = sign_of(trial.verdict)
+    said: Line = [(f"{trial.name} {trial.note}.", "strong")]
+    lines: list[Line] = [said, [], *quoted(trial.exchanges), [], [(_TRIALS[trial.kind], "muted")]]
+    title = trial.kind.capitalize()
+    heading = f"{title}, after attempt {attempt}"
+    return Told(
+        sign, title, (trial.name, sign.tone), heading, lines, attempt, nested=True, findings=trial.findings
     )
 
 

@@ -1,0 +1,24 @@
+"""What a backend offers, going by the routes in its source."""
+
+import re
+
+from refine_replay.checks.lint.app.backend import routes_of
+from refine_replay.syntax.languages import family_of
+from refine_replay.verify.toolchain.backend.operations import Operation
+from refine_replay.verify.toolchain.backend.servers import Server
+from refine_replay.verify.toolchain.workspace import Workspace
+
+# `<int:id>` in Flask, `:id` in Express, and `{id}` or `{id:int}` in FastAPI.
+_PARAMETER = re.compile(r"<(?:[^:>]*:)?(\w+)>|\{(\w+)(?::[^}]*)?\}|:(\w+)\??")
+
+
+def operations_in_source(workspace: Workspace, server: Server) -> list[Operation]:
+    """Those under the server's folder and in its language. A route whose path is in doubt is left out."""
+    is_python = family_of(server.field) == "python"
+    operations = []
+    for route in workspace.project.derived(routes_of):
+        is_own = route.field.startswith(server.folder) and (family_of(route.field) == "python") == is_python
+        if is_own and route.method and "*" not in route.pattern:
+            path = _PARAMETER.sub(lambda found: f"{{{found[found.lastindex or 0]}}}", route.pattern)
+            operations.append(Operation(route.method, path, field=route.field, line=route.line))
+    return operations
