@@ -39,7 +39,7 @@ def history(versions):
 async def test_bisection_goes_to_the_first_version_that_does_not_open(holding):
     versions = [{"html": f"<p>{n}", "js": "null.x" if n >= 25 else ""} for n in range(40)]
     async with running(screen := HistoryScreen("shop"), snapshot=holding(history(versions))) as pilot:
-        await press(pilot, "B")
+        await press(pilot, "I")
         assert (screen.table.cursor, "stopped opening at r25" in shown(pilot)) == (25, True)
 
 
@@ -51,7 +51,7 @@ async def test_an_app_that_needs_a_build_asks_for_packages_first(holding, tmp_pa
     monkeypatch.chdir(tmp_path)
     snapshot = holding(history([app | {"page.txt": "<p>Hi"}, app | {"page.txt": "<div></div>"}]))
     async with running(HistoryScreen("shop"), snapshot=snapshot) as pilot:
-        await press(pilot, "B")
+        await press(pilot, "I")
         assert "Packages to build with" in shown(pilot)
         await press(pilot, ".", "enter")
         assert "stopped opening at r1" in shown(pilot)

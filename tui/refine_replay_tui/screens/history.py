@@ -54,7 +54,7 @@ class HistoryScreen(ReviewingScreen):
         bind("slash", "search", "Search requests, ids, notes and unknown keys", "search"),
         bind("L", "last_good", "Go to the last good version"),
         bind("o", "render", "Render the app's versions, and mark where it stopped opening", "render"),
-        bind("B", "bisect", "Find the first version that does not open, going back from this one"),
+        bind("I", "bisect", "Find the first version that does not open, going back from this one"),
     ]
 
     def __init__(self, app: str, *, at: int | None = None, words: str = "") -> None:

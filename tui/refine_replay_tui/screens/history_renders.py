@@ -44,7 +44,7 @@ class HistoryRenders:
     @property
     def status(self) -> str:
         if self.waiting and self._to_bisect:
-            return f" · bisecting, {len(self.found):,} tried (B stops)"
+            return f" · bisecting, {len(self.found):,} tried (I stops)"
         if self._bisected:
             return f" · {self._bisected}"
         if self.waiting:
