@@ -10,9 +10,11 @@ from refine_replay.syntax.statements import Span
 
 _OWN = ("this", "self", "Self", "static")
 _QUALIFIER = re.compile(r"([\w]*)(?:[?!]?\.|->|::)\s*\Z")
-_BINDS_AFTER = re.compile(r"\s*(?::=|=(?![=>~])|:(?!:)|\|(?!\|)|\([^()]*\) *(?:const *)?\n?\{\s*\n.*;)")
+_BINDS_AFTER = re.compile(r"\s*(?::=|=(?![=>~])|:(?!:)|\|(?!\|))")
+# A type or a keyword before a name declares it, also where a macro hides that from the grammar.
 _BINDS_BEFORE = re.compile(
-    r"(?:(?<!:):|[|@$]|#\s*define\s+|\b(?:va[lr]|let|for|alias|macro_rules!|fn|def|fun|func|function)\s+)\Z"
+    r"(?:(?<!:):|[|@$]|\b(?!(?:return|await|else|throw|yield|try|case|in|if|unless|while|until|when|match|switch|defer|go"
+    r"|range|and|or|not|do|then|echo|print|puts|raise)\b)\w+!?(?: [*&]*|[*&]+ ))\Z"
 )
 _OVERRIDES = re.compile(r"(?i)\boverride\b|\bsuper\b|\bbase\.|\bparent::|\bvirtual\b|\bactual\b")
 _BORROWS = re.compile(

@@ -93,6 +93,7 @@ def test_a_function_that_a_header_still_declares():
         ("Cart.java", "class Cart", "import static fees.Fees.*;\nclass Cart", {}),
         ("cart.c", "int total", "#define lateFee(n) n\nint total", {}),
         ("cart.c", "int total", "#include <fees.h>\nint total", {}),
+        ("cart.rs", "impl Cart {", "fees! { fn lateFee(n) }\nimpl Cart {", {}),
         ("cart.rb", "  def total", "  attr_reader :lateFee\n  def total", {}),
     ],
 )
