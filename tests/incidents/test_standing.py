@@ -162,6 +162,17 @@ def test_only_long_work_across_the_app_outgrows_a_loss(standings, files, standin
     assert standings(GOOD, GUTTED, *later) == {"v2": standing}
 
 
+def test_a_lost_page_is_not_outgrown_while_a_link_may_lead_to_it(standings):
+    site = {
+        "package.json": json.dumps({"dependencies": {"next": "15", "react": "19"}}),
+        "middleware.js": "export function middleware(request) { return NextResponse.rewrite(request.url); }",
+        "app/page.jsx": 'export default () => <a href="/chat">Chat</a>;',
+    }
+    chat = {"app/chat/page.jsx": ORDERS + "export default () => <p>Chat</p>;"}
+    later = [{"fields": site | {f"lib/{part}.js": f"// {edit}" for part in range(25)}} for edit in range(100)]
+    assert standings({"fields": site | chat}, {"fields": site}, *later) == {"v2": "missing"}
+
+
 def test_with_no_known_entry_point_a_loss_is_missing(standings):
     before, after = (
         {"fields": {"lib/orders.js": code, "lib/money.js": MONEY}} for code in (used(script()), FRAGMENT)

@@ -100,6 +100,8 @@ class Assessor:
         """Whether the app has been built on so long that it is no longer the one that lost this."""
         if damage.is_confirmed or loss.is_of_main_entry or loss.is_of_note or damage.is_accident(loss.field):
             return False
+        if any(map(self._today.still_has, damage.loose_ends)):
+            return False
         later_edits = len(self._lineage) - 1 - self._places[damage.event]
         changed = changed_fields(damage.output.fields, self._today.project.fields)
         return later_edits >= _OUTGROWN_AFTER_EDITS and len(changed) >= _OUTGROWN_AFTER_FILES

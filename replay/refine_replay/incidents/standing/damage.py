@@ -11,6 +11,7 @@ from refine_replay.syntax.project import Project
 
 # Nobody asks for code to be cut off, or replaced by a remark.
 _ACCIDENTS = ("placeholder", "cut-off", "debris")
+_ADDRESSES = ("routes", "endpoints")
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +48,16 @@ class Damage:
     def blockers(self) -> list[Finding]:
         """The faults that it brought into its output."""
         return [found for found in self._findings if not found.in_parent]
+
+    @property
+    def loose_ends(self) -> list[Finding]:
+        """The links and calls that it may have left leading nowhere, where a check could not be sure."""
+        findings = self.judgement.findings if self.judgement else ()
+        return [
+            one
+            for one in findings
+            if one.check in _ADDRESSES and one.severity == "warning" and not one.inherited
+        ]
 
     @property
     def lost_fields(self) -> list[str]:

@@ -5,6 +5,7 @@ from functools import cached_property
 from refine_replay.checks.catalogue import version_faults
 from refine_replay.checks.faults import Fault
 from refine_replay.model.fields import Fields
+from refine_replay.model.verdicts import Finding
 from refine_replay.syntax.project import Project
 from refine_replay.syntax.reach import Reach
 
@@ -24,10 +25,16 @@ class Today:
         return Reach(self.project)
 
     @cached_property
+    def _found(self) -> list[Fault]:
+        return [fault for fault in dict.fromkeys(version_faults(self.project)) if self.holds(fault.field)]
+
+    @property
     def faults(self) -> list[Fault]:
         """The live faults: the blockers in files that are in use."""
-        found = dict.fromkeys(version_faults(self.project))
-        return [fault for fault in found if fault.severity == "blocker" and self.holds(fault.field)]
+        return [fault for fault in self._found if fault.severity == "blocker"]
+
+    def still_has(self, finding: Finding) -> bool:
+        return any(one.field == finding.field and one.sentence() == finding.message for one in self._found)
 
     def holds(self, field: str) -> bool:
         """Whether a fault there is live. One that names no file of the version is about the whole app."""
