@@ -154,6 +154,8 @@ def test_a_file_is_moved_and_edited(answer):
         (f"--- {PATH}\n+++ {PATH}\n@@ @@\n-x\n+y\n", "more than once"),
         (search_replace("x\n", "y\n", "src/other.js"), "no such file"),
         (search_replace("x\n", "y\n", ""), "names no file"),
+        ('{"files": [{"path": "\\ud800.js", "content": ""}]}', "cannot be kept"),
+        ([call("Edit", path=PATH, old_str="x", new_str="x" * 5000, replace_all=True)] * 3, "longer than"),
         ("Sure, what should the field be called?", "no edit"),
         ('{"error": "overloaded"}', "no edit"),
         (f'{{"files": [{{"path": "{PATH}", "content": "x"}}, {{"path": "b.js", "cont', "no edit"),

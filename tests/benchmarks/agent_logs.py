@@ -1,6 +1,6 @@
-"""How well the logs of Claude Code and Codex are rebuilt, and how many of their turns are flagged.
+"""How well the logs of agents are rebuilt, and how many of their turns are flagged.
 
-python -m tests.benchmarks.agent_logs FOLDER...
+python -m tests.benchmarks.agent_logs FOLDER... AIDER_HISTORY.md...
 """
 
 import json
@@ -12,6 +12,7 @@ from pathlib import Path
 
 from refine_replay.incidents.judging import judging
 from refine_replay.sources.logs import claude_code
+from refine_replay.sources.logs.aider import answered_commits
 from refine_replay.sources.logs.finding import log_at, log_files, records_in
 from refine_replay.sources.logs.rebuilding import Workspace
 from refine_replay.sources.logs.sessions import CLAUDE_CODE, Call
@@ -93,7 +94,30 @@ def measure(folder, db):
             print(f"  {row.app}/{row.id} {row.verdict}: {', '.join(blockers[:3])}")
 
 
+def measure_aider(path):
+    """Read apart from the product: each answer ends with a `Tokens:` line, and a banner names the model."""
+    history = path.read_text(encoding="utf-8")
+    found = {one.commit: (one.model, len(one.attempts)) for one in answered_commits(history)}
+    counts, model, answers, is_dirty = Counter(), None, 0, False
+    for line in history.split("\n"):
+        if line.startswith("# aider chat") or (line.startswith("#### ") and line.endswith("  ")):
+            answers = 0
+        elif banner := re.match(r"> (?:Main model|Models?): (\S+) with", line):
+            model = banner[1]
+        elif (commit := re.match(r"> Commit (\w{7})", line)) and answers and not is_dirty:
+            counts["several" if answers > 1 else "one", found.get(commit[1]) == (model, answers)] += 1
+            answers = 0
+        answers += line.startswith("> Tokens:")
+        is_dirty = line.startswith("> Committing") or (
+            is_dirty and not line.startswith(("> Commit ", "> Applied"))
+        )
+    print(f"{path.name}, aider: (answers, right):", dict(counts))
+
+
 if __name__ == "__main__":
     for given in sys.argv[1:]:
+        if given.endswith(".md"):
+            measure_aider(Path(given))
+            continue
         with tempfile.TemporaryDirectory() as scratch:
             measure(Path(given), Path(scratch, "logs.db"))

@@ -274,7 +274,7 @@ async def test_an_unapplied_edit_is_shown_beside_the_nearest_text_and_the_raw_an
             HOSTILE_SHOWN,
         ):
             assert expected in page
-        await press(pilot, "a")
+        await press(pilot, "enter")
         assert ">>>>>>> REPLACE" in shown(pilot) and pilot.app.screen.excerpt().text == answer
         await press(pilot, "escape", "right")
         assert "Raw answer" not in shown(pilot)

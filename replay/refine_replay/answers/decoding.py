@@ -16,6 +16,7 @@ from refine_replay.answers.edits import (
 )
 from refine_replay.answers.parsing import parse
 from refine_replay.answers.paths import field_names
+from refine_replay.errors import InputError
 from refine_replay.model.fields import (
     CORE_FIELDS,
     OTHER_FILES,
@@ -25,6 +26,7 @@ from refine_replay.model.fields import (
     parts_of,
     seen_in_part,
 )
+from refine_replay.model.values import check_fields
 
 Action: TypeAlias = Literal[
     "created", "rewrote", "edited", "deleted", "moved", "copied", "refused", "unapplied"
@@ -89,6 +91,10 @@ def decode(answer: Any, base: Fields, scope: Collection[str] = ()) -> Decoded:
     names = field_names(paths, base) | {"": next(iter(base)) if len(base) == 1 else ""}
     files = Files(base)
     effects = [files.apply(renamed(edit, names)) for edit in parsed.edits]
+    try:
+        check_fields(files.written)
+    except InputError as error:
+        return Decoded(None, None, unusable=f"cannot be kept: {error}")
     decoded = Decoded(parsed.format, None, tuple(effects))
     # Edits leave the other files alone, so none of those is missing.
     untouched = {name: SENTINEL for name in (*CORE_FIELDS, *scope) if name in base}

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
+from refine_replay import limits
 from refine_replay.answers import begin_patch, search_replace, unified_diff
 from refine_replay.answers.edits import (
     AMBIGUOUS,
@@ -164,6 +165,8 @@ def _replace(old: str, new: str, everywhere: bool, text: str) -> str:
     count = text.count(old)
     if count == 0 or (count > 1 and not everywhere):
         raise MismatchError(AMBIGUOUS if count else NOT_FOUND, old)
+    if len(text) + count * (len(new) - len(old)) > limits.FIELD_CHARACTERS:
+        raise MismatchError(f"it would make the file longer than {limits.FIELD_CHARACTERS:,} characters")
     return text.replace(old, new)
 
 

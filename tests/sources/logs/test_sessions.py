@@ -221,7 +221,7 @@ def test_a_folder_just_opens_with_an_app_for_each_project_and_exports_whole(cli,
     assert cli("scan", tmp_path / "all.jsonl", "--json").json == ran.json
 
 
-@pytest.mark.parametrize("odd", [None, 7, "text", [], {}, [{"type": "tool_use"}]])
+@pytest.mark.parametrize("odd", [None, 7, 1 << 70, "text", [], {}, [{"type": "tool_use"}]])
 def test_no_value_of_another_type_crashes_the_import(odd, cli, db, tmp_path):
     def variants(value):
         yield odd

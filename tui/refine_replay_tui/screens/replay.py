@@ -62,6 +62,7 @@ class ReplayScreen(BaseScreen):
     legacy is the pipeline before the fix; guarded adds the names-size rule, and strict the substance rule.
     No model is called: an answer to another prompt is assumed, and one that was never recorded is unknown.
     What the rerun command asked a live model follows the steps, and Enter opens it.
+    Enter on a Decode step opens the model's raw answer.
     A block is disputed if substance would pass the same attempt.
     {PARTING} another policy parts here   ≈ assumed   ? unknown   ┊ threshold
     """
@@ -73,7 +74,6 @@ class ReplayScreen(BaseScreen):
         bind("p", "policy", "Replay under the next policy", "policy"),
         bind("d", "diff", "Diff: go to the lost code, or to the selected block or finding", "diff"),
         bind("b", "blocks", "Go to the list of blocks or findings, and back", "blocks"),
-        bind("a", "raw_answer", "Read the model's raw answer"),
         bind("f", "fixture", "Pin this refine as a regression fixture", "fixture"),
         bind("o", "render", "Render: run the result and its anchor in Chromium", "render"),
         bind("n", "parting", "Go to the next step where policies part"),
@@ -109,7 +109,7 @@ class ReplayScreen(BaseScreen):
         self.steps = RowList(Column(width=12), Column(grow=1), Column(width=1), id="steps", classes="panel")
         self.detail = Reader(id="detail", classes="panel", how_to_scroll="J K scroll")
         self.evidence = EvidenceList()
-        self.raw = Reader(id="raw", classes="panel", how_to_scroll="a opens it")
+        self.raw = Reader(id="raw", classes="panel", how_to_scroll="enter opens it")
         self.view = DiffView()
 
     @classmethod
@@ -289,7 +289,7 @@ class ReplayScreen(BaseScreen):
         if event.rows is self.steps and told.kind == "render" and not told.findings:
             self.action_render()
         elif event.rows is self.steps and told.answer is not None:
-            self.action_raw_answer()
+            self.app.push_screen(RawAnswerScreen(self.event, told))
         elif event.rows is self.steps and told.live is not None:
             shown = self._lives[told.live][0]
             policy = shown.shown_run[0].policy
@@ -337,14 +337,6 @@ class ReplayScreen(BaseScreen):
     def action_blocks(self) -> None:
         beside = self.raw if self.has_class("-decoding") else self.evidence
         (self.steps if self.focused is beside else beside).focus()
-
-    def action_raw_answer(self) -> None:
-        answers = [told for told in self.told if told.answer is not None]
-        if not answers:
-            raise InputError("no raw answer was recorded for this refine")
-        here = self.told[self.steps.cursor].attempt
-        told = next((told for told in answers if told.attempt == here), answers[-1])
-        self.app.push_screen(RawAnswerScreen(self.event, told))
 
     def action_diff(self) -> None:
         if self._comparison is None:

@@ -15,6 +15,7 @@ from refine_replay.sources.logs.sessions import (
     Session,
     Step,
     Turn,
+    count_in,
     failure_in,
     text_in,
     time_in,
@@ -115,10 +116,9 @@ class _Reader:
         turn = self._turn(uuid)
         turn.model = model
         if isinstance(usage, dict):
-            counts = {key: count for key, count in usage.items() if type(count) is int}
             # A message is logged block by block, each time with its counts so far.
-            self._output_tokens[str(message.get("id", uuid))] = counts.get("output_tokens", 0)
-            turn.input_tokens = sum(counts.get(key, 0) for key in _INPUT_TOKENS)
+            self._output_tokens[str(message.get("id", uuid))] = count_in(usage, "output_tokens") or 0
+            turn.input_tokens = sum(count_in(usage, key) or 0 for key in _INPUT_TOKENS)
             turn.output_tokens = sum(self._output_tokens.values())
 
     def _take_result(self, uuid: str, result: dict[str, Any], details: object) -> None:

@@ -18,6 +18,7 @@ from refine_replay.sources.logs.sessions import (
     Session,
     Step,
     Turn,
+    count_in,
     failure_in,
     text_in,
     time_in,
@@ -126,14 +127,9 @@ class _Reader:
             self._unpaired = None
 
     def _take_usage(self, usage: dict[str, Any], total: object) -> None:
-        sent, received = usage.get("input_tokens"), usage.get("output_tokens")
+        sent, received = count_in(usage, "input_tokens"), count_in(usage, "output_tokens")
         # The same counts are logged again until the next call has been made.
-        if (
-            (usage, total) != self._usage
-            and type(sent) is int
-            and type(received) is int
-            and self.session.turns
-        ):
+        if (usage, total) != self._usage and sent is not None and received is not None and self.session.turns:
             turn, self._usage = self._turn(), (usage, total)
             turn.input_tokens, turn.output_tokens = sent, (turn.output_tokens or 0) + received
 

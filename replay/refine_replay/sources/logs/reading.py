@@ -13,7 +13,7 @@ from typing import Any
 from refine_replay import limits
 from refine_replay.errors import InputError
 from refine_replay.model.records import Event
-from refine_replay.model.values import check_fields
+from refine_replay.model.values import check_fields, check_values
 from refine_replay.sources.git_objects import Repository, open_repository
 from refine_replay.sources.logs import claude_code, codex
 from refine_replay.sources.logs.finding import LogFile, log_at, log_files, records_in
@@ -140,6 +140,7 @@ def _merge(session: Session, helper: Session) -> None:
 def _checked(event: Event) -> Event | InputError:
     try:
         check_fields(event.changes or {})
+        check_values(attempt.answer for attempt in event.attempts)
     except InputError as error:
         return error
     return event

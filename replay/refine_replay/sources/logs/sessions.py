@@ -84,6 +84,11 @@ def time_in(record: dict[str, Any]) -> datetime | None:
         return None
 
 
+def count_in(usage: dict[str, Any], key: str) -> int | None:
+    count = usage.get(key)
+    return count if type(count) is int and 0 <= count < 1 << 32 else None
+
+
 def text_in(content: object) -> list[str]:
     """The texts of a message's content, which is one text or a list of blocks."""
     blocks: list[Any] = content if isinstance(content, list) else [{"text": content}]

@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 
 import msgspec
 
-from refine_replay.model.fields import CORE_FIELDS, SENTINEL, Fields, changed_fields
+from refine_replay.model.fields import Fields, output_for
 from refine_replay.model.records import Attempt, Event
 from refine_replay.model.verdicts import Finding
 from refine_replay.verify.repair.loop import FixRun
@@ -45,7 +45,7 @@ def event_from_run(
     blockers = run.rounds.blockers
     attempts = [
         Attempt(
-            _output(anchor or {}, run.original),
+            output_for(anchor or {}, run.original),
             _errors(blockers),
             extra=_extra(blockers, trials_of(run.original)),
         )
@@ -56,7 +56,7 @@ def event_from_run(
         if not (fix.truncated or fix.failed):
             # Replay merges each repair into the attempt before it, even into one that was refused.
             version = applied if fix.fields is None else fix.fields
-            output, recorded = _output(recorded, version), version
+            output, recorded = output_for(recorded, version), version
             applied = applied if answer.effect == "refused" else version
         trials = trials_of(applied) if answer.effect in ("improved", "changed", "repeated") else ()
         extra = _extra(answer.after, trials, effect=answer.effect, by=answer.by, note=answer.note)
@@ -107,11 +107,6 @@ def trials_in(attempt: Attempt) -> list[Trial]:
         return msgspec.convert(_said(attempt).get("trials", []), list[Trial])
     except msgspec.ValidationError:
         return []
-
-
-def _output(base: Fields, version: Fields) -> dict[str, Any]:
-    unchanged = {name: SENTINEL for name in CORE_FIELDS if name in version}
-    return unchanged | {name: version.get(name) for name in changed_fields(base, version)}
 
 
 def _errors(blockers: tuple[Finding, ...]) -> tuple[str, ...]:
