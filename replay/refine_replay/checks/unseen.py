@@ -26,6 +26,7 @@ _CERTAIN_CHECKS = frozenset(
         "cut-off",
         "debris",
         "encoding",
+        "duplicate",
     )
 )
 
@@ -44,6 +45,13 @@ def judge_partly_seen(parent: Fields, output: Fields, judge: Judge) -> Judgement
     findings = [
         found for found in whole.findings if found.field not in unknown and found.check in _CERTAIN_CHECKS
     ]
+    # A name may be defined in a file that is not shown, so this is a doubt.
+    doubts = [
+        replace(found, severity="unverified")
+        for found in whole.new_blockers
+        if found.check == "undefined-name" and found.field not in unknown
+    ]
+    findings += doubts
     lost, is_destroyed = whole.lost, whole.verdict == "destroyed" and any(c.destroyed for c in checked)
     for name in unknown:
         if (excerpt := _judge_excerpt(name, output, after, judge)) is not None:
@@ -59,7 +67,7 @@ def judge_partly_seen(parent: Fields, output: Fields, judge: Judge) -> Judgement
         verdict = "destroyed"
     elif any(found.severity == "blocker" and not found.inherited for found in findings):
         verdict = "broken"
-    elif unknown:
+    elif unknown or doubts:
         verdict = "unverified"
     skipped = (*whole.skipped, *((name, "it lies outside the project") for name in outside))
     return replace(

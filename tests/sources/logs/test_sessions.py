@@ -242,3 +242,9 @@ def test_no_value_of_another_type_crashes_the_import(odd, cli, db, tmp_path):
             (tmp_path / f"{kind}-{number}.jsonl").write_text("\n".join(map(json.dumps, records)))
     assert cli("import", db, tmp_path, "--skip-bad").status != 70
     assert cli("scan", db).status != 70
+
+
+@pytest.mark.parametrize(("line", "verdict"), [("nowhere();\n", "unverified"), ("if (a) {\n", "broken")])
+def test_a_fault_blocks_only_if_the_changed_files_prove_it(line, verdict, cli, db, imported):
+    imported(ClaudeLog().user("Go").edit(PATH, SOUND[0], line + SOUND[0], APP))
+    assert verdicts(cli, db) == [verdict]
