@@ -150,6 +150,18 @@ def test_bad_usage_names_its_cause(cli, shop, tmp_path):
         assert ran.status == 2 and cause in ran.err
 
 
+def test_who_uses_a_removed_export_is_found_without_reading_the_others(cli, shop, monkeypatch):
+    use = 'import { tax } from "./prices.js";\nconsole.log(tax);\n'
+    others = {f"src/other{n}.js": f"console.log({n});\n" for n in range(120)}
+    shop.commit("Grow", others | {"src/prices.js": "export const tax = 1, fee = 2;\n", "src/cart.js": use})
+    write(shop, {"src/prices.js": "export const fee = 2;\n", "src/other0.js": use})
+    read, original = [], Versions._read
+    monkeypatch.setattr(Versions, "_read", lambda *place: read.append(place[1]) or original(*place))
+    findings = cli("gate", shop.path, "--json").json["findings"]
+    assert {found["field"] for found in findings} == {"src/cart.js", "src/other0.js"}
+    assert others.keys() & set(read) == {"src/other0.js"}
+
+
 def test_versions_are_compared_without_reading_what_did_not_change(shop, monkeypatch):
     write(shop, {"src/app.js": FRAGMENT})
     read, original = [], Versions._read

@@ -1,9 +1,9 @@
 """The shape of a loss: a patch, a retry on a fragment, or else a short rewrite."""
 
+from refine_replay.checks.names_size import is_script
 from refine_replay.model.fields import Fields, changed_fields, text_of
 from refine_replay.refine.replay import replay
 from refine_replay.store import Snapshot, entry, recorded
-from refine_replay.store.versions import is_script
 
 
 def is_loss(before: int, after: int) -> bool:

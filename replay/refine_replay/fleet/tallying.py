@@ -3,6 +3,7 @@
 import json
 from functools import partial
 
+from refine_replay.checks.names_size import is_script
 from refine_replay.checks.rules import REVISIONS
 from refine_replay.incidents.judging import judging
 from refine_replay.model.verdicts import RuleName
@@ -10,7 +11,6 @@ from refine_replay.store import Snapshot, tallies
 from refine_replay.store.tallies import Recorded, Tally
 from refine_replay.store.upkeep.task import Task
 from refine_replay.store.verdicts import Span
-from refine_replay.store.versions import is_script
 
 # Raise it with any change to what a tally holds: snapshots are then tallied again.
 _REVISION = 1

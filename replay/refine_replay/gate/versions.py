@@ -2,7 +2,7 @@
 
 import os
 import subprocess
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from itertools import count
 from typing import Any, Self, TypeAlias
 
@@ -17,6 +17,8 @@ from refine_replay.sources.work_trees import WorkTree
 Listing: TypeAlias = dict[str, str]
 ON_DISK = "disk"
 _HELD = "held"
+_FILES_WORTH_A_SEARCH = 100
+_MOST_WORDS = 200
 _NOT_FILES = {"120000": SYMBOLIC_LINK, "160000": "submodule"}
 # Left out in any case, and slow to walk where no ignore file names them.
 _NOT_WALKED = ("--exclude=node_modules", "--exclude=.venv", "--exclude=venv")
@@ -81,7 +83,20 @@ class Versions:
         for path, place in differing:
             if place == ON_DISK and like and path in like and like[path] == self._load(refs[path]):
                 refs[path] = like.refs[path]
-        return StoredFields(refs, self._load)
+        return StoredFields(refs, self._load, self._lacking)
+
+    def _lacking(self, words: Set[str]) -> Set[int]:
+        """Git searches the index several times faster than its files can be handed over one by one."""
+        if "" in words or len(words) > _MOST_WORDS or len(self._places) < _FILES_WORTH_A_SEARCH:
+            return set()
+        asked = ("--cached", "--files-without-match", "--no-color", "--fixed-strings")
+        try:
+            paths = self.tree.listing("grep", *asked, *(f"-e{word}" for word in words))
+        except InputError:  # Every file has a match, or there is no index.
+            return set()
+        index = self.index()
+        places = {(path, index[path]) for path in paths if index.get(path, ON_DISK) != ON_DISK}
+        return {key for key, place in enumerate(self._places) if place in places}
 
     def _key(self, path: str, place: str) -> int:
         key = self._keys.setdefault((path, place), len(self._places))

@@ -1,6 +1,6 @@
 """A version of an app is a mapping from field names to JSON values; code is the values that are text."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Set
 from typing import Any, TypeAlias
 
 from refine_replay.errors import InputError
@@ -20,13 +20,22 @@ _ABSENT = object()
 
 
 class StoredFields(Mapping[str, Any]):
-    """A version whose values are read only when asked for. Equal `refs` mean equal values."""
+    """A version whose values are read only when asked for. Equal `refs` mean equal values.
 
-    __slots__ = ("load", "refs")
+    `lacking` gives refs whose texts hold none of some words, as far as their store can tell without loading them.
+    """
 
-    def __init__(self, refs: Mapping[str, int], load: Callable[[int], Any]) -> None:
+    __slots__ = ("lacking", "load", "refs")
+
+    def __init__(
+        self,
+        refs: Mapping[str, int],
+        load: Callable[[int], Any],
+        lacking: Callable[[Set[str]], Set[int]] | None = None,
+    ) -> None:
         self.refs = refs
         self.load = load
+        self.lacking = lacking
 
     def __getitem__(self, name: str) -> Any:
         return self.load(self.refs[name])
@@ -39,6 +48,14 @@ class StoredFields(Mapping[str, Any]):
 
     def __len__(self) -> int:
         return len(self.refs)
+
+
+def may_hold(fields: Fields, names: list[str], words: Set[str]) -> list[str]:
+    """Those of `names` that are worth reading in a search for any of `words`."""
+    if not (isinstance(fields, StoredFields) and fields.lacking):
+        return names
+    lacking = fields.lacking(words)
+    return [name for name in names if fields.refs[name] not in lacking]
 
 
 def require_fields(what: str, fields: object) -> None:

@@ -2,6 +2,7 @@
 
 import posixpath
 
+from refine_replay.model.fields import may_hold
 from refine_replay.syntax.languages import family_of
 from refine_replay.syntax.modules import FAMILIES, Import, exports_of, import_words, imports_of
 from refine_replay.syntax.project import Project
@@ -36,7 +37,7 @@ def importers_of(project: Project, fields: set[str]) -> set[str]:
             words.add(stem := name.partition(".")[0])
             if stem in ("index", "__init__") or family_of(name) == "python":
                 words |= {posixpath.basename(folder).partition(".")[0], ""}
-        everyone = project.derived(Project.in_family, *FAMILIES)
+        everyone = may_hold(project.fields, project.derived(Project.in_family, *FAMILIES), words)
         importers = {
             one for one in everyone if not words.isdisjoint(project.summary(import_words, one))
         } - found

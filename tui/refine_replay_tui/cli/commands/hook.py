@@ -2,7 +2,7 @@
 
 import click
 
-from refine_replay_tui.claude_code import answer_hook
+from refine_replay_tui.agent_hook import answer_hook
 
 
 @click.command("hook")
