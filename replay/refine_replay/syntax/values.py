@@ -23,7 +23,11 @@ _ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|(.))", re.S)
 _ESCAPED = {"n": "\n", "r": "\r", "t": "\t", "\n": ""}
 # Constants may be made of each other, even in a circle.
 _MOST_NAMES_FOLLOWED = 24
+# A large script with lines this long is a bundler's output, and has no values.
+_LARGE, _MINIFIED_LINE = 50_000, 200
 _MOST_WORDS = 120
+# Checks look up and down from a value, so depth is bounded to keep their work linear.
+_DEEPEST = 120
 _WORDED = ("name", "constant", "string", "text")
 _DECLARING = ("binding", "function", "class")
 _MEMBERS = ("class", "object")
@@ -41,6 +45,9 @@ class Value:
         if parent and parent.kind == "element" and node.type == "attribute":  # Python's is a member.
             self.kind = "entry"
         self._root: Value = parent._root if parent else self
+        self._depth: int = parent._depth + 1 if parent else 0
+        if self._depth > _DEEPEST:
+            self.kind = "other"
 
     def __repr__(self) -> str:
         return f"<{self.kind} {self.text[:60]!r}>"
@@ -82,7 +89,8 @@ class Value:
     @cached_property
     def parts(self) -> list["Value"]:
         """The values directly inside, in order. Brackets, blocks, casts and `await` are seen through."""
-        found, pending = [], _children(self._node, "") if self._node.type != "quoted_attribute_value" else []
+        is_leaf = self._depth > _DEEPEST or self._node.type == "quoted_attribute_value"
+        found, pending = [], [] if is_leaf else _children(self._node, "")
         while pending:
             node, role = pending.pop()
             if node.type in SPLICED:
@@ -333,6 +341,12 @@ def declared(facts: Facts, name: str) -> Value | None:
 
 @recent(300_000)
 def _roots(facts: Facts, text: str) -> list[Value]:
+    if (
+        len(text) > _LARGE + _MINIFIED_LINE * text.count("\n")
+        and facts.language
+        and not facts.language.embeds
+    ):
+        return []
     passages = ((at, passage.root()) for at, passage in facts.passages if passage.language.family != "style")
     return [Value(facts, root, at, "", None) for at, root in passages if root]
 

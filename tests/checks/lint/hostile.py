@@ -33,6 +33,16 @@ TEXTS = {
     "python imports": ("from b# import c\n", "", ""),
     "methods": ("class A# {\n  f#() {\n    this.g#();\n  }\n}\n", "", "A#.h#();\n"),
     "function heads": ("f(a) {\n ", "", ""),
+    "nested routes": ('<Route path="a#" element={<a href="/b#" />}>', "", "</Route>"),
+    "nested forms": ("<form onSubmit={() => {}}>", "<input />", "</form>"),
+    "constants of each other": ('const u# = u0 + u# + "/";\n', "", "fetch(u#);\n"),
+    "helpers": ("const f# = (p) => fetch(API + p);\n", "", 'f#("/a");\n'),
+    "empty calls": (
+        'fetch();app.use();app.get();useState();axios.create();z.object();useParams();"express"\n',
+        "",
+        "",
+    ),
+    "empty decorators": ("@app.get()\ndef f#(*, a: int): CheckConstraint(); app.mount()\n", "", ""),
     "beyond ASCII": ("以下\ud800\0 f(\n", "", ""),
 }
 

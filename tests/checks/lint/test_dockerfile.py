@@ -70,3 +70,44 @@ def test_without_compose_the_context_may_be_any_folder_above():
     assert_quiet(
         edited(without(COMPOSED, "compose.yaml"), "backend/Dockerfile", "COPY req", "COPY backend/req")
     )
+
+
+def composed(build, copied, name="compose.yaml", dockerfile="backend/Dockerfile"):
+    services = f"services:\n  api:\n    build: {build}\n"
+    return FASTAPI | {name: services, dockerfile: f"FROM python:3.12\nCOPY {copied} .\n"}
+
+
+@each(
+    "case",
+    root=("{context: ., dockerfile: backend/Dockerfile}", "backend/main.py", "main.py", {}),
+    own_folder=(
+        "\n      context: ./backend/\n      dockerfile: Dockerfile",
+        "main.py",
+        "backend/main.py",
+        {},
+    ),
+    beside=(
+        "{context: backend, dockerfile: ../ops/api.Dockerfile}",
+        "main.py",
+        "backend",
+        {"dockerfile": "ops/api.Dockerfile"},
+    ),
+    from_below=(
+        "{context: ../backend}",
+        "main.py",
+        "backend/main.py",
+        {"name": "ops/docker-compose.prod.yml"},
+    ),
+)
+def test_a_compose_file_names_the_context(case):
+    build, right, wrong, places = case
+    dockerfile = places.get("dockerfile", "backend/Dockerfile")
+    twins = Twins(
+        composed(build, right, **places), composed(build, wrong, **places), dockerfile, "COPY", wrong
+    )
+    assert_told_apart(twins, "dockerfile")
+
+
+@each("build", variable="{context: '${ROOT}', dockerfile: backend/Dockerfile}", another_service="./web")
+def test_a_context_that_is_not_known_may_be_any_folder(build):
+    assert_quiet(composed(build, "backend/main.py"))

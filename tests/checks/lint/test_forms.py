@@ -1,3 +1,5 @@
+import re
+
 from tests.checks.lint.scaffolds import EXPRESS, FASTAPI, LIBRARY, PAGE, VITE
 from tests.checks.lint.twins import Twins, assert_quiet, assert_told_apart, each, edited, swapped
 
@@ -121,6 +123,94 @@ GUARDED = edited(edited(VITE, APP, NEW_ROUTE, ""), FORM, "(id ?", '(id !== "new"
 )
 def test_a_create_form_that_updates_the_id_new(twins):
     assert_told_apart(twins, "forms")
+
+
+def helped(helper, call):
+    return {
+        "src/api.js": f'import axios from "axios";\nconst BASE = "http://localhost:8000";\n{helper}\n',
+        "src/save.js": f'import api, {{ send }} from "./api";\n\nexport const save = (book) => {call};\n',
+    }
+
+
+DEFAULT, NAMED = "\nexport default {};", "\nexport const send = 1;"
+
+
+@each(
+    "fields",
+    function=helped(
+        "export function send(path, options) { return fetch(BASE + path, options) }" + DEFAULT,
+        'send("/books", book)',
+    ),
+    arrow=helped(
+        "export const send = async (to, body) => await axios.post(`${BASE}${to}`, body);" + DEFAULT,
+        'send("/books", book)',
+    ),
+    builds_the_address=helped(
+        "export const send = (path) => BASE + path;" + DEFAULT, 'fetch(send("/books"))'
+    ),
+    method=helped(
+        "const api = { add: (path) => fetch(BASE + path) };\nexport default api;" + NAMED, 'api.add("/books")'
+    ),
+    through_another=helped(
+        "const ask = (path, options) => fetch(BASE + path, options);\n"
+        'export default { post(path, body) { return ask(path, { method: "POST", body }) } };' + NAMED,
+        'api.post("/books", book)',
+    ),
+)
+def test_a_helper_from_another_file_that_joins_with_no_slash(fields):
+    assert_told_apart(swapped(fields, "src/save.js", '"/books"', '"books"', "8000books"), "forms")
+
+
+STATE = {
+    "Books.jsx": """import { useState } from "react";
+
+export default function Books({ api }) {
+  const [editingId, setEditingId] = useState(null);
+  function save(book) {
+    if (editingId && editingId !== "new") {
+      return api.put(`/books/${editingId}`, book);
+    } else {
+      return api.post("/books", book);
+    }
+  }
+  return <p onBlur={save} onClick={() => setEditingId("new")}>{editingId ? "Update" : "Create"}</p>;
+}
+"""
+}
+TEST = 'editingId && editingId !== "new"'
+TRUTHY = edited(STATE, "Books.jsx", TEST, "editingId")
+
+
+@each(
+    "fields",
+    truthy=TRUTHY,
+    not_null=edited(STATE, "Books.jsx", TEST, "editingId !== null"),
+    through_a_constant=edited(
+        STATE, "Books.jsx", f"if ({TEST})", "const known = Boolean(editingId); if (known)"
+    ),
+    only_the_heading_knows=edited(TRUTHY, "Books.jsx", "{editingId ?", '{editingId !== "new" ?'),
+    chooses_the_method={
+        "Books.jsx": re.sub(
+            r"(?s)if \(.*?\n  }", 'api.ask(!editingId ? "POST" : "PUT", book) }', STATE["Books.jsx"], count=1
+        )
+    },
+)
+def test_a_state_set_to_new_ahead_of_a_truthy_test(fields):
+    assert_told_apart(Twins(STATE, fields, "Books.jsx", "editingId", "When editingId is `new`"), "forms")
+
+
+@each(
+    "fields",
+    never_new=edited(TRUTHY, "Books.jsx", 'setEditingId("new")', "setEditingId(null)"),
+    another_flag=edited(
+        TRUTHY, "Books.jsx", "    if (", '    if (api.isNew) return api.post("/books", book);\n    if ('
+    ),
+    told_apart_first=edited(
+        TRUTHY, "Books.jsx", "    if (", '    if (editingId === "new") return api.add(book);\n    if ('
+    ),
+)
+def test_a_state_that_is_told_apart(fields):
+    assert_quiet(fields)
 
 
 def editor(control, record):

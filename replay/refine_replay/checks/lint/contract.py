@@ -75,7 +75,7 @@ def contract_faults(project: Project, document: Any = None, parent: Project | No
 
 
 def in_edit(edit: Edit) -> list[Fault]:
-    is_affected = any(watch.sees(change) for watch in _WATCHES for change in edit.changes.values())
+    is_affected = any(watch.is_upset_by(edit) for watch in _WATCHES)
     found = contract_faults(edit.output, None, edit.parent) if is_affected else []
     return found and mark_inherited(found, contract_faults(edit.parent), edit)
 

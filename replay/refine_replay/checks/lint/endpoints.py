@@ -99,5 +99,10 @@ def _is_page(project: Project, path: str) -> bool:
     )
 
 
+def _served(project: Project) -> set[Hashable]:
+    return {(route.method, route.pattern) for route in project.derived(routes_of)}
+
+
 _NEXT_HANDLERS = Watch(paths=r"(?:^|/)route\.[jt]s$", in_change=("export",))
-CHECKS = (FileCheck(_find, REQUESTS, (BACKENDS, SHARED_BASES, NEXT_FILES, _NEXT_HANDLERS)),)
+_ROUTES = (watch._replace(offers=_served) for watch in (BACKENDS, NEXT_FILES, _NEXT_HANDLERS))
+CHECKS = (FileCheck(_find, REQUESTS, (SHARED_BASES, *_ROUTES)),)

@@ -17,6 +17,7 @@ from refine_replay.syntax.values import Value, calls, find
 _NEW = ('"new"', "'new'", "`new`")
 _BASE_URL = re.compile(r"https?://[^?#]*\w|/(?:[\w/-]*/)?(?:api|v\d+)")
 _BASE_NAME = re.compile(r"url|base|api|host|server|endpoint|root|origin|backend", re.I)
+_CREATES = re.compile(r"post|creat|\bnew\b", re.I)
 _TELLS_NEW_APART = ("isNew", "isCreat", "isNaN", "Number(", "parseInt(", "typeof id")
 
 
@@ -115,7 +116,7 @@ def _updates_of_new_state(facts: Facts) -> list[tuple[int, str]]:
     setters = {
         call.name for call in find(facts, "call", *_NEW) if [one.string for one in call.arguments] == ["new"]
     }
-    if not setters or _knows_new(facts):
+    if not setters:
         return []
     states = (call.parent.parts[0].words.split() for call in calls(facts, "useState") if call.parent)
     found = []
@@ -128,7 +129,7 @@ def _updates_of_new_state(facts: Facts) -> list[tuple[int, str]]:
                 condition.name == "!" and condition.parts[0].name != "!"
             )
             taken = choice.all("alternative" if is_negated else "consequence")
-            if any(_updates(value, name) for step in taken for value in step.find()) and not _creates_too(
+            if any(_updates(value, name) for step in taken for value in step.find()) and _decides_alone(
                 choice
             ):
                 found.append((choice.line, name))
@@ -141,13 +142,12 @@ def _updates(value: Value, name: str) -> bool:
     return value.kind == "string" and value.name.upper() in ("PUT", "PATCH")
 
 
-def _creates_too(choice: Value) -> bool:
-    """Whether another test of the same function can choose to create the record."""
-    others = (choice.inside("function") or choice).find("choice")
-    return any(
-        other.parts[0].words != choice.parts[0].words and re.search("(?i)post|creat", other.words)
-        for other in others
-    )
+def _decides_alone(choice: Value) -> bool:
+    """Whether no other test can choose to create the record, in the same function or in what calls it."""
+    function = choice.inside("function") or choice
+    others = (one for one in function.find("choice") if one.parts[0].words != choice.parts[0].words)
+    is_chosen_here = _CREATES.search(function.words) or not _knows_new(choice.facts)
+    return bool(is_chosen_here) and not any(_CREATES.search(other.words) for other in others)
 
 
 _LINKS_TO_NEW = Watch("script", in_change=('/new"', "/new'", "/new`"))

@@ -110,6 +110,7 @@ def _may_have_runtime(facts: Facts) -> bool:
     )
     return (
         not facts.text
+        or any(one.forwards or ("default", "") in one.bindings for one in imports_of(facts))
         or any(map(_MAY_GIVE_A_RUNTIME.search, called))
         or any(
             name.name.startswith(("jsx", "mergeConfig")) for name in find(facts, "name", "jsx", "mergeConfig")

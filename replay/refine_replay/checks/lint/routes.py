@@ -193,9 +193,15 @@ def _serving(facts: Facts) -> tuple[bool, bool]:
     return any(calls(facts, "render_template", "TemplateResponse")), any(map(facts.text.__contains__, more))
 
 
+def _pages(project: Project) -> set[Hashable]:
+    pages = (
+        (folder, page) for folder in project.derived(front_ends) for page in project.derived(pages_of, folder)
+    )
+    return {(folder, page.pattern, page.is_fallback, page.redirects) for folder, page in pages}
+
+
+_PAGES = tuple(watch._replace(offers=_pages) for watch in (ROUTE_TABLES, NEXT_FILES))
 CHECKS = (
-    FileCheck(
-        _in_front_end, Watch("script component", in_change=STARTS_OF_PATHS), (ROUTE_TABLES, NEXT_FILES)
-    ),
+    FileCheck(_in_front_end, Watch("script component", in_change=STARTS_OF_PATHS), _PAGES),
     FileCheck(_in_templates, Watch("python", _TEMPLATE, ("href",)), (BACKENDS._replace(families="python"),)),
 )

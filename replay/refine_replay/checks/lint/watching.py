@@ -1,13 +1,14 @@
 """Where a check looks, so that it runs only where an edit can affect it."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
 from refine_replay.checks.edit import Change, Edit
 from refine_replay.checks.faults import Fault, compared
 from refine_replay.syntax.languages import family_of
+from refine_replay.syntax.manifests import PYTHON_MANIFEST, python_requirements, script_packages
 from refine_replay.syntax.project import Project
 
 # Below src/ or app/, a folder such as docs/ or examples/ holds pages of the app.
@@ -29,6 +30,7 @@ class Watch(NamedTuple):
 
     One of the `in_change` words must stand in the changed lines, or within `reach` characters of them, and one
     of the `in_file` words anywhere. With `added_or_deleted`, a file that is only altered does not count.
+    As a context, it counts only if the app `offers` less than before, or offers something for the first time.
     """
 
     families: str = ""
@@ -37,9 +39,18 @@ class Watch(NamedTuple):
     in_file: tuple[str, ...] = ()
     reach: int = 0
     added_or_deleted: bool = False
+    offers: Callable[[Project], set[Hashable]] | None = None
 
     def is_about(self, field: str) -> bool:
         return _is_about(self.families, self.paths, field)
+
+    def is_upset_by(self, edit: Edit) -> bool:
+        if not any(map(self.sees, edit.changes.values())):
+            return False
+        before, after = (
+            side.derived(self.offers) if self.offers else set() for side in (edit.parent, edit.output)
+        )
+        return not self.offers or (not before <= after if before else bool(after))
 
     def sees(self, change: Change) -> bool:
         if not self.is_about(change.field) or (
@@ -67,7 +78,7 @@ class FileCheck(NamedTuple):
         return compared(edit, self.run, self.affected(edit))
 
     def affected(self, edit: Edit) -> list[str]:
-        if any(watch.sees(change) for watch in self.context for change in edit.changes.values()):
+        if any(watch.is_upset_by(edit) for watch in self.context):
             return sorted(filter(self.watch.is_about, {*edit.output.fields, *edit.changes}))
         return [field for field, change in edit.changes.items() if self.watch.sees(change)]
 
@@ -86,6 +97,14 @@ def _holds(text: str, words: tuple[str, ...]) -> bool:
     return any(map(text.__contains__, words))
 
 
-MANIFESTS = Watch(
-    paths=r"requirements[\w./-]*\.(?:txt|in)$|(?:^|/)(?:package\.json|pyproject\.toml|Pipfile)$"
-)
+def _declared(project: Project) -> set[Hashable]:
+    manifests = tuple(filter(MANIFESTS.is_about, sorted(project.fields)))
+    scripts = {(one, name) for one in manifests for name in script_packages(project, one)}
+    return {
+        manifests,
+        *scripts,
+        *((one, each.name) for one in manifests for each in python_requirements(project, one)),
+    }
+
+
+MANIFESTS = Watch(paths=rf"{PYTHON_MANIFEST.pattern}|(?:^|/)package\.json$", offers=_declared)

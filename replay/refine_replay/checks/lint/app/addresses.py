@@ -72,11 +72,9 @@ def is_file(project: Project, path: str) -> bool:
     """Whether the address names a file, which a server can publish without a route."""
     if "." in path.rpartition("/")[2]:
         return True
-    published = f"/public{path.rstrip('/')}"
-    return any(
-        f"/{field}".endswith((published, f"{published}/index.html", f"{published}.html"))
-        for field in project.fields
-    )
+    path = path.rstrip("/")
+    names = (f"/public{path}", f"{path}/index.html", f"{path}.html")
+    return any(f"/{field}".endswith(names) and "templates/" not in field for field in project.fields)
 
 
 def is_catch_all(pattern: str) -> bool:

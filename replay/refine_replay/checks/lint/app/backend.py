@@ -2,13 +2,12 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
 from typing import TypeAlias
 
 from refine_replay.checks.lint.app.addresses import ANYTHING, is_catch_all, joined
 from refine_replay.checks.lint.app.handlers import ANY_METHOD, Mount, Route, Router, Served, read_served
 from refine_replay.checks.lint.app.origins import origin_of
-from refine_replay.checks.lint.app.pages import front_ends, is_next, next_files
+from refine_replay.checks.lint.app.pages import front_ends, is_next, pages_in_sight
 from refine_replay.checks.lint.app.requests import VERBS
 from refine_replay.checks.lint.watching import is_app_code
 from refine_replay.checks.thresholds import MOST_MOUNTS
@@ -40,14 +39,17 @@ def routes_of(project: Project) -> list[Route]:
                     slash = "/" if route.pattern.endswith("/") and family_of(field) == "python" else ""
                     pattern = joined(prefix, route.pattern).rstrip("/") + slash
                     found.append(route._replace(pattern=pattern or "/", field=field))
-    found = [*(found if any(served.routes for served in files.values()) else ()), *_next_routes(project)]
+    found = [
+        *(found if any(served.routes for served in files.values()) else ()),
+        *project.derived(_next_routes),
+    ]
     serverless = (_SERVERLESS.fullmatch(field) for field in project.fields if found and field not in files)
     return found + [Route(ANY_METHOD, f"/{file[1]}", file[0]) for file in serverless if file]
 
 
 def own_ports(project: Project) -> set[str]:
     ports = {port for served in project.derived(servers).values() for port in served.ports}
-    return ports | {_NEXT_PORT} if any(_next_routes(project)) else ports
+    return ports | {_NEXT_PORT} if project.derived(_next_routes) else ports
 
 
 def servers(project: Project) -> dict[str, Served]:
@@ -105,10 +107,12 @@ def _mounted(project: Project, files: dict[str, Served], field: str, mount: Moun
     return [(home, each) for each in ([name] if name in routers else routers)]
 
 
-def _next_routes(project: Project) -> Iterator[Route]:
+def _next_routes(project: Project) -> list[Route]:
+    found = []
     for folder in project.derived(front_ends):
-        for page in next_files(project, folder) if project.derived(is_next, folder) else ():
+        for page in project.derived(pages_in_sight, folder) if project.derived(is_next, folder) else ():
             exports = project.summary(exports_of, page.field) if page.shows == "route" else None
             is_listed = exports and not any(one.forwards for one in project.summary(imports_of, page.field))
             methods = [one for one in METHODS if one in (exports or ())] if is_listed else [ANY_METHOD]
-            yield from (Route(method, page.pattern or "", page.field) for method in methods)
+            found += [Route(method, page.pattern or "", page.field) for method in methods]
+    return found

@@ -98,6 +98,7 @@ def _read_config(facts: Facts) -> tuple[bool, list[str]]:
     """Whether it reroutes, and the targets of its proxies."""
     reroutes = any(value.name in _REROUTING for value in find(facts, "name", *_REROUTING))
     reroutes |= any(re.match("with[A-Z]", call.name) for call in find(facts, "call", "with"))
+    reroutes |= any(one.parent and one.parent.kind == "object" for one in find(facts, "spread", "..."))
     targets = []
     for proxy in (
         entry.value for entry in find(facts, "entry", "proxy") if entry.name == "proxy" and entry.value

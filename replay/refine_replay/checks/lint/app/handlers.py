@@ -117,8 +117,15 @@ def read_served(facts: Facts) -> Served | None:
         ports |= {
             value.name for value in find(facts, None, "port", "PORT", "listen(") for value in _numbers(value)
         }
-    intercepts = any(map(facts.text.__contains__, _INTERCEPTS))
+    middleware = (one.resolved for call in calls(facts, "use") for one in call.arguments)
+    intercepts = any(map(facts.text.__contains__, _INTERCEPTS)) or any(map(_answers_by_address, middleware))
     return Served(routers, tuple(routes), tuple(mounts), frozenset(ports), intercepts)
+
+
+def _answers_by_address(middleware: Value) -> bool:
+    used = {one.dotted for one in middleware.find(None, "req.", "res.")}
+    answers = (call.dotted for call in middleware.find("call", "res."))
+    return bool(used & {"req.path", "req.url"} and {"res.json", "res.send", "res.redirect"} & {*answers})
 
 
 def handlers_of(facts: Facts) -> Iterator[Handler]:

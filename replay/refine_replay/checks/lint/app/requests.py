@@ -128,7 +128,7 @@ def _through_imports(facts: Facts) -> Iterator[Request]:
     words = [
         word for name in names for word in (f'{name}("', f"{name}('", f"{name}(`", f"{name}<", f"{name}(\n")
     ]
-    words += [f"{name}.{verb}" for name in names for verb in (*VERBS, "request")]
+    words += [f"{name}.{verb}" for name in names for verb in ([""] if "api" in name.lower() else VERBS)]
     for call in find(facts, "call", *words) if words else ():
         if call.dotted.partition(".")[0] in names and call.arguments and call.arguments[0].terms:
             yield _asked_of(call)._replace(helper=call.dotted)
