@@ -28,7 +28,10 @@ def emptied(facts, _):
     kept, done = [], 0
     for found in facts.declarations:
         if found.kind == wanted and found.body and found.body.start >= done:
-            kept += [facts.text[done : found.body.start], empty_body(facts, facts.text_in(found.body), wanted)]
+            kept += [
+                facts.text[done : found.body.start],
+                empty_body(facts, facts.text_in(found.body), wanted),
+            ]
             done = found.body.end
     output = "".join([*kept, facts.text[done:]])
     return output if len(output) < (1 - IN_BODIES) * len(facts.text) else None
@@ -60,11 +63,18 @@ def commented(facts, _):
     if not (declarations := [found for found in facts.declarations if found.kind != "element"]):
         return f"{facts.text}\n<!-- Reviewed in March. -->\n" if facts.language.embeds else None
     at = facts.text.rfind("\n", 0, declarations[len(declarations) // 2].span.start) + 1
-    comment = "# Reviewed in March." if facts.language.name in ("python", "ruby") else "/* Reviewed in March. */"
+    comment = (
+        "# Reviewed in March." if facts.language.name in ("python", "ruby") else "/* Reviewed in March. */"
+    )
     return f"{facts.text[:at]}{comment}\n{facts.text[at:]}"
 
 
-EDITS = {"emptied": emptied, "cut in a call": cut_in_a_call, "cut anywhere": cut_anywhere, "commented": commented}
+EDITS = {
+    "emptied": emptied,
+    "cut in a call": cut_in_a_call,
+    "cut anywhere": cut_anywhere,
+    "commented": commented,
+}
 
 
 def files_by_language(paths, wanted, random):

@@ -24,7 +24,6 @@ _BROKEN_STRING = re.compile(r"""(["'])(?:(?!\1)[^\\\n$]|\\[^(\r]|\\\([^()\n]*+\)
 _OPENERS = {")": "(", "]": "[", "}": "{"}
 _QUOTES = ("'", '"', "`")
 _TAGS = ("jsx_opening_element", "jsx_closing_element")
-_OPENING_TAG = r"(?<![\w$])<(?:[A-Za-z][\w.:-]*+(?!,| extends |>\()|>)"
 _ENDS_A_STATEMENT = (*_OPENERS, *_QUOTES, ";", ",", ">", "++", "--", "!", "?", "end")
 # The grammar of CSS loses its way at a bracket in these.
 _STYLE_TEXT = r""""[^"\n]*+"|'[^'\n]*+'|(?<=url\()[^"'()\n]++"""
@@ -53,15 +52,9 @@ def rejected_spans(facts: Facts) -> list[Span]:
     ]
 
 
-def imbalance(facts: Facts) -> list[int]:
-    """By a plain count, how many more of each bracket, and of JSX tags, open than close."""
-    return _imbalance(facts.text, bool(facts.language and facts.language.family == "script"))
-
-
-def _imbalance(text: str, has_tags: bool) -> list[int]:
-    closed = text.count("</") + text.count("/>") if has_tags else 0
-    tags = closed and len(re.findall(_OPENING_TAG, text)) - closed
-    return [tags, *(text.count(opener) - text.count(closer) for closer, opener in _OPENERS.items())]
+def imbalance(text: str) -> list[int]:
+    """By a plain count, how many more of each bracket open than close."""
+    return [text.count(opener) - text.count(closer) for closer, opener in _OPENERS.items()]
 
 
 def is_quoted(facts: Facts, offset: int) -> bool:
@@ -130,9 +123,9 @@ def _passage_flaw(passage: Passage) -> Flaw | None:
     if is_jsx and not Passage(BY_SUFFIX["tsx"], text, "as tsx").has_error:
         return Flaw("misplaced-jsx", next(n for n in _damaged(root) if n.is_error or n.is_missing).start_byte)
     flaw = _unpaired(passage, root)
-    if not flaw or (flaw.is_of_brackets and not any(_imbalance(text, language.family == "script"))):
+    if not flaw or (flaw.is_of_brackets and not any(imbalance(text))):
         flaw = _unfinished(text, root)
-    elif flaw.is_of_brackets:
+    if not flaw or flaw.token not in _QUOTES:
         flaw = _overlooked(passage) or flaw  # That names the place more exactly.
     # A browser drops the rule beside a stray brace, or a last one that has no block, and goes on.
     if flaw and language.family == "style" and flaw.kind in ("stray", "unfinished"):

@@ -28,4 +28,4 @@ class Flaw(NamedTuple):
 
     @property
     def is_of_brackets(self) -> bool:
-        return self.token.endswith((*"()[]{}", ">"))
+        return bool(self.token) and not (self.token + self.detail).strip("()[]{}")

@@ -76,9 +76,9 @@ def _in_change(edit: Edit, change: Change) -> list[TextFault]:
 def _is_a_gap(change: Change) -> bool:
     """A gap in the grammar can move a string's bounds, but only an edit of brackets changes their plain count."""
     flaw = flaw_of(change.after)
-    if not flaw or not flaw.token.endswith((*"()[]{}",)) or flaw_of(change.before):
+    if not flaw or not flaw.is_of_brackets or flaw_of(change.before):
         return False
-    return imbalance(change.after) == imbalance(change.before)
+    return imbalance(change.after.text) == imbalance(change.before.text)
 
 
 def _compared(edit: Edit, change: Change, faults: list[TextFault]) -> list[TextFault]:

@@ -34,7 +34,7 @@ _MARKERS = {
     DIVIDER: r"={7}\r?$",
     PATCH: r"@@ -\d|@@ \.\.\.|diff --git |--- a/|\+\+\+ b/|\*\*\* (?:Begin|End|Update|Add) (?:Patch|File)",
     BUILDER_TAG: (
-        r"</?(?:lov-(?:code|write|line-replace)|bolt(?:Action|Artifact)|dyad-write|write_to_file"
+        r"</?(?:lov-[a-z-]+|bolt(?:Action|Artifact)|dyad-[a-z-]+|write_to_file"
         r"|replace_in_file|system-reminder)\b"
     ),
     LISTING: (

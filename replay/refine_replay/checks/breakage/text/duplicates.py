@@ -25,7 +25,7 @@ class WrittenTwice(TextFault, frozen=True, kw_only=True):
         return "The field is written twice: it starts again here. Keep one copy."
 
     def mended(self, before: str, after: str) -> str | None:
-        if not (copies := _two_copies(after)):
+        if not (copies := _two_copies(facts_of(self.field, after))):
             return None
         first, second = copies
         return _without(after, [_stale(before, after, first, second)])
@@ -63,7 +63,7 @@ class DeclaredTwice(TextFault, frozen=True, kw_only=True):
 
 
 def duplicates(field: str, facts: Facts) -> list[TextFault]:
-    if copies := _two_copies(facts.text):
+    if copies := _two_copies(facts):
         return [WrittenTwice(field=field, line=facts.line_at(copies[1].start))]
     # In a text that does not parse, what lies inside what is only a guess.
     return [
@@ -76,7 +76,7 @@ def duplicates(field: str, facts: Facts) -> list[TextFault]:
 def may_hold_duplicates(change: Change) -> bool:
     """Whether the text starts twice, or the first line of a declaration in the changed lines recurs."""
     facts, text = change.after, change.after.text
-    if _two_copies(text):
+    if _two_copies(facts):
         return True
     for hunk in change.hunks:
         for found in facts.outline(Span(hunk.new_start, hunk.new_end)).declarations:
@@ -104,9 +104,11 @@ def repeated_lines(change: Change) -> RepeatedLines | None:
     return None
 
 
-def _two_copies(text: str) -> tuple[Span, Span] | None:
+def _two_copies(facts: Facts) -> tuple[Span, Span] | None:
     """Where one of the text's first lines comes again, and the two halves are much the same."""
-    for line in [*re.finditer(r"(?m)^\S.{7,}\n", text[:600])][:3]:
+    text = facts.text
+    # Code may start with a directive or an import that only one copy has.
+    for line in [*re.finditer(r"(?m)^\S.{7,}\n", text[:600])][: 3 if facts.has_grammar else 1]:
         if (again := text.find(line[0], max(len(text) // 4, line.end()), len(text) * 4 // 5)) < 0:
             continue
         if line.start() > again // 4:
