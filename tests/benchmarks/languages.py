@@ -84,10 +84,10 @@ def files_by_language(paths, wanted, random):
             version, taken = repository.version("HEAD"), defaultdict(int)
             for field in random.sample(sorted(version), len(version)):
                 language = language_of(field)
-                if language and language.grammar and taken[language] < wanted:
-                    if len(text := text_of(version, field)) in SIZES:
-                        files[language].append((field, text))
-                        taken[language] += 1
+                is_wanted = language and language.grammar and taken[language] < wanted
+                if is_wanted and len(text := text_of(version, field)) in SIZES:
+                    files[language].append((field, text))
+                    taken[language] += 1
     return files
 
 
