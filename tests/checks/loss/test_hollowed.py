@@ -50,7 +50,10 @@ def test_stubs(stub):
     assert checks_of(judge_js(APP, script(range(30), {3: stub}))) == {"hollowed-body"}
 
 
-@pytest.mark.parametrize("body", ["  return input.rows.length;\n", f"  return {name_of(4)}(input);\n"])
+@pytest.mark.parametrize(
+    "body",
+    ["  return input.rows.length;\n", f"  return {name_of(4)}(input);\n", "  input.printReport(state);\n"],
+)
 def test_a_body_may_become_short_if_it_still_does_something(body):
     assert judge_js(APP, script(range(30), {3: body})).verdict == "ok"
 

@@ -100,3 +100,7 @@ def test_markup():
     rows = [f"<li>Question {n}: how long does step {n} take?</li>\n" for n in range(60)]
     output = "".join([*rows[:50], "<!-- remaining content here -->\n"])
     assert checks_of(judge({"html": "".join(rows)}, {"html": output})) == {"placeholder"}
+
+
+def test_a_comment_at_the_end_of_a_line_describes_that_line():
+    assert judge_js(APP, with_remark("Infinity; // Local and saved are the same", dropped=2)).verdict == "ok"

@@ -22,7 +22,7 @@ from refine_replay.syntax.outline import Declaration
 
 # What a body may hold and still do nothing: a log line, a throw, a constant or a scrap of fixed markup.
 _IDLE = (
-    r"\b(?:console\.\w++|alert|print\w*+|puts|echo|[lL]og(?:ger|ging)?\.\w++|System\.out\.\w++)\b[^\n;]*+"
+    r"\b(?:console\.\w++|alert|(?:fmt\.P|p)rint(?:ln|f)?|puts|echo|[lL]og(?:ger|ging)?\.\w++|System\.out\.\w++)\b[^\n;]*+"
     r"|\b(?:throw|raise|panic|todo|unimplemented|TODO|fatalError)\b[^\n;]*+"
     r"|</?[a-z][^<>{}]*+>|\b\w++\s*+:"
     r"|\b(?:return|pass|null|nullptr|NULL|nil|undefined|void|default|None|Unit|Ok|[Tt]rue|[Ff]alse|\d++"

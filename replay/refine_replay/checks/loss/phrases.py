@@ -51,7 +51,5 @@ def is_unmistakable(remark: str) -> bool:
     left_out, as_it_was, the_rest = (
         re.search("|".join(some), remark) for some in (_LEFT_OUT, _AS_IT_WAS, _THE_REST)
     )
-    is_brief = len(re.sub(r"\W", "", remark).encode()) <= BRIEF_REMARK and not remark.rstrip(
-        "*/}-> "
-    ).endswith(".")
+    is_brief = len(re.sub(r"\W", "", remark).encode()) <= BRIEF_REMARK
     return bool(left_out or (as_it_was and (the_rest or is_brief)))

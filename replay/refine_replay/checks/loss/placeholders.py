@@ -82,7 +82,7 @@ def new_remarks(change: Change) -> Iterator[tuple[int, str]]:
         else:
             continue
         if len(remark) < LONGEST_REMARK and any_phrase().search(lower := remark.lower()):
-            is_caption = len(words_of(code or codes[index + 1])) > 1
+            is_caption = words_of(code) or len(words_of(codes[index + 1])) > 1
             if not is_caption or is_unmistakable(lower):
                 yield index, remark
 
