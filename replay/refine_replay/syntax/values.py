@@ -7,7 +7,7 @@ size of the file. A value keeps its tree alive: keep what you read from it, and 
 import html
 import re
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import islice
 
@@ -155,11 +155,9 @@ class Value:
         found = []
         for part in self.all("body"):
             others = (
-                (one._node.type for one in part.parts if one.role != "body")
-                if part.kind == "try"
-                else ["none"]
+                {one._node.type for one in part.parts if one.role != "body"} if part.kind == "try" else {""}
             )
-            found += part.all("body") if set(others) <= {"except_clause", "catch_clause"} else [part]
+            found += part.all("body") if others <= {"except_clause", "catch_clause"} else [part]
         return found
 
     @cached_property
@@ -315,9 +313,14 @@ class Value:
 
 def find(facts: Facts, kind: ValueKind | None = None, *words: str) -> Iterator[Value]:
     """`Value.find` on a whole file, with its embedded scripts. A text without the words is not even parsed."""
-    if not words or any(word in facts.text for word in words):
+    if not words or mentions(facts, words):
         for root in _roots(facts, facts.text):
             yield from root.find(kind, *words)
+
+
+def mentions(facts: Facts, words: Iterable[str]) -> bool:
+    """A quick test of whether a search is worth making, or of whether a file may do something."""
+    return any(word in facts.text for word in words)
 
 
 def calls(facts: Facts, *names: str) -> Iterator[Value]:
@@ -341,11 +344,8 @@ def declared(facts: Facts, name: str) -> Value | None:
 
 @recent(300_000)
 def _roots(facts: Facts, text: str) -> list[Value]:
-    if (
-        len(text) > _LARGE + _MINIFIED_LINE * text.count("\n")
-        and facts.language
-        and not facts.language.embeds
-    ):
+    is_page = facts.language and facts.language.embeds
+    if not is_page and len(text) > _LARGE + _MINIFIED_LINE * text.count("\n"):
         return []
     passages = ((at, passage.root()) for at, passage in facts.passages if passage.language.family != "style")
     return [Value(facts, root, at, "", None) for at, root in passages if root]

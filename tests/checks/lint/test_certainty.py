@@ -52,6 +52,12 @@ def before_listening(code):
 @each(
     "fields",
     next_middleware=DEAD_IN_NEXT | {"middleware.ts": 'export { default } from "./guard";'},
+    redirect_for_the_rest=edited(
+        edited(VITE, BOOKS, "/books/new", "/old"),
+        APP,
+        "</Routes>",
+        '<Route path="*" element={<Navigate to="/" />} /></Routes>',
+    ),
     next_proxy=DEAD_IN_NEXT | {"src/proxy.ts": "export function proxy() {}"},
     next_redirects=DEAD_IN_NEXT | next_config("export default { async redirects() { return moved } }"),
     next_rewrites=DEAD_IN_NEXT | next_config("export default { rewrites: async () => [] }"),

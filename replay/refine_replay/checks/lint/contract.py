@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 from refine_replay.checks.edit import Edit
 from refine_replay.checks.faults import Fault, mark_inherited
 from refine_replay.checks.lint.app.addresses import joined, matches
-from refine_replay.checks.lint.app.backend import METHODS, routes_of, servers
+from refine_replay.checks.lint.app.backend import METHODS, apps_of, routes_of
 from refine_replay.checks.lint.app.bodies import body_of, taken_by
 from refine_replay.checks.lint.app.detours import is_answered_elsewhere, server_reroutes
 from refine_replay.checks.lint.app.handlers import ANY_METHOD, SERVER_SIGNS, Route
@@ -27,11 +27,10 @@ class WrongIdType(Fault, frozen=True, kw_only=True):
     check = "contract"
     name: str
     found: str
-    declared: str
     source: str
 
     def sentence(self) -> str:
-        found, declared = _ID_TYPES[self.found], _ID_TYPES[self.declared]
+        found, declared = _ID_TYPES[self.found], _ID_TYPES["string" if self.found == "integer" else "integer"]
         return f"{self.name} is {found} here, and {declared} in {self.source}. Make them agree."
 
 
@@ -107,10 +106,7 @@ def _declared_in(document: Any) -> dict[str, _Record]:
             known.id_type or str(_at(members, "id").get("type", "")), known.server_owned | owned
         )
     for path, _, operation in _operations(document):
-        owners = {
-            name: name if _noun(name) not in ("", "id") else step
-            for step, _, name in _PARAMETER.findall(path)
-        }
+        owners = {name: step if name == "id" else name for step, _, name in _PARAMETER.findall(path)}
         for parameter in listed if isinstance(listed := operation.get("parameters"), list) else ():
             if (name := str(_at(parameter).get("name"))) in owners and name.lower().endswith("id"):
                 known = found.get(noun := _noun(owners[name]), _Record("", frozenset()))
@@ -127,13 +123,7 @@ def _disagreements(project: Project, records: dict[str, _Record], source: str) -
             is_certain = source == _GIVEN or (source == _OWN and found == "integer" and "." not in name)
             severity: Severity = "blocker" if is_certain else "warning"
             yield WrongIdType(
-                field=field,
-                line=line,
-                severity=severity,
-                name=name,
-                found=found,
-                declared=declared,
-                source=source,
+                field=field, line=line, severity=severity, name=name, source=source, found=found
             )
     for route in project.derived(routes_of) if any(one.server_owned for one in records.values()) else ():
         record = records.get(
@@ -169,19 +159,11 @@ def _parameter_type(project: Project, route: Route, name: str) -> str:
 
 def _unhandled(project: Project, document: Any) -> Iterator[Fault]:
     routes = project.derived(routes_of)
-    apps = [
-        (field, one.line)
-        for field, file in servers(project).items()
-        for one in file.routers.values()
-        if one.is_app
-    ]
+    apps = apps_of(project)
     field, line = apps[0] if apps else (routes[0].field if routes else "", 1)
     hosts = listed if isinstance(listed := _at(document).get("servers"), list) else []
-    bases = {
-        "",
-        str(_at(document).get("basePath", "")),
-        *(urlsplit(re.sub(r"[\[\]]", "", str(_at(one).get("url")))).path for one in hosts),
-    }
+    urls = (re.sub(r"[\[\]]", "", str(_at(one).get("url"))) for one in hosts)
+    bases = {"", str(_at(document).get("basePath", "")), *(urlsplit(url).path for url in urls)}
     for path, method, _ in _operations(document):
         asked = [joined(base, re.sub(r"\{\w+\}", "_", path)) for base in bases]
         if not any(
@@ -190,12 +172,8 @@ def _unhandled(project: Project, document: Any) -> Iterator[Fault]:
             is_certain = routes and not (
                 project.derived(is_answered_elsewhere) or project.derived(server_reroutes)
             )
-            yield NoHandler(
-                field=field,
-                line=line,
-                severity="blocker" if is_certain else "unverified",
-                route=f"{method} {path}",
-            )
+            severity: Severity = "blocker" if is_certain else "unverified"
+            yield NoHandler(field=field, line=line, severity=severity, route=f"{method} {path}")
 
 
 def _operations(document: Any) -> Iterator[tuple[str, str, dict[Any, Any]]]:

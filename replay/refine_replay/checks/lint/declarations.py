@@ -40,19 +40,14 @@ class NoSuchMember(Fault, frozen=True, kw_only=True):
 
 
 def _overwritten(project: Project, field: str) -> Iterator[Fault]:
-    return (
-        Overwritten(field=field, line=line, name=name)
-        for name, line in project.summary(_declared_again, field)
-    )
+    for name, line in project.summary(_declared_again, field):
+        yield Overwritten(field=field, line=line, name=name)
 
 
 def _declared_again(facts: Facts) -> list[tuple[str, int]]:
     top = top_level(facts)
-    imported = {
-        one.span.start: [local for _, local in one.bindings]
-        for one in imports_of(facts)
-        if "*" not in one.names
-    }
+    imports = (one for one in imports_of(facts) if "*" not in one.names)
+    imported = {one.span.start: [local for _, local in one.bindings] for one in imports}
     found = []
     for statements in [top, *(one.all("body") for one in top if one.kind == "class")]:
         latest: dict[str, int] = {}
@@ -67,11 +62,8 @@ def _declared_again(facts: Facts) -> list[tuple[str, int]]:
 
 def _is_assignment(statement: Value) -> bool:
     is_member = statement.parent is not None and statement.parent.kind == "class"
-    return (
-        statement.kind == "binding"
-        and statement.parts[0].kind == "name"
-        and bool(is_member or statement.value)
-    )
+    is_plain = statement.kind == "binding" and statement.parts[0].kind == "name"
+    return is_plain and bool(is_member or statement.value)
 
 
 def _clashes(name: str, statements: list[Value]) -> bool:
@@ -110,12 +102,8 @@ def _has_plain_decorators(definition: Value) -> bool:
 
 
 def _routers(view: Value) -> set[str]:
-    routes = (
-        one
-        for one in view.all("decorator")
-        if one.name in ("route", *VERBS) and "endpoint" not in one.entries
-    )
-    return {route.owner.dotted for route in routes if route.owner}
+    routes = (one for one in view.all("decorator") if one.name in ("route", *VERBS))
+    return {route.owner.dotted for route in routes if route.owner and "endpoint" not in route.entries}
 
 
 def _is_enum(owner: Value) -> bool:

@@ -47,12 +47,7 @@ PAIRS = (
     Pair("openai", "1", "1.55.3", "httpx", "0.28"),
     Pair("motor", "3", "3.5.2", "pymongo", "4.9"),
     Pair(
-        "pandas",
-        "0",
-        "2.1.2",
-        "numpy",
-        "2",
-        held_by="scipy<1.13 numba<0.60 matplotlib<3.9 scikit-learn<1.5 tensorflow<2.18",
+        "pandas", "0", "2.1.2", "numpy", "2", held_by="scipy<1.13 numba<0.60 matplotlib<3.9 tensorflow<2.18"
     ),
 )
 

@@ -81,11 +81,8 @@ def _drifts(edit: Edit, change: Change, sheet: str) -> Iterator[tuple[str, int, 
     parts = {tag.name for tag in before if tag.name in _LANDMARKS or tag.name[:1].isupper()} - {
         tag.name for tag in after
     }
-    if dropped := sorted(
-        name
-        for name in parts
-        if not any(f"<{name}" in one.added for one in edit.changes.values() if one is not change)
-    ):
+    elsewhere = "".join(one.added for one in edit.changes.values() if one is not change)
+    if dropped := sorted(name for name in parts if f"<{name}" not in elsewhere):
         yield "dropped", 1, ", ".join(f"<{name}>" for name in dropped)
 
 

@@ -23,11 +23,8 @@ class AbsentSource(Fault, frozen=True, kw_only=True):
     is_ignored: bool
 
     def sentence(self) -> str:
-        why = (
-            "is left out of the build context by .dockerignore"
-            if self.is_ignored
-            else "is not in the build context"
-        )
+        why = "is left out of {} by .dockerignore" if self.is_ignored else "is not in {}"
+        why = why.format("the build context")
         return f"{self.instruction} source {self.source} {why}. Add it, or do not copy it."
 
 
@@ -55,11 +52,8 @@ def faults_in(project: Project, field: str) -> Iterator[AbsentSource | NoLockFil
         has_fetched |= is_from_a_stage or bool(
             installs or (_FETCHING & {*words} and not {"install", "add"} & {*words})
         )
-        if (
-            ("npm", "ci") in steps
-            and not (has_fetched or {"||", "if"} & {*words})
-            and _lacks_lock(project, field)
-        ):
+        has_fallback = has_fetched or {"||", "if"} & {*words}
+        if ("npm", "ci") in steps and not has_fallback and _lacks_lock(project, field):
             yield NoLockFile(field=field, line=line)
 
 
@@ -78,17 +72,10 @@ def _if_absent(project: Project, field: str, source: str) -> bool | None:
         context for context, path in paths.items() if not inside or path in project or path in project.folders
     ]
     if holders:
-        lists = (
-            project.text(f"{field}.dockerignore") or project.text(posixpath.join(at, ".dockerignore"))
-            for at in holders
-        )
-        return (
-            all(
-                "!" not in text and inside in (line.strip("/ ") for line in text.splitlines())
-                for text in lists
-            )
-            and bool(inside)
-        ) or None
+        lists = (project.text(posixpath.join(at, ".dockerignore")).splitlines() for at in holders)
+        ignored = ([] if "!" in "".join(lines) else [line.strip("/ ") for line in lines] for lines in lists)
+        has_own_list = f"{field}.dockerignore" in project
+        return True if inside and not has_own_list and all(inside in names for names in ignored) else None
     nearby = (path for context, path in paths.items() if len(contexts) == 1 or field.startswith(context))
     return False if all(absent(project, path, f"{path}/").kind == "missing" for path in nearby) else None
 
@@ -99,10 +86,8 @@ def _lacks_lock(project: Project, field: str) -> bool:
         return False
     folders = (posixpath.dirname(field), *(one or "" for one in build_contexts(project, field)))
     is_below = any(lock.startswith(folders) for lock in project.named(*_NPM_LOCK_FILES))
-    return (
-        not is_below
-        and absent(project, manifest.removesuffix("package.json") + _NPM_LOCK_FILES[0]).kind == "missing"
-    )
+    lock = manifest.removesuffix("package.json") + _NPM_LOCK_FILES[0]
+    return not is_below and absent(project, lock).kind == "missing"
 
 
 _DOCKERFILES = Watch(

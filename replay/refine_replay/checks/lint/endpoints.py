@@ -79,11 +79,9 @@ def _if_unanswered(project: Project, method: str, path: str) -> tuple[str, ...] 
     allowed = {route.method for route in routes if matches(route.pattern, path)}
     if allowed and (method in ("", "HEAD", "OPTIONS", *allowed) or ANY_METHOD in allowed):
         return None
-    if (
-        is_file(project, path)
-        or project.derived(is_answered_elsewhere)
-        or (method == "GET" and _is_page(project, path))
-    ):
+    if is_file(project, path) or (method == "GET" and _is_page(project, path)):
+        return None
+    if project.derived(is_answered_elsewhere):
         return None
     near = [route for route in routes if route.pattern.rstrip("/") == path.rstrip("/")] or routes
     return tuple(sorted({route.method for route in near if matches(route.pattern, path.replace(HOLE, "_"))}))

@@ -12,7 +12,7 @@ from refine_replay.checks.lint.app.requests import REQUESTS, SHARED_BASES, reque
 from refine_replay.checks.lint.watching import FileCheck, Watch
 from refine_replay.syntax.facts import Facts
 from refine_replay.syntax.project import Project
-from refine_replay.syntax.values import Value, calls, find
+from refine_replay.syntax.values import Value, calls, find, mentions
 
 _NEW = ('"new"', "'new'", "`new`")
 _BASE_URL = re.compile(r"https?://[^?#]*\w|/(?:[\w/-]*/)?(?:api|v\d+)")
@@ -47,11 +47,8 @@ def _in_requests(project: Project, field: str) -> Iterator[Fault]:
     for request in requests_of(project, field):
         path = without_query(spelled(request.address)).rstrip("/")
         for base, rest in pairwise(request.address[:2]):
-            if (
-                _BASE_NAME.search(base.name)
-                and _BASE_URL.fullmatch(base.text or "")
-                and (rest.text or "")[:1].isalpha()
-            ):
+            is_base = _BASE_NAME.search(base.name) and _BASE_URL.fullmatch(base.text or "")
+            if is_base and (rest.text or "")[:1].isalpha():
                 address = shown(without_query(spelled(request.address)))
                 yield MissingSlash(field=field, line=request.line, base=base.name, address=address)
         if request.method in ("PUT", "PATCH") and path.endswith("/new"):
@@ -69,23 +66,14 @@ def _in_requests(project: Project, field: str) -> Iterator[Fault]:
 def _knows_new(facts: Facts) -> bool:
     """Whether it looks out for `new`, by comparing with it."""
     tests = (one for one in find(facts, None, "new", "NEW") if one.kind in ("operation", "call", "other"))
-    return any(
-        (part.string or "").strip("/") == "new" and not test.name.startswith(("set", "useState", "navigate"))
-        for test in tests
-        for part in test.parts
-    )
+    tests = (one for one in tests if not one.name.startswith(("set", "useState", "navigate")))
+    return any((part.string or "").strip("/") == "new" for test in tests for part in test.parts)
 
 
 def _unguarded_parameters(facts: Facts) -> list[str]:
-    found = [
-        name
-        for call in calls(facts, "useParams")
-        if call.parent
-        for name in call.parent.parts[0].words.split()
-    ]
-    return (
-        [] if not found or any(map(facts.text.__contains__, _TELLS_NEW_APART)) or _knows_new(facts) else found
-    )
+    holders = (call.parent for call in calls(facts, "useParams") if call.parent)
+    found = [name for holder in holders for name in holder.parts[0].words.split()]
+    return [] if not found or mentions(facts, _TELLS_NEW_APART) or _knows_new(facts) else found
 
 
 def _opened_as_new(project: Project, field: str) -> str | None:
@@ -93,11 +81,8 @@ def _opened_as_new(project: Project, field: str) -> str | None:
     folder = app_folder(project, field)
     components = {one.name for one in project.facts(field).declarations if one.name[:1].isupper()}
     pages = [page for page in project.derived(pages_of, folder) if not page.is_fallback]
-    own = [
-        page
-        for page in pages
-        if (page.field, page.shows) == (field, "page") or components & {*page.shows.split()}
-    ]
+    own = [page for page in pages if (page.field, page.shows) == (field, "page")]
+    own += [page for page in pages if not components.isdisjoint(page.shows.split())]
     scripts = project.derived(front_ends).get(folder, []) if own else []
     for path in (link.path for script in scripts for link in project.summary(read_links, script)):
         reached = [page for page in pages if path.endswith("/new") and matches(page.pattern or "", path)]
@@ -151,9 +136,8 @@ def _decides_alone(choice: Value) -> bool:
 
 
 _LINKS_TO_NEW = Watch("script", in_change=('/new"', "/new'", "/new`"))
+_REQUESTS = REQUESTS._replace(in_change=(*REQUESTS.in_change, *_NEW))
 CHECKS = (
-    FileCheck(
-        _in_requests, REQUESTS._replace(in_change=(*REQUESTS.in_change, *_NEW)), (SHARED_BASES, _LINKS_TO_NEW)
-    ),
+    FileCheck(_in_requests, _REQUESTS, (SHARED_BASES, _LINKS_TO_NEW)),
     FileCheck(_in_state, Watch("script", in_file=_NEW)),
 )

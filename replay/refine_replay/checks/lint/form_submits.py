@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from refine_replay.checks.faults import Fault
-from refine_replay.checks.lint.watching import FileCheck, Watch
+from refine_replay.checks.lint.watching import FileCheck, Watch, words
 from refine_replay.checks.thresholds import IDLE_HANDLER_REACH
 from refine_replay.syntax.facts import Facts, facts_of
 from refine_replay.syntax.project import Project
@@ -112,11 +112,7 @@ def _is_never_saved(form: Value, handler: Value) -> bool:
 def _is_idle_inline(project: Project, field: str, code: str) -> bool:
     """Whether an `onsubmit` attribute does nothing, by itself or through a function of the page's scripts."""
     steps = top_level(facts_of("js", code))
-    call = (
-        steps[0].value or steps[0]
-        if len(steps) == 1 and steps[0].kind == "return"
-        else next(iter(steps), None)
-    )
+    call = (steps[0].value if steps[0].kind == "return" else steps[0]) if steps else None
     if len(steps) == 1 and call and call.kind == "call" and not call.owner:
         scripts = {field, "js" if field == "html" else field, *imported_files(project, field)}
         functions = [one for script in scripts if (one := declared(project.facts(script), call.name))]
@@ -131,11 +127,8 @@ def _events(facts: Facts) -> set[str]:
     found = {"submit"} if "hx-" in facts.text else set()
     for value in find(facts, None, *_OTHER_EVENTS, "submit"):
         if value.kind == "call":
-            found.add(
-                value.arguments[0].name
-                if value.name in ("addEventListener", "on") and value.arguments
-                else value.name
-            )
+            event = value.argument(0) if value.name in ("addEventListener", "on") else None
+            found.add((event or value).name)
         elif value.kind in ("entry", "binding") and (value.kind, value.name) != ("entry", "onsubmit"):
             found.update(re.findall(r"^(?:on|@|v-on:)(\w+)", value.name))
     return found
@@ -171,11 +164,8 @@ def _raw_json_lines(facts: Facts) -> list[int]:
     found = [call.line for call in parses if _is_saved_whole(call)]
     for options in find(facts, "object", "body:") if boxes else ():
         asked = " ".join(one.words for one in (*boxes, options))
-        if (
-            is_typed(options.entries.get("body"))
-            and "method" in options.entries
-            and re.search("JSON|/json", asked)
-        ):
+        is_sent = "method" in options.entries and is_typed(options.entries.get("body"))
+        if is_sent and re.search("JSON|/json", asked):
             found.append(options.entries["body"].line)
     return found
 
@@ -185,23 +175,15 @@ def _is_saved_whole(parse: Value) -> bool:
     function = parse.inside("function")
     uses = [one for one in function.find("name", name) if one.name == name] if function and name else [parse]
     takers = (use.parent for use in uses if use.parent and use.role == "argument")
-    return any(
-        _WRITES.fullmatch(call.name)
-        or (call.name == "stringify" and call.parent and call.parent.name == "body")
-        for call in takers
-    )
+    names = ((call.name, call.parent and call.parent.name) for call in takers)
+    return any(_WRITES.fullmatch(name) or (name, key) == ("stringify", "body") for name, key in names)
 
 
 _STOPS = ("preventDefault", "return false")
 _SUBMITS = ("onSubmit", "onsubmit", 'submit",', "submit',")
+_HANDLERS = Watch("script page", in_change=("ubmit", *_STOPS), in_file=_SUBMITS, reach=IDLE_HANDLER_REACH)
+_BODIES = Watch("script page", "", words("JSON body .post( .put( extarea"), ("JSON.parse(", "extarea"))
 CHECKS = (
-    FileCheck(
-        _idle_submits,
-        Watch("script page", in_change=("ubmit", *_STOPS), in_file=_SUBMITS, reach=IDLE_HANDLER_REACH),
-        (Watch(paths="^js$", in_change=_STOPS, reach=IDLE_HANDLER_REACH),),
-    ),
-    FileCheck(
-        _raw_json,
-        Watch("script page", "", ("JSON", "body", ".post(", ".put(", "extarea"), ("JSON.parse(", "extarea")),
-    ),
+    FileCheck(_idle_submits, _HANDLERS, (Watch(paths="^js$", in_change=_STOPS, reach=IDLE_HANDLER_REACH),)),
+    FileCheck(_raw_json, _BODIES),
 )

@@ -10,19 +10,9 @@ from refine_replay.syntax.facts import Facts
 from refine_replay.syntax.project import Project
 from refine_replay.syntax.values import SPREAD, find
 
-_INPUTS = {
-    "integer": "number",
-    "number": "number",
-    "boolean": "checkbox",
-    "date": "date",
-    "date-time": "datetime-local",
-}
-_MEANINGS = {
-    "number": "a number",
-    "checkbox": "a boolean",
-    "date": "a date",
-    "datetime-local": "a date and time",
-}
+_INPUTS = {"integer": "number", "number": "number", "boolean": "checkbox"}
+_INPUTS |= {"date": "date", "date-time": "datetime-local"}
+_MEANINGS = {"checkbox": "a boolean", "datetime-local": "a date and time"}
 _OWN_HANDLING = {"readonly", "disabled", "inputmode", "pattern", ":type"}
 
 
@@ -32,7 +22,8 @@ class TextInput(Fault, frozen=True, kw_only=True):
     wanted: str
 
     def sentence(self) -> str:
-        return f'{self.name} is {_MEANINGS[self.wanted]} in the backend\'s schema. Give its input type="{self.wanted}".'
+        meaning = _MEANINGS.get(self.wanted, f"a {self.wanted}")
+        return f'{self.name} is {meaning} in the backend\'s schema. Give its input type="{self.wanted}".'
 
 
 def _find(project: Project, field: str) -> Iterator[Fault]:
@@ -72,8 +63,5 @@ def _text_inputs(facts: Facts) -> list[tuple[str, int]]:
     return found
 
 
-CHECKS = (
-    FileCheck(
-        _find, Watch("script page component", in_change=("<input", "<Input", "type=", "name=")), (SCHEMAS,)
-    ),
-)
+_TAGS = Watch("script page component", in_change=("<input", "<Input", "type=", "name="))
+CHECKS = (FileCheck(_find, _TAGS, (SCHEMAS,)),)

@@ -42,11 +42,8 @@ def rivals_in(project: Project, field: str) -> Iterator[RivalFramework]:
     found: dict[tuple[str, str], Import] = {}
     for imported in project.summary(imports_of, field):
         pair = (_python_rival if family_of(field) == "python" else _script_rival)(project, field, imported)
-        if (
-            pair
-            and imported.kind in ("static", "dynamic")
-            and resolve(project, field, imported).kind == "package"
-        ):
+        is_needed = imported.kind in ("static", "dynamic")
+        if pair and is_needed and resolve(project, field, imported).kind == "package":
             found.setdefault(pair, imported)
     for (rival, scaffold), imported in found.items():
         line = project.facts(field).line_at(imported.span.start)
@@ -61,12 +58,8 @@ def _script_rival(project: Project, field: str, imported: Import) -> tuple[str, 
     scaffold = next((name for name in _SCRIPT_RIVALS[rival] if name in package.versions), None)
     # A shim in a bundler's configuration may stand for it.
     configs = (one for one in project.fields if re.search(r"(?:^|/)(?:vite|next|webpack)\.config\.", one))
-    named = (
-        text.name
-        for one in configs
-        for text in find(project.facts(one), "string", rival)
-        if not text.inside("import")
-    )
+    texts = (text for one in configs for text in find(project.facts(one), "string", rival))
+    named = (text.name for text in texts if not text.inside("import"))
     return (
         (rival, scaffold) if scaffold and not any(name.partition("/")[0] == rival for name in named) else None
     )

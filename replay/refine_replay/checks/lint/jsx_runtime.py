@@ -5,38 +5,19 @@ import re
 from collections.abc import Iterator
 
 from refine_replay.checks.faults import Fault
-from refine_replay.checks.lint.watching import FileCheck, Watch
+from refine_replay.checks.lint.watching import FileCheck, Watch, words
 from refine_replay.model.verdicts import Severity
 from refine_replay.syntax.facts import Facts
 from refine_replay.syntax.manifests import Package, package_of
 from refine_replay.syntax.modules import imports_of
 from refine_replay.syntax.project import Project
-from refine_replay.syntax.values import SPREAD, declared, find
+from refine_replay.syntax.values import SPREAD, calls, declared, find
 
 # These have an automatic runtime, or can be set up for one in more ways than are read here.
-_OTHER_BUILD_TOOLS = {
-    *(
-        "next",
-        "react-scripts",
-        "expo",
-        "react-native",
-        "gatsby",
-        "parcel",
-        "astro",
-        "webpack",
-        "esbuild",
-        "rollup",
-    ),
-    *(
-        "tsup",
-        "@babel/core",
-        "@rsbuild/core",
-        "@remix-run/react",
-        "@react-router/dev",
-        "@types/bun",
-        "rolldown-vite",
-    ),
-}
+_OTHER_BUILD_TOOLS = words(
+    "next react-scripts expo react-native gatsby parcel astro webpack esbuild rollup tsup @babel/core "
+    "@rsbuild/core @remix-run/react @react-router/dev @types/bun rolldown-vite"
+)
 _VITE_CONFIGS = [f"vite.config.{ending}" for ending in ("ts", "js", "mjs", "mts", "cjs", "cts")]
 _MAY_GIVE_A_RUNTIME = re.compile(r"react|remix|solid|jsx|qwik|swc|tanstack|babel|config|^\.", re.I)
 _VITE_BEFORE_8 = re.compile(r"[~^=v]?[1-7](?:\.[\w.*-]+)?|(?:>=?\S+ +)?<(?:=?[1-7][\d.]*|8[.0]*)")
@@ -87,11 +68,8 @@ def _lack_of_runtime(project: Project, beside: str, is_typescript: bool) -> tupl
 def _jsx_settings(facts: Facts) -> list[str]:
     """What a tsconfig chooses. One that extends another and chooses nothing may have any."""
     chosen = ("react", "react-jsx", "react-jsxdev", "preserve", "jsxFactory")
-    found = [
-        word
-        for word in chosen
-        if f'"jsx":"{word}"' in "".join(facts.text.split()) or f'"{word}":' in facts.text
-    ]
+    dense = "".join(facts.text.split())
+    found = [word for word in chosen if f'"jsx":"{word}"' in dense or f'"{word}":' in dense]
     return found or ["extends"] * ('"extends"' in facts.text)
 
 
@@ -103,18 +81,13 @@ def _may_have_runtime(facts: Facts) -> bool:
         ]
         if names and sum(use.name in names for use in find(facts, "name", *names)) > len(names):
             return True
-    called = (
-        call.words
-        for call in find(facts, "call", "require(", "import(")
-        if call.parent and call.role == "callee"
-    )
+    called = (call.words for call in calls(facts, "require") if call.role == "callee")
+    names = [one.name for one in find(facts, "name", "jsx", "mergeConfig")]
     return (
         not facts.text
         or any(one.forwards or ("default", "") in one.bindings for one in imports_of(facts))
         or any(map(_MAY_GIVE_A_RUNTIME.search, called))
-        or any(
-            name.name.startswith(("jsx", "mergeConfig")) for name in find(facts, "name", "jsx", "mergeConfig")
-        )
+        or any(name.startswith(("jsx", "mergeConfig")) for name in names)
         or any(find(facts, "spread", SPREAD))
     )
 
@@ -126,11 +99,7 @@ def _loads_react_globally(project: Project) -> bool:
 
 def _first_bare_jsx(facts: Facts) -> int | None:
     tag = next(find(facts, "element", "</", "/>"), None)
-    if (
-        tag is None
-        or declared(facts, "React")
-        or any("@jsx" in facts.text_in(span) for span in facts.comments)
-    ):
+    if tag is None or declared(facts, "React") or "@jsx" in "".join(map(facts.text_in, facts.comments)):
         return None
     return tag.line
 

@@ -1,32 +1,20 @@
 """Every lint check."""
 
+from importlib import import_module
+
 from refine_replay.checks.edit import Edit
 from refine_replay.checks.faults import Fault
-from refine_replay.checks.lint import (
-    contract,
-    declarations,
-    dependency_pairs,
-    design,
-    dockerfile,
-    endpoints,
-    form_requests,
-    form_submits,
-    form_types,
-    framework,
-    jsx_runtime,
-    packages,
-    routes,
-    schema_uses,
-    stubs,
-    table_settings,
-)  # fmt: skip
+from refine_replay.checks.lint import contract, design, table_settings
+from refine_replay.checks.lint.watching import FileCheck, words
 from refine_replay.syntax.project import Project
 
-_FILE_BY_FILE = (
-    declarations, dependency_pairs, dockerfile, endpoints, form_requests, form_submits, form_types, framework,
-    jsx_runtime, packages, routes, schema_uses, stubs,
-)  # fmt: skip
-CHECKS = [check for module in _FILE_BY_FILE for check in module.CHECKS]
+_FILE_BY_FILE = words(
+    "declarations dependency_pairs dockerfile endpoints form_requests form_submits form_types framework "
+    "jsx_runtime packages routes schema_uses stubs"
+)
+CHECKS: list[FileCheck] = [
+    one for name in _FILE_BY_FILE for one in import_module(f"{__package__}.{name}").CHECKS
+]
 
 
 def in_version(project: Project) -> list[Fault]:

@@ -1,34 +1,28 @@
 """Routes: an app with no page at `/`, and links to pages that no route declares."""
 
 import re
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 
 from refine_replay.checks.faults import Fault
+from refine_replay.checks.lint.app import detours
 from refine_replay.checks.lint.app.addresses import STARTS_OF_PATHS, is_file, matches, shown
-from refine_replay.checks.lint.app.backend import routes_of, servers
-from refine_replay.checks.lint.app.detours import (
-    is_answered_elsewhere,
-    next_reroutes,
-    proxies_of,
-    server_reroutes,
-)
+from refine_replay.checks.lint.app.backend import apps_of, routes_of, servers
 from refine_replay.checks.lint.app.handlers import BACKENDS
 from refine_replay.checks.lint.app.links import Link, read_links
 from refine_replay.checks.lint.app.pages import (
     NEXT_FILES,
     ROUTE_TABLES,
-    Page,
     app_folder,
     front_ends,
     is_next,
     pages_of,
 )
-from refine_replay.checks.lint.watching import FileCheck, Watch
+from refine_replay.checks.lint.watching import FileCheck, Watch, words
 from refine_replay.model.verdicts import Severity
 from refine_replay.syntax.deployment import host_forwards
 from refine_replay.syntax.facts import Facts
 from refine_replay.syntax.project import Project
-from refine_replay.syntax.values import calls, find
+from refine_replay.syntax.values import calls, find, mentions
 
 _SERVER_PATH = re.compile(r"/(?:api|auth|oauth2?|functions|uploads|static|\.[\w-]+)(?:/|$)")
 _BUILT_IN_PAGE = re.compile(r"/(?:docs|redoc|static)(?:/|$)")
@@ -78,10 +72,18 @@ def _if_dead(project: Project, folder: str, path: str, is_routed: bool) -> Sever
     pages = project.derived(pages_of, folder) if path != "/" else []
     if not pages or any(matches(page.pattern or "", path) and not page.is_fallback for page in pages):
         return None
-    if any(f"{path}/".startswith(start) for start in _tested_for(project, pages) if start != "/"):
+    if any(
+        f"{path}/".startswith(start) for start in _beside_the_routes(project, folder, _tests) if start != "/"
+    ):
         return None
     if is_routed and not project.derived(is_next, folder):
-        return "blocker"
+        # A route for all other addresses, or a guard of the router, may redirect it.
+        is_redirected = any(page.redirects and matches(page.pattern or "", path) for page in pages)
+        return (
+            "warning"
+            if is_redirected or "beforeEach" in _beside_the_routes(project, folder, _guards)
+            else "blocker"
+        )
     if (
         is_file(project, path)
         or (_SERVER_PATH.match(path) and not is_routed)
@@ -89,7 +91,11 @@ def _if_dead(project: Project, folder: str, path: str, is_routed: bool) -> Sever
         or any(matches(route.pattern, path) for route in project.derived(routes_of))
     ):
         return None
-    return "warning" if project.derived(server_reroutes) or project.derived(proxies_of) else "blocker"
+    return (
+        "warning"
+        if project.derived(detours.server_reroutes) or project.derived(detours.proxies_of)
+        else "blocker"
+    )
 
 
 def _without_home(project: Project) -> dict[str, NoHomePage]:
@@ -100,42 +106,36 @@ def _without_home(project: Project) -> dict[str, NoHomePage]:
             page for page in project.derived(pages_of, folder) if not (page.pattern or "").startswith("/api/")
         ]
         served = (page for page in pages if page.redirects or not page.is_fallback)
-        if (
-            pages
-            and not any(matches(page.pattern or "", "/") for page in served)
-            and "/" not in _tested_for(project, pages)
-        ):
-            is_doubted = next_reroutes(project, folder) or host_forwards(project)
-            is_doubted = is_doubted or any(
-                project.summary(_guards_routes, page.field) for page in pages if page.line > 1
-            )
+        is_served = any(matches(page.pattern or "", "/") for page in served)
+        if pages and not is_served and "/" not in _beside_the_routes(project, folder, _tests):
+            is_doubted = detours.next_reroutes(project, folder) or host_forwards(project)
+            is_doubted = is_doubted or bool(_beside_the_routes(project, folder, _guards))
             field, line = pages[0].field, pages[0].line
             found[field] = NoHomePage(field=field, line=line, severity="warning" if is_doubted else "blocker")
     return found
 
 
-def _tested_for(project: Project, pages: list[Page]) -> set[str]:
-    """How the addresses start that code beside the routes looks out for, and may render or redirect by itself."""
-    return {
-        start
-        for field in {page.field for page in pages if page.line > 1}
-        for start in project.summary(_tests, field)
-    }
+def _beside_the_routes(project: Project, folder: str, read: Callable[[Facts], list[str]]) -> set[str]:
+    """What `read` finds in the files that hold route tables."""
+    pages = [] if project.derived(is_next, folder) else project.derived(pages_of, folder)
+    return {found for field in {page.field for page in pages} for found in project.summary(read, field)}
 
 
 def _tests(facts: Facts) -> list[str]:
+    """How the addresses start that code looks out for, and may render or redirect by itself."""
     tests = (
-        one for one in find(facts, None, "pathname", "location") if one.name in ("==", "===", "startsWith")
+        one for one in find(facts, None, "location", "pathname") if one.name in words("== === startsWith")
     )
     given = ((test.kind, part.string) for test in tests for part in test.parts if part.kind == "string")
     return [path if kind == "call" else f"{path.rstrip('/')}/" for kind, path in given if path]
 
 
-def _guards_routes(facts: Facts) -> bool:
-    effects = (effect.words.split() for effect in calls(facts, "useEffect"))
-    return any(calls(facts, "beforeEach")) or any(
-        {"navigate", "setLocation", "location"} & set(one) for one in effects
-    )
+def _guards(facts: Facts) -> list[str]:
+    """The names of the calls that may redirect before any page shows."""
+    found = ((call.name, {*call.words.split()}) for call in calls(facts, "useEffect", "beforeEach"))
+    return [
+        name for name, used in found if name == "beforeEach" or used & {"navigate", "setLocation", "location"}
+    ]
 
 
 def _sets_basename(facts: Facts) -> bool:
@@ -147,7 +147,7 @@ def _in_templates(project: Project, field: str) -> Iterator[Fault]:
     if not (app := project.derived(_app_with_templates)):
         return
     patterns = {route.pattern for route in project.derived(routes_of)}
-    severity: Severity = "warning" if project.derived(server_reroutes) else "blocker"
+    severity: Severity = "warning" if project.derived(detours.server_reroutes) else "blocker"
     if field == app[0] and not any(matches(pattern, "/") for pattern in patterns):
         yield NoHomePage(field=field, line=app[1], severity=severity)
     for link in project.summary(read_links, field) if not field.endswith(".py") else ():
@@ -160,37 +160,20 @@ def _app_with_templates(project: Project) -> tuple[str, int] | None:
     """Where the one app is made, if Flask or FastAPI fills in the pages and all their routes are in sight."""
     # Beside a front end of its own, a backend's templates are mails and the like.
     others = [one for one in project.named("index.html", "package.json") if not re.search(_TEMPLATE, one)]
-    if (
-        others
-        or not any(re.search(_TEMPLATE, field) for field in project.fields)
-        or not project.derived(routes_of)
-    ):
+    has_templates = any(re.search(_TEMPLATE, field) for field in project.fields)
+    if others or not has_templates or not project.derived(routes_of):
         return None
     files = project.derived(servers)
-    apps = [
-        (field, one.line) for field, served in files.items() for one in served.routers.values() if one.is_app
-    ]
+    apps = apps_of(project)
     renders, serves_more = map(any, zip(*(project.summary(_serving, field) for field in files), strict=True))
-    return (
-        apps[0]
-        if len(apps) == 1 and renders and not (serves_more or is_answered_elsewhere(project))
-        else None
-    )
+    is_in_sight = renders and not (serves_more or detours.is_answered_elsewhere(project))
+    return apps[0] if len(apps) == 1 and is_in_sight else None
 
 
 def _serving(facts: Facts) -> tuple[bool, bool]:
     """Whether it renders templates, and whether it serves pages that have no route of their own."""
-    more = (
-        "<path:",
-        ":path}",
-        '.mount("/"',
-        ".mount('/'",
-        "static_url_path",
-        "flask_admin",
-        "flask_dance",
-        "gradio",
-    )
-    return any(calls(facts, "render_template", "TemplateResponse")), any(map(facts.text.__contains__, more))
+    more = words("""<path: :path} .mount("/" .mount('/' static_url_path flask_admin flask_dance gradio""")
+    return any(calls(facts, "render_template", "TemplateResponse")), mentions(facts, more)
 
 
 def _pages(project: Project) -> set[Hashable]:

@@ -1,5 +1,6 @@
 """Declarations: code that uses a field that its schema lacks, and a CHECK constraint that SQLite refuses."""
 
+import re
 from collections.abc import Iterator
 
 from refine_replay.checks.faults import Fault
@@ -37,11 +38,10 @@ def _missing_fields(project: Project, field: str) -> Iterator[Fault]:
     for owner, name, line, needs_table in project.summary(_field_uses, field):
         schema = project.derived(schema_named, field, owner)
         is_missing = schema and not schema.is_open and name not in schema.members
-        if (
-            schema
-            and is_missing
-            and (not project.derived(_tables_share_fields) if schema.is_table else not needs_table)
-        ):
+        is_certain = (
+            not project.derived(_tables_share_fields) if schema and schema.is_table else not needs_table
+        )
+        if schema and is_missing and is_certain:
             yield NoSuchField(field=field, line=line, schema=schema.name, name=name)
 
 
@@ -54,21 +54,15 @@ def _tables_share_fields(project: Project) -> bool:
 
 def _field_uses(facts: Facts) -> list[tuple[str, str, int, bool]]:
     """Those on a parameter with that type and, which is certain only for a table, on the class or in a call of it."""
-    names = {
-        *read_schemas(facts),
-        *(local for one in imports_of(facts) for _, local in one.bindings if local),
-    }
+    names = {*read_schemas(facts), *(local for one in imports_of(facts) for _, local in one.bindings)} - {""}
     found = []
     for owner in find(facts, None, *names) if names else ():
         holder = owner.parent
         if not (holder and owner.kind in ("name", "member") and owner.name[:1].isupper() and owner.dotted):
             continue
         if owner.role == "type" and holder.role == "parameter" and (function := holder.parent):
-            uses = (
-                one
-                for one in function.find("name", holder.name)
-                if one.name == holder.name and len(one.binders) == 1
-            )
+            named = (one for one in function.find("name", holder.name) if one.name == holder.name)
+            uses = (one for one in named if len(one.binders) == 1)
             found += [(owner.dotted, name, line, False) for use in uses for name, line in _read_from(use)]
         found += [(owner.dotted, name, line, True) for name, line in _read_from(owner)]
         if owner.role == "callee":
@@ -106,15 +100,11 @@ def _refusals(facts: Facts) -> list[tuple[int, str]]:
         rule = rule.argument(0) if rule and rule.name == "text" else rule
         if rule and table and rule.string:
             # A base class or a mixin may add any column that the rule names.
-            is_whole = table.kind == "class" and [base.name for base in table.arguments] in (
-                ["Base"],
-                ["Model"],
-            )
+            bases = [base.name for base in table.arguments if table.kind == "class"]
+            is_whole = bases in (["Base"], ["Model"])
             named = [one.name for one in table.find() if one.kind in ("binding", "string")]
-            words = "".join(
-                letter if letter.isalnum() or letter == "_" else " " for letter in rule.string
-            ).split()
-            found.append((call.line, refusal_of_check(rule.string, [*named, "id"] if is_whole else words)))
+            any_name = re.findall(r"\w+", rule.string)
+            found.append((call.line, refusal_of_check(rule.string, [*named, "id"] if is_whole else any_name)))
     return [(line, reason) for line, reason in found if reason]
 
 

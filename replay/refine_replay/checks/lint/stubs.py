@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from refine_replay.checks.faults import Fault
 from refine_replay.checks.lint.app.backend import METHODS
 from refine_replay.checks.lint.app.handlers import SERVER_SIGNS, Handler, Route, handlers_of
-from refine_replay.checks.lint.watching import FileCheck, Watch
+from refine_replay.checks.lint.watching import FileCheck, Watch, words
 from refine_replay.syntax.facts import Facts
 from refine_replay.syntax.project import Project
 from refine_replay.syntax.values import Value, declared
@@ -72,12 +72,8 @@ def _stubs(facts: Facts) -> list[tuple[Route, bool]]:
 def _judged(handler: Handler) -> Iterator[tuple[Route, bool]]:
     """The route of a stub, and whether it claims success."""
     route, function, wrappers = handler
-    if (
-        not function
-        or function.kind != "function"
-        or function.has_error
-        or route.method in ("OPTIONS", "HEAD")
-    ):
+    is_whole = function and function.kind == "function" and not function.has_error
+    if not (function and is_whole) or route.method in ("OPTIONS", "HEAD"):
         return
     work = (statement for statement in function.statements if not _is_idle(statement))
     answer = next(work, None)
@@ -96,11 +92,7 @@ def _judged(handler: Handler) -> Iterator[tuple[Route, bool]]:
         _is_empty(answer) and re.search("TODO|FIXME", function.comments)
     ):
         yield route, False
-    elif (
-        route.method in METHODS[1:]
-        and (needs_work or route.method != "POST")
-        and _SUCCESS.search(answer.words)
-    ):
+    elif route.method in METHODS[1 if needs_work else 2 :] and _SUCCESS.search(answer.words):
         yield from [(route, True)] if answer.kind != "raise" and (answer.words or not answer.parts) else ()
 
 
@@ -108,12 +100,7 @@ def _is_idle(statement: Value) -> bool:
     """Whether it only logs, reads the request or fills the space."""
     if statement.kind == "binding" and statement.value:
         source = statement.value.dotted
-        is_read = statement.value.kind != "call" or statement.value.name in (
-            "json",
-            "get_json",
-            "get",
-            "form",
-        )
+        is_read = statement.value.kind != "call" or statement.value.name in words("json get_json get form")
         return is_read and source.partition(".")[0] in ("req", "request", "params")
     is_logging = statement.kind == "call" and _LOGGING.fullmatch(statement.dotted) is not None
     return is_logging or statement.kind in ("constant", "string")

@@ -54,9 +54,6 @@ def _why_not_json(text: str) -> str | None:
     try:
         json.loads(text, parse_constant=int)  # int refuses NaN and Infinity, as strict JSON does.
     except (ValueError, RecursionError) as error:
-        return (
-            f"near {text[error.pos : error.pos + 20].strip()}"
-            if isinstance(error, json.JSONDecodeError)
-            else "a value"
-        )
+        at = getattr(error, "pos", 0)
+        return f"near {text[at : at + 20].strip()}"
     return None

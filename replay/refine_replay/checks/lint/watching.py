@@ -19,6 +19,10 @@ _NOT_THE_APP = re.compile(
 )
 
 
+def words(listed: str) -> tuple[str, ...]:
+    return tuple(listed.split())
+
+
 @lru_cache(maxsize=16384)
 def is_app_code(field: str) -> bool:
     """Tests, examples and documentation are often incomplete or wrong on purpose."""
@@ -100,11 +104,8 @@ def _holds(text: str, words: tuple[str, ...]) -> bool:
 def _declared(project: Project) -> set[Hashable]:
     manifests = tuple(filter(MANIFESTS.is_about, sorted(project.fields)))
     scripts = {(one, name) for one in manifests for name in script_packages(project, one)}
-    return {
-        manifests,
-        *scripts,
-        *((one, each.name) for one in manifests for each in python_requirements(project, one)),
-    }
+    required = {(one, each.name) for one in manifests for each in python_requirements(project, one)}
+    return {manifests, *scripts, *required}
 
 
 MANIFESTS = Watch(paths=rf"{PYTHON_MANIFEST.pattern}|(?:^|/)package\.json$", offers=_declared)

@@ -39,10 +39,7 @@ def routes_of(project: Project) -> list[Route]:
                     slash = "/" if route.pattern.endswith("/") and family_of(field) == "python" else ""
                     pattern = joined(prefix, route.pattern).rstrip("/") + slash
                     found.append(route._replace(pattern=pattern or "/", field=field))
-    found = [
-        *(found if any(served.routes for served in files.values()) else ()),
-        *project.derived(_next_routes),
-    ]
+    found = (found if any(served.routes for served in files.values()) else []) + project.derived(_next_routes)
     serverless = (_SERVERLESS.fullmatch(field) for field in project.fields if found and field not in files)
     return found + [Route(ANY_METHOD, f"/{file[1]}", file[0]) for file in serverless if file]
 
@@ -52,16 +49,18 @@ def own_ports(project: Project) -> set[str]:
     return ports | {_NEXT_PORT} if project.derived(_next_routes) else ports
 
 
+def apps_of(project: Project) -> list[tuple[str, int]]:
+    """The file and the line where each is made."""
+    files = project.derived(servers).items()
+    return [(field, one.line) for field, served in files for one in served.routers.values() if one.is_app]
+
+
 def servers(project: Project) -> dict[str, Served]:
     files = (
         one for one in project.in_family("python", "script") if not one.endswith("sx") and is_app_code(one)
     )
     read = ((field, project.summary(read_served, field)) for field in files)
-    return {
-        field: one
-        for field, one in read
-        if one and (one.routers or one.routes or one.mounts or one.intercepts)
-    }
+    return {field: one for field, one in read if one and any(one)}
 
 
 def _mount_all(project: Project, files: dict[str, Served]) -> tuple[dict[_Place, list[str]], list[str]]:

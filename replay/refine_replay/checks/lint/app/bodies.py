@@ -63,11 +63,9 @@ def _taken(function: Value) -> Taken:
             named = (
                 use
                 for use in uses
-                if use.kind == "name"
-                and use.name == parameter.name
-                and use.role != "member"
-                and not (use.parent and use.parent.is_assigned)
+                if (use.kind, use.name) == ("name", parameter.name) and use.role != "member"
             )
+            named = (use for use in named if not (use.parent and use.parent.is_assigned))
             typed[kind.dotted] = {key for use in named for key in _keys(use, is_record=True) or [""]}
     for use in uses:
         source = use.resolved.parts[0] if use.resolved.name in ("or", "||", "??") else use.resolved

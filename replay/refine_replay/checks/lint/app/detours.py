@@ -4,6 +4,7 @@ import re
 
 from refine_replay.checks.lint.app.backend import own_ports, servers
 from refine_replay.checks.lint.app.pages import front_ends, is_next
+from refine_replay.checks.lint.watching import words
 from refine_replay.syntax.deployment import host_forwards
 from refine_replay.syntax.facts import Facts
 from refine_replay.syntax.manifests import package_of, python_requirements
@@ -14,33 +15,13 @@ _NEXT_MIDDLEWARE = [
     f"{at}{name}.{end}" for at in ("", "src/") for name in ("middleware", "proxy") for end in ("js", "ts")
 ]
 _BUILD_CONFIG = re.compile(r"(?:^|/)(?:vite|next|webpack|vue)\.config\.\w+$")
-_REROUTING = (
-    "redirects",
-    "rewrites",
-    "basePath",
-    "i18n",
-    "pageExtensions",
-    "configureServer",
-    "setupMiddlewares",
+_REROUTING = words("redirects rewrites basePath i18n pageExtensions configureServer setupMiddlewares")
+_SERVERS_NOT_READ = words(
+    "hono fastify koa elysia @nestjs/core json-server msw miragejs axios-mock-adapter django aiohttp tornado "
+    "flask-restx flask-smorest connexion fastapi-users flask-admin flask-security sqladmin"
 )
-_SERVERS_NOT_READ = {
-    *("hono", "fastify", "koa", "elysia", "@nestjs/core", "json-server", "msw", "miragejs"),
-    *(
-        "axios-mock-adapter",
-        "django",
-        "aiohttp",
-        "tornado",
-    ),
-    *(
-        "flask-restx",
-        "flask-smorest",
-        "connexion",
-        "fastapi-users",
-        "flask-admin",
-        "flask-security",
-        "sqladmin",
-    ),
-}
+# Some builders list these beside Next.js, and never use them.
+_RIVALS_OF_NEXT = words("nuxt astro @sveltejs/kit @remix-run/react")
 _BACKEND_NOT_READ = re.compile(
     r"(?:^|/)(?:urls\.py|go\.mod|pom\.xml|Gemfile|Cargo\.toml|build\.gradle.*)$|\.(?:php|csproj)$"
 )
@@ -84,10 +65,7 @@ def is_answered_elsewhere(project: Project) -> bool:
     ports = (target.rstrip("/").rpartition(":")[2] for target in project.derived(proxies_of))
     return (
         not required.isdisjoint(_SERVERS_NOT_READ)
-        or (
-            "next" not in required
-            and not required.isdisjoint(("nuxt", "astro", "@sveltejs/kit", "@remix-run/react"))
-        )
+        or ("next" not in required and not required.isdisjoint(_RIVALS_OF_NEXT))
         or any(not port or port not in project.derived(own_ports) for port in ports)
         or any(map(_BACKEND_NOT_READ.search, project.fields))
         or any(project.summary(_redirects_requests, field) for field in project.in_family("script"))

@@ -6,33 +6,17 @@ from typing import NamedTuple
 
 from refine_replay.checks.lint.app.addresses import HOLE, STARTS_OF_PATHS, address_of, spelled
 from refine_replay.checks.lint.app.requests import VERBS
-from refine_replay.checks.lint.watching import Watch
+from refine_replay.checks.lint.watching import Watch, words
 from refine_replay.syntax.facts import Facts
-from refine_replay.syntax.values import Value, calls, find
+from refine_replay.syntax.values import Value, calls, find, mentions
 
 ANY_METHOD = ""
-APPS = {
-    "FastAPI": "8000",
-    "Flask": "5000",
-    "Quart": "5000",
-    "express": "",
-}  # With the port that each has by default.
+# With the port that each has by default.
+APPS = {"FastAPI": "8000", "Flask": "5000", "Quart": "5000", "express": ""}
 ROUTERS = ("APIRouter", "Blueprint", "Router")
-SERVER_SIGNS = (
-    "express",
-    "res.",
-    "APIRouter",
-    "FastAPI",
-    "Flask",
-    "Blueprint",
-    "@app.",
-    "@router.",
-    ".route(",
-)
+SERVER_SIGNS = words("express res. APIRouter FastAPI Flask Blueprint @app. @router. .route(")
 BACKENDS = Watch(
-    "script python",
-    in_change=(*STARTS_OF_PATHS, "outer", "lueprint", ".use(", "methods"),
-    in_file=SERVER_SIGNS,
+    "script python", "", (*STARTS_OF_PATHS, *words("outer lueprint .use( methods")), SERVER_SIGNS
 )
 
 _ROUTING = (*VERBS, "all", "route", "api_route", "websocket")
@@ -118,7 +102,7 @@ def read_served(facts: Facts) -> Served | None:
             value.name for value in find(facts, None, "port", "PORT", "listen(") for value in _numbers(value)
         }
     middleware = (one.resolved for call in calls(facts, "use") for one in call.arguments)
-    intercepts = any(map(facts.text.__contains__, _INTERCEPTS)) or any(map(_answers_by_address, middleware))
+    intercepts = mentions(facts, _INTERCEPTS) or any(map(_answers_by_address, middleware))
     return Served(routers, tuple(routes), tuple(mounts), frozenset(ports), intercepts)
 
 
@@ -141,13 +125,8 @@ def handlers_of(facts: Facts) -> Iterator[Handler]:
         elif call.name != "route" and not _is_python(facts):
             router, given = _router_of(call)
             for path in _listed(given[0]) if router and len(given) > 1 else ():
-                route = Route(
-                    ANY_METHOD if call.name == "all" else call.name.upper(),
-                    _pattern(path),
-                    "",
-                    call.line,
-                    router,
-                )
+                method = ANY_METHOD if call.name == "all" else call.name.upper()
+                route = Route(method, _pattern(path), "", call.line, router)
                 last = given[-1].resolved
                 yield Handler(route, last if last.kind == "function" else None, given[1:-1])
 
@@ -158,12 +137,7 @@ def _is_python(facts: Facts) -> bool:
 
 def _is_server(facts: Facts) -> bool:
     signs = ("express", "req, res", "req,res", "res: ", "request, response")
-    return any(
-        map(
-            facts.text.__contains__,
-            ("@", "_router(", "add_", *APPS, *ROUTERS) if _is_python(facts) else signs,
-        )
-    )
+    return mentions(facts, ("@", "_router(", "add_", *APPS, *ROUTERS) if _is_python(facts) else signs)
 
 
 def _router_of(call: Value) -> tuple[str, list[Value]]:
@@ -190,11 +164,8 @@ def _mounts(call: Value) -> Iterator[Mount]:
         yield Mount(router, _pattern(prefix) if prefix else "", name, "url_prefix" in call.entries)
     elif call.name == "mount":
         child = call.argument(1, "app") or first
-        yield Mount(
-            router,
-            _pattern(first),
-            child.dotted if child.kind != "call" or child.name == "StaticFiles" else "",
-        )
+        is_named = child.kind != "call" or child.name == "StaticFiles"
+        yield Mount(router, _pattern(first), child.dotted if is_named else "")
     else:  # These add routes that are not read.
         yield Mount(router, next((one.string for one in call.arguments if one.string), "/*"))
 

@@ -13,7 +13,7 @@ from refine_replay.checks.lint.app.addresses import (
     without_query,
 )
 from refine_replay.syntax.facts import Facts
-from refine_replay.syntax.values import Value, find
+from refine_replay.syntax.values import Value, find, mentions
 
 _SIGNS = ("to=", "href", "avigate(", "etLocation(", "redirect(", "outer.", "history.", "location.")
 _LINK_TAG = re.compile(r"a|\w*Link|router-link|Navigate|Redirect")
@@ -33,7 +33,7 @@ class Link(NamedTuple):
 
 def read_links(facts: Facts) -> tuple[Link, ...]:
     links = []
-    for start in find(facts, "string", *STARTS_OF_PATHS) if any(map(facts.text.__contains__, _SIGNS)) else ():
+    for start in find(facts, "string", *STARTS_OF_PATHS) if mentions(facts, _SIGNS) else ():
         target = start
         while target.parent and target.parent.terms and target.parent.parts[0] is target:
             target = target.parent

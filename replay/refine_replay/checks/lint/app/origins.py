@@ -3,7 +3,8 @@
 from refine_replay.syntax.languages import family_of
 from refine_replay.syntax.modules import imports_of
 from refine_replay.syntax.project import Project
-from refine_replay.syntax.resolution import python, resolve
+from refine_replay.syntax.resolution import resolve
+from refine_replay.syntax.resolution.python import submodule
 
 
 def origin_of(project: Project, field: str, dotted: str) -> tuple[str, str] | None:
@@ -15,11 +16,7 @@ def origin_of(project: Project, field: str, dotted: str) -> tuple[str, str] | No
                     return None
                 steps = [step for step in (name, *dotted[len(local) :].split(".")) if step not in ("", "*")]
                 home = target.field
-                if (
-                    family_of(field) == "python"
-                    and steps
-                    and (module := python.submodule(project, home, steps[0]))
-                ):
+                if steps and family_of(field) == "python" and (module := submodule(project, home, steps[0])):
                     home, steps = module, steps[1:]
                 return home, ".".join(steps)
     return None

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from refine_replay.checks.lint.app.addresses import ANYTHING, joined
-from refine_replay.checks.lint.watching import Watch, is_app_code
+from refine_replay.checks.lint.watching import Watch, is_app_code, words
 from refine_replay.syntax.facts import Facts
 from refine_replay.syntax.languages import family_of
 from refine_replay.syntax.manifests import package_of, script_packages
@@ -18,29 +18,11 @@ ROUTE_TABLES = Watch(
     "script", in_change=("Route", "path=", "path:", "index:", "index "), in_file=("Route", "element:")
 )
 
-_ROUTERS_NOT_READ = {
-    *(
-        "@tanstack/react-router",
-        "@react-router/dev",
-        "@remix-run/react",
-        "nuxt",
-        "expo",
-        "react-native",
-        "gatsby",
-    ),
-    *("astro", "@sveltejs/kit", "@angular/router", "react-admin", "unplugin-vue-router", "vite-plugin-pages"),
-}
-_CONTENT = (
-    "element",
-    "Component",
-    "component",
-    "components",
-    "render",
-    "lazy",
-    "loader",
-    "redirect",
-    "children",
+_ROUTERS_NOT_READ = words(
+    "@tanstack/react-router @react-router/dev @remix-run/react nuxt expo react-native gatsby astro @sveltejs/kit "
+    "@angular/router react-admin unplugin-vue-router vite-plugin-pages"
 )
+_CONTENT = words("element Component component components render lazy loader redirect children")
 _MAKES_ROUTER = re.compile(r"create\w*Router|useRoutes|VueRouter")
 _NO_PAGE = re.compile(r"Not_?Found|404|NoMatch|NoPage|Error(?!Boundary)|Missing|not found", re.I)
 _NEXT_FILE = re.compile(
@@ -113,10 +95,8 @@ def next_files(project: Project, folder: str) -> Iterator[Page]:
     """A page for each file that Next.js serves. `shows` is `route` for a route handler."""
     for field in sorted(project.fields):
         if field.startswith(folder) and (found := _NEXT_FILE.fullmatch(field, len(folder))):
-            steps = (
-                step
-                for step in (found[1] or found[3] or "").split("/")
-                if not re.fullmatch(r"\(.*\)|@.*", step)
+            steps = re.sub(r"(?<![^/])(?:\([^/]*\)|@[^/]*)(?![^/])", "", found[1] or found[3] or "").split(
+                "/"
             )
             yield Page(joined(*steps), 1, found[2] or "", field)
 
@@ -137,11 +117,8 @@ def _read_pages(facts: Facts) -> tuple[bool, tuple[Page, ...]]:
     matches_prefixes = "<Switch" in text and "react-router" in text  # As version 5 does.
     pages = [page for route in routes for page in _pages(route, matches_prefixes)]
     is_unread = "<Route" in text and not tags and any(passage.has_error for _, passage in facts.passages)
-    if (
-        is_unread
-        or (is_router and any(calls(facts, "addRoute", "glob")))
-        or "patchRoutesOnNavigation" in text
-    ):
+    is_unread |= is_router and any(calls(facts, "addRoute", "glob"))
+    if is_unread or "patchRoutesOnNavigation" in text:
         pages.append(Page(None))
     return is_router, tuple(pages)
 

@@ -16,11 +16,8 @@ _BASES = ("URL", "Url", "API", "BASE", "${api", "${base")
 _CALLS = ("fetch", "axios", "api", "Api", "equest(", "http", "method", *(f"{verb}(" for verb in VERBS))
 REQUESTS = Watch("script page", in_change=(*STARTS_OF_PATHS, *_BASES, *_CALLS, "}/"))
 # A base or a helper that other files import.
-SHARED_BASES = Watch(
-    "script",
-    in_change=("URL =", "BASE =", "API =", "baseURL", "URL}", "BASE}", "URL +", "BASE +"),
-    in_file=("export",),
-)
+_SHARED = ("URL =", "BASE =", "API =", "baseURL", "URL}", "BASE}", "URL +", "BASE +")
+SHARED_BASES = Watch("script", in_change=_SHARED, in_file=("export",))
 
 
 class Request(NamedTuple):
@@ -92,11 +89,8 @@ def _read_traffic(facts: Facts) -> _Traffic:
     for creation in calls(facts, "create") if helpers else ():
         if creation.dotted == "axios.create":
             base = _base_of(creation.argument(0))
-            helpers |= {
-                f"{name}.{verb}": Request(verb.upper(), (), 0, base)
-                for name in _names(creation)
-                for verb in VERBS
-            }
+            for name in _names(creation):
+                helpers |= {f"{name}.{verb}": Request(verb.upper(), (), 0, base) for verb in VERBS}
     made = {call: list(_fetched(call)) for call in calls(facts, "fetch", "axios")}
     helpers |= dict(_address_builders(facts))
     for _ in range(3):  # A helper may go through another.
@@ -110,12 +104,8 @@ def _read_traffic(facts: Facts) -> _Traffic:
         if len(helpers) == count:
             break
     # A helper that is given only a variable asks for nothing that its own request does not.
-    requests = [
-        one
-        for call, found in made.items()
-        if call.arguments[:1] and call.arguments[0].resolved.kind != "name"
-        for one in found
-    ]
+    asking = (call for call in made if call.arguments and call.arguments[0].resolved.kind != "name")
+    requests = [request for call in asking for request in made[call]]
     return _Traffic((*requests, *_through_imports(facts)), helpers)
 
 

@@ -8,7 +8,7 @@ from refine_replay.checks.lint.app.origins import origin_of
 from refine_replay.checks.lint.watching import Watch, is_app_code
 from refine_replay.syntax.facts import Facts
 from refine_replay.syntax.project import Project
-from refine_replay.syntax.values import Value, calls, find
+from refine_replay.syntax.values import Value, calls, find, mentions
 
 _BASES = ("BaseModel", "SQLModel")
 _COLUMNS = ("Column", "mapped_column")
@@ -25,7 +25,7 @@ _TYPES = {
     "date-time": "datetime DateTime",
 }
 _TYPE_NAMED = {name: kind for kind, names in _TYPES.items() for name in names.split()}
-_ZOD_FILE = re.compile(r"(?:^|/)(?:server|backend|shared|api)/.*\.[jt]s$")
+_SCHEMA_FILE = re.compile(r"\.py$|(?:^|/)(?:server|backend|shared|api)/.*\.[jt]s$")
 
 
 class Member(NamedTuple):
@@ -49,16 +49,9 @@ class Schema(NamedTuple):
 
 
 def schemas_of(project: Project) -> list[Schema]:
-    files = (
-        one
-        for one in sorted(project.fields)
-        if (one.endswith(".py") or _ZOD_FILE.search(one)) and is_app_code(one)
-    )
-    return [
-        schema._replace(field=field)
-        for field in files
-        for schema in project.summary(read_schemas, field).values()
-    ]
+    files = (one for one in sorted(project.fields) if _SCHEMA_FILE.search(one) and is_app_code(one))
+    read = ((field, project.summary(read_schemas, field)) for field in files)
+    return [schema._replace(field=field) for field, schemas in read for schema in schemas.values()]
 
 
 def schema_named(project: Project, field: str, name: str) -> Schema | None:
@@ -79,21 +72,17 @@ def type_of(annotation: Value | None) -> str:
 
 def read_schemas(facts: Facts) -> dict[str, Schema]:
     found: dict[str, Schema] = {}
-    for owner in find(facts, "class", "class ") if any(map(facts.text.__contains__, _SIGNS[:-1])) else ():
+    for owner in find(facts, "class", "class ") if mentions(facts, _SIGNS[:-1]) else ():
         bases = [found[base.name] for base in owner.arguments if base.name in found]
         others = [base.name for base in owner.arguments if base.name not in found]
-        is_table = "table" in owner.entries or any(
-            line.value and line.value.kind == "call" and line.value.name in _COLUMNS
-            for line in owner.all("body")
-        )
+        made = (line.value for line in owner.all("body") if line.value and line.value.kind == "call")
+        is_table = "table" in owner.entries or any(call.name in _COLUMNS for call in made)
         if bases or is_table or not set(others).isdisjoint(_BASES):
             members = {name: member for base in bases for name, member in base.members.items()} | dict(
                 _members(owner)
             )
-            is_open = any(base.is_open for base in bases) or not set(others) <= {
-                *_BASES,
-                *("Base", "Model") * is_table,
-            }
+            known = {*_BASES, "Base", "Model"} if is_table else {*_BASES}
+            is_open = any(base.is_open for base in bases) or not known.issuperset(others)
             is_open |= (
                 any(line.kind in ("choice", "try", "other") for line in owner.all("body")) or owner.has_error
             )
@@ -101,11 +90,8 @@ def read_schemas(facts: Facts) -> dict[str, Schema]:
             found[owner.name] = Schema(owner.name, members, is_table, is_open)
     for call in calls(facts, "object") if "z.object(" in facts.text else ():
         given = call.arguments[0].entries if call.dotted == "z.object" and call.arguments else {}
-        name = (
-            holder.name
-            if (holder := call.inside("binding")) and not call.inside("entry")
-            else str(call.start)
-        )
+        holder = None if call.inside("entry") else call.inside("binding")
+        name = holder.name if holder else str(call.start)
         members = {
             key: Member(type_of(one), one.line, "optional" not in one.words) for key, one in given.items()
         }
@@ -127,13 +113,7 @@ def _members(owner: Value) -> Iterator[tuple[str, Member]]:
             is_key = "primary_key" in options and options["primary_key"].name == "True"
             has_default = not options.keys().isdisjoint(("default", "default_factory", "server_default"))
             is_counted = is_key and kind == "integer" and line.name == "id" and "autoincrement" not in options
-            is_required = line.value is None or bool(
-                call
-                and call.name == "Field"
-                and not has_default
-                and all(one.name == "..." for one in call.arguments)
-            )
-            yield (
-                line.name,
-                Member(kind, line.line, is_required, is_counted or (is_key and has_default)),
-            )
+            is_described = call and call.name == "Field" and all(one.name == "..." for one in call.arguments)
+            is_required = line.value is None or bool(is_described and not has_default)
+            is_assigned = is_counted or (is_key and has_default)
+            yield line.name, Member(kind, line.line, is_required, is_assigned)
