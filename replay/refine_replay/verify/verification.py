@@ -10,6 +10,7 @@ from typing import Any
 from refine_replay import limits
 from refine_replay.checks.breakage import undefined
 from refine_replay.checks.judge import version_findings
+from refine_replay.checks.lint.contract import contract_faults
 from refine_replay.model.fields import OTHER_FILES, Fields, omitted_because
 from refine_replay.model.verdicts import Finding
 from refine_replay.sources.paths import field_value
@@ -71,6 +72,7 @@ class Verifier:
     """Nothing is executed without `renders`, `toolchain` or `judge`.
 
     `folder` is where the version came from, if anywhere. `earlier` gives the versions before it, newest first.
+    `contract` is an OpenAPI document.
     """
 
     folder: Path | None = None
@@ -92,6 +94,8 @@ class Verifier:
         findings = [found for found in version_findings(fields) if found not in supplied]
         if not (findings or any(name_of_language(name) and isinstance(fields[name], str) for name in fields)):
             findings = [Finding("verify", "unverified", "", 0, _NO_CODE)]
+        parent = next(map(Project, self.earlier()), None)
+        findings += [fault.as_finding() for fault in contract_faults(Project(fields), self.contract, parent)]
         findings += scaffold_findings(fields, self.earlier())
         render = tools = None
         to_render = manifest_to_build(fields) if self.renders else None

@@ -228,3 +228,12 @@ def test_the_loop_replays_scenarios_after_each_change(cli, folder, tmp_path, mon
     assert (ran.status, "scenario up passes its 1 step" in ran.out) == (0, True)
     told = cli("replay", "fixed/autofix.jsonl", "autofix").out
     assert told.index("up fails at step 1") < told.index("Round 1") < told.index("up passes its 1 step")
+
+
+def test_the_code_is_held_to_a_contract_in_yaml_without_running_it(cli, folder, tmp_path):
+    contract = "openapi: 3.1.0\npaths:\n  /authors:\n    get: {}\n"
+    (tmp_path / "api.yaml").write_text(contract)
+    assert cli("verify", folder(FASTAPI), "--contract", "api.yaml").status == 0
+    (tmp_path / "api.yaml").write_text(f"{contract}    delete: {{}}\n")
+    ran = cli("verify", "app", "--contract", "api.yaml", "--json")
+    assert (ran.status, [found["check"] for found in ran.json["findings"]]) == (1, ["contract"])

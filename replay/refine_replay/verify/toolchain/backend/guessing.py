@@ -14,6 +14,7 @@ MARK = re.compile(r"zq\d{3,}", re.IGNORECASE)
 _DEEPEST = 4
 # What the last word of a name says of its value, where the schema does not.
 _BY_NAME = {
+    "string": "name title description text body content note message",
     "email": "email mail",
     "date": "date day deadline due birthday dob on",
     "date-time": "at datetime timestamp",

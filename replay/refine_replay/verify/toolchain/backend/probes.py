@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import quote, urlencode
@@ -17,9 +17,16 @@ from refine_replay.verify.toolchain.backend.operations import (
     singular,
     words_of,
 )
-from refine_replay.verify.toolchain.backend.reading_back import identifier_in, is_plain, record_in
+from refine_replay.verify.toolchain.backend.reading_back import (
+    NotSaved,
+    dropped,
+    identifier_in,
+    is_accepted,
+    record_in,
+    why_not_found,
+)
 from refine_replay.verify.toolchain.backend.running import Answer, Backend, Request
-from refine_replay.verify.toolchain.failures import is_mistake
+from refine_replay.verify.toolchain.failures import error_line, is_mistake
 from refine_replay.verify.trials import Trial, TrialVerdict
 
 _MOST_LEARNT = 12
@@ -30,16 +37,9 @@ _WRONG_TYPE = re.compile(
     r"\.(map|forEach|reduce|filter|join|some|every|toFixed) is not a function|string indices|not supported between"
     r"|'(str|int)' object has no attribute '(get|items|keys|append|strip|lower)'|unsupported operand.*'str'"
 )
+# For a handler that passes its body on whole, and so names no field.
+_ANY_RECORD: dict[str, Any] = {"properties": {"name": {}, "title": {}}}
 _PEOPLE = frozenset({"owner", "author", "creator", "assignee", "member"})
-_SECRET = re.compile(r"(?i)pass|secret|token")
-
-
-class _Failed(Exception):
-    """The route does not save. The place is in the app, if one is known."""
-
-    def __init__(self, note: str, field: str = "", line: int = 0) -> None:
-        super().__init__(note)
-        self.field, self.line = field, line
 
 
 @dataclass
@@ -74,7 +74,7 @@ class Prober:
             verdict, note = "ok", self._create_and_read(route)
         except CannotRun as why:
             verdict, note = "unverified", f"was not shown to save: {why}"
-        except _Failed as failure:
+        except NotSaved as failure:
             verdict, note = "broken", str(failure)
             field, line = (failure.field, failure.line) if failure.field else (field, line)
         del self._trials[name]  # It then follows those that it refers to.
@@ -86,16 +86,12 @@ class Prober:
         path = self._filled(route)
         if path is None:
             raise CannotRun("the record that its path names could not be created")
-        self._identifiers_for(route)
+        self._create_parents(route)
         if not self.backend.is_up:
             raise CannotRun("the backend had stopped")
         readers = readers_of(route, self.operations)
-        lists = [
-            p
-            for each in readers
-            if not (each.is_of_one or each.query.get("required"))
-            if (p := self._filled(each))
-        ]
+        listing = [each for each in readers if not (each.is_of_one or each.query.get("required"))]
+        lists = list(filter(None, map(self._filled, listing)))
         before = {each: self.backend.send(Request("GET", each)).text for each in lists}
         sent, created = self._create(route, path)
         identifier = self._identifiers[str(route)] = identifier_in(created.json, f"{route.noun}_id")
@@ -106,12 +102,12 @@ class Prober:
         marks = MARK.findall(json.dumps(sent))
         on_disk, is_uncommitted = self.backend.stored(marks)
         if marks and is_uncommitted and not on_disk:
-            raise _Failed(f"answers {created.status} without committing, so a restart loses the record")
+            raise NotSaved(f"answers {created.status} without committing, so a restart loses the record")
         for read in filter(lambda read: read.is_success, reads):
             if any(mark in read.text.lower() for mark in marks) or record_in(read.json, sent, identifier):
                 self._compare(route, sent, record_in(read.json, sent, identifier))
                 return f"saves a record, and GET {read.request.path} reads it back"
-        raise _why_not_found(created, reads, before, on_disk)
+        raise why_not_found(created, reads, before, on_disk)
 
     def _create(self, route: Operation, path: str) -> tuple[Any, Answer]:
         """The record that it accepted. A second guess has only what is required, or numbers in place of text."""
@@ -119,15 +115,14 @@ class Prober:
             {},
             {"whole": False} if route.is_declared else {"unknown": "integer"},
         ]
+        required = set(self._guesser.flattened(route.body).get("required", ()))
         refused: list[tuple[Any, Answer]] = []
         for guess in guesses:
             sent, answer = self._post(route, path, guess)
-            if _is_accepted(answer):
+            if is_accepted(answer):
                 return sent, answer
             refused.append((sent, answer))
-            has_no_other = answer.is_crash or sent.keys() <= set(
-                self._guesser.flattened(route.body).get("required", ())
-            )
+            has_no_other = answer.is_crash or sent.keys() <= required
             if not answer.is_up or (route.is_declared and has_no_other) or answer.status in (401, 403):
                 break
         sent, answer = refused[-1 if route.is_declared and answer.is_crash else 0]
@@ -145,27 +140,27 @@ class Prober:
         raise failure
 
     def _post(self, route: Operation, path: str, guess: Mapping[str, Any]) -> tuple[Any, Answer]:
-        """Where no schema is declared, a field that the backend then misses is added."""
+        """Where no schema is declared, the record is corrected by what the backend's errors say of it."""
         schema = self._guesser.flattened(route.body)
+        if not (route.is_declared or route.body or guess):
+            schema = _ANY_RECORD
         for _ in range(_MOST_LEARNT):
             body = self._with_references(route, schema, self._guesser.record(schema, **guess))
             query = self._with_references(route, route.query, self._guesser.record(route.query, **guess))
             address = f"{path}?{urlencode(query, doseq=True)}" if query else path
             has_body = route.body is not None or not route.is_declared
             answer = self._send(route, Request("POST", address, body if has_body else None, route.is_form))
-            missed = _UNSENT_KEY.search(answer.log) or _UNFILLED_COLUMN.search(answer.log + answer.text)
             if (
                 route.is_declared
-                or not (missed and answer.is_up)
-                or missed[1] in body
-                or _is_accepted(answer)
+                or is_accepted(answer)
+                or not (answer.is_up and (learnt := _learnt(answer, body)))
             ):
                 break
-            schema = {"properties": {**schema.get("properties", {}), missed[1]: {}}}
+            schema = {"properties": {**schema.get("properties", {}), **learnt}}
         return query | body, answer
 
-    def _identifiers_for(self, route: Operation) -> None:
-        """What it refers to is created first."""
+    def _create_parents(self, route: Operation) -> None:
+        """Before its lists are first read, so that only its own record can change them."""
         schema = self._guesser.flattened(route.body)
         self._with_references(route, schema, dict.fromkeys(schema.get("properties", ()), 1))
 
@@ -217,58 +212,33 @@ class Prober:
         self._sent[str(route)].append(answer := self.backend.send(request))
         return answer
 
-    def _crash(self, route: Operation, answer: Answer, what: str) -> _Failed:
+    def _crash(self, route: Operation, answer: Answer, what: str) -> NotSaved:
         crash = self.backend.crash_of(answer, route.field, route.line)
-        return _Failed(f"{what}: {str(crash).rstrip('.')}", crash.field, crash.line)
+        return NotSaved(f"{what}: {str(crash).rstrip('.')}", crash.field, crash.line)
 
     def _compare(self, route: Operation, sent: Mapping[str, Any], read: Mapping[str, Any] | None) -> None:
         required = self._guesser.flattened(route.body).get("required", ())
-        for name in _dropped(sent, read or {}):
+        for name in dropped(sent, read or {}) if route.body or route.is_declared else ():
             if name in required:
-                raise _Failed(f"saves the record without `{name}`, which it requires")
+                raise NotSaved(f"saves the record without `{name}`, which it requires")
             message = f"{route} was sent `{name}`, and the record is read back without it. Save it too."
             self.warnings.append(Finding("probe", "warning", route.field, route.line, message))
 
 
+def _learnt(answer: Answer, sent: Mapping[str, Any]) -> dict[str, Any]:
+    """The schema of a field that the backend missed, or whose text it could not convert."""
+    missed = _UNSENT_KEY.search(answer.log) or _UNFILLED_COLUMN.search(answer.log + answer.text)
+    if missed and missed[1] not in sent:
+        return {missed[1]: {}}
+    error = error_line(answer.log)
+    kind = (
+        {"type": "string", "format": "date"}
+        if re.search("date|time|isoformat", error)
+        else {"type": "integer"}
+    )
+    is_quoted = (name for name, value in sent.items() if MARK.search(str(value)) and repr(value) in error)
+    return dict.fromkeys(is_quoted, kind) if error.startswith("ValueError") else {}
+
+
 def _value_of(answer: Any, name: str) -> object:
     return answer.get(name) if isinstance(answer, Mapping) else None
-
-
-def _is_accepted(answer: Answer) -> bool:
-    """Some backends refuse with 200 and an error, and a form that worked redirects, but not to a login."""
-    if 300 <= answer.status < 400:
-        return answer.is_up and not re.search(r"log-?in|sign-?in|auth", answer.headers.get("location", ""))
-    said = answer.json if isinstance(answer.json, Mapping) and answer.status == 200 else {}
-    has_error = said.get("error") or said.get("errors") or False in (said.get("success"), said.get("ok"))
-    return answer.is_success and answer.is_up and not has_error
-
-
-def _dropped(sent: Mapping[str, Any], read: Mapping[str, Any]) -> Iterator[str]:
-    for name, value in sent.items():
-        if is_plain(value) and not _SECRET.search(name) and read.get(name, value) in (None, ""):
-            yield name
-
-
-def _why_not_found(
-    created: Answer, reads: Sequence[Answer], before: Mapping[str, str], on_disk: bool
-) -> CannotRun | _Failed:
-    """Only a record that is certainly not there is a failure."""
-    lists = [read for read in reads if read.is_success and read.request.path in before]
-    unchanged = [read for read in lists if read.text == before[read.request.path]]
-    ones = [read for read in reads if read.request.path not in before]
-    gone = [
-        read
-        for read in ones
-        if read.status == 404 or (read.is_success and read.text.strip() in ("", "null", "{}"))
-    ]
-    is_page = "html" in created.headers.get("content-type", "")
-    may_be_a_refusal = created.status in (202, 302, 303) or (created.status == 200 and is_page)
-    if on_disk:
-        return CannotRun("it wrote the record to a file, and no route showed it; a scenario can settle this")
-    if not (absent := gone + unchanged) or len(unchanged) < len(lists) or may_be_a_refusal:
-        return CannotRun(
-            f"it answers {created.status}, and no route showed the record; a scenario can settle this"
-        )
-    return _Failed(
-        f"answers {created.status} without saving: GET {absent[0].request.path} then gives {absent[0].shown}"
-    )

@@ -1,8 +1,10 @@
 """What a backend offers, going by the routes in its source."""
 
 import re
+from dataclasses import replace
 
 from refine_replay.checks.lint.app.backend import routes_of
+from refine_replay.checks.lint.app.bodies import body_of
 from refine_replay.syntax.languages import family_of
 from refine_replay.verify.toolchain.backend.operations import Operation
 from refine_replay.verify.toolchain.backend.servers import Server
@@ -20,5 +22,17 @@ def operations_in_source(workspace: Workspace, server: Server) -> list[Operation
         is_own = route.field.startswith(server.folder) and (family_of(route.field) == "python") == is_python
         if is_own and route.method and "*" not in route.pattern:
             path = _PARAMETER.sub(lambda found: f"{{{found[found.lastindex or 0]}}}", route.pattern)
-            operations.append(Operation(route.method, path, field=route.field, line=route.line))
+            operation = Operation(route.method, path, field=route.field, line=route.line)
+            if route.method == "POST" and (body := body_of(workspace.project, route)):
+                properties = {
+                    name: _schema(one.type) for name, one in body.members.items() if not one.is_assigned
+                }
+                operation = replace(operation, body={"properties": properties}, is_form=body.is_form)
+            operations.append(operation)
     return operations
+
+
+def _schema(kind: str) -> dict[str, str]:
+    if kind in ("date", "date-time", "time", "uuid"):
+        return {"type": "string", "format": kind}
+    return {"type": kind} if kind else {}
