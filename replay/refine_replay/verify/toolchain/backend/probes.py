@@ -122,7 +122,7 @@ class Prober:
             if is_accepted(answer):
                 return sent, answer
             refused.append((sent, answer))
-            has_no_other = answer.is_crash or sent.keys() <= required
+            has_no_other = answer.is_crash or _UNFILLED_COLUMN.search(answer.text) or sent.keys() <= required
             if not answer.is_up or (route.is_declared and has_no_other) or answer.status in (401, 403):
                 break
         sent, answer = refused[-1 if route.is_declared and answer.is_crash else 0]
@@ -214,6 +214,9 @@ class Prober:
 
     def _crash(self, route: Operation, answer: Answer, what: str) -> NotSaved:
         crash = self.backend.crash_of(answer, route.field, route.line)
+        earlier = (each for sent in self._sent.values() for each in sent if each is not answer)
+        if "database is locked" in str(crash) and any(each.status >= 400 for each in earlier):
+            raise CannotRun("a request that failed earlier has left the database locked")
         return NotSaved(f"{what}: {str(crash).rstrip('.')}", crash.field, crash.line)
 
     def _compare(self, route: Operation, sent: Mapping[str, Any], read: Mapping[str, Any] | None) -> None:
