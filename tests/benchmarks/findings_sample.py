@@ -1,6 +1,6 @@
 """Count the findings on the heads of git repositories, and print a seeded sample of blockers to be read.
 
-python -m tests.benchmarks.findings_sample CORPUS [--seed N] [--size N] [--check NAME] [--severity S]
+python -m tests.benchmarks.findings_sample CORPUS [--seed N] [--size N] [--lint] [--check NAME] [--severity S]
 """
 
 import argparse
@@ -11,7 +11,9 @@ from pathlib import Path
 from random import Random
 
 from refine_replay.checks.judge import version_findings
+from refine_replay.checks.lint import listing
 from refine_replay.sources.git import git_events
+from refine_replay.syntax.project import Project
 
 
 def head_of(repository):
@@ -22,11 +24,17 @@ def head_of(repository):
     return head.fields
 
 
+def lint_findings(fields):
+    findings = {fault.as_finding() for fault in listing.in_version(Project(fields))}
+    return sorted(findings, key=lambda one: f"{one.field}:{one.line} {one.check} {one.message}")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--size", type=int, default=60)
+    parser.add_argument("--lint", action="store_true", help="only the checks of checks/lint/")
     parser.add_argument("--check")
     parser.add_argument("--severity", default="blocker")
     options = parser.parse_args()
@@ -35,7 +43,7 @@ def main():
     for repository in sorted(path for path in options.corpus.iterdir() if path.is_dir()):
         fields = head_of(repository)
         started = time.process_time()
-        findings = version_findings(fields)
+        findings = lint_findings(fields) if options.lint else version_findings(fields)
         seconds, files = seconds + time.process_time() - started, files + len(fields)
         for found in findings:
             counts[found.severity, found.check] += 1

@@ -67,10 +67,10 @@ def _submit_listener(value: Value) -> Value | None:
 
 
 def _idle_function(given: Value | None) -> Value | None:
-    """The function, also behind `(event) => save(event)` or `useCallback`, if it does nothing."""
+    """The function, also behind `(event) => save(event)` or `form.handleSubmit(save)`, if it does nothing."""
     function = given.resolved if given else None
-    if function and function.name == "useCallback":
-        function = function.argument(0)
+    if function and function.name in ("useCallback", "handleSubmit") and function.arguments:
+        function = function.arguments[0].resolved
     if function and [step.kind for step in function.statements] == ["call"]:
         called = function.statements[0].parts[0].resolved
         function = called if called.kind == "function" else function

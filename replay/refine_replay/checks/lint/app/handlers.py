@@ -128,6 +128,11 @@ def handlers_of(facts: Facts) -> Iterator[Handler]:
                 method = ANY_METHOD if call.name == "all" else call.name.upper()
                 route = Route(method, _pattern(path), "", call.line, router)
                 last = given[-1].resolved
+                last = (
+                    last.arguments[0]
+                    if re.search("(?i)async|catch", last.dotted) and last.arguments
+                    else last
+                )
                 yield Handler(route, last if last.kind == "function" else None, given[1:-1])
 
 
