@@ -13,7 +13,7 @@ UNDEFINED = Finding("dangling", "blocker", "src/app.js", 7, "`cart.add` is defin
     [
         ("destroyed", (HOLLOWED, GONE), (), "js 70k → 800 (+1 field), lost a, b, c and 1 more"),
         ("destroyed", (HOLLOWED,), (), "shop/index.js 70k → 21k, lost 74% of its code"),
-        ("broken", (), (UNDEFINED, UNDEFINED), "app.js:7 `cart.add` is defined nowhere (+1)"),
+        ("broken", (), (UNDEFINED, UNDEFINED), "app.js:7 `cart.add` is defined nowhere. Define it (+1)"),
         ("ok", (), (), ""),
     ],
 )

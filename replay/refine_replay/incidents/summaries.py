@@ -1,7 +1,5 @@
 """A judgement in one line."""
 
-import re
-
 from refine_replay.model.verdicts import FieldCheck, Finding, Judgement
 from refine_replay.wording import listed, percent, plural, size
 
@@ -40,8 +38,7 @@ def _what_went(check: FieldCheck, judgement: Judgement) -> str:
 
 
 def _fault(finding: Finding) -> str:
-    """A message names the fault, then says what to change."""
-    return re.split(r"(?<=[^.\s])[.;](?: |$)", finding.message, maxsplit=1)[0]
+    return finding.message.removesuffix(".")
 
 
 def short_path(field: str) -> str:
