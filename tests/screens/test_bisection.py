@@ -63,4 +63,5 @@ async def test_replay_shows_probes_and_scenarios_as_steps(holding):
     async with running(screen, snapshot=snapshot, size=(120, 50)) as pilot:
         rows = [" ".join(line.split()) for line in shown(pilot).splitlines()]
         assert any("Probe POST /owners" in row for row in rows)
+        assert "Probe, after attempt 1" in shown(pilot), "it opens at the first that fails"
         assert any("Scenario Register a pet" in row for row in rows)

@@ -86,7 +86,7 @@ class Renderer:
     def _executable(self) -> str | None:
         if not (named := self._settings.browser):
             return next(filter(None, map(shutil.which, _BROWSER_NAMES)), None)
-        if found := shutil.which(Path(named).expanduser()):
+        if found := shutil.which(str(Path(named).expanduser())):
             return found
         raise CannotRender(
             f"the setting `browser` names {named}, which is not a program: point it at Chromium"

@@ -20,12 +20,13 @@ class Story:
 
     @property
     def turning_point(self) -> int:
-        """The step that says most: a check that finds damage, else where policies part.
+        """The step that says most: a check that finds damage or a probe that fails, else where policies part.
 
         Failing both, it is an answer that could not be applied, or else the last check.
         """
         checks = [at for at, told in enumerate(self.steps) if told.kind == "check"]
         damaged = [at for at in checks if self.steps[at].sign.tone in ("bad", "warn")]
+        damaged += [at for at, told in enumerate(self.steps) if told.kind == "trial" and told.findings]
         parting = [at for at, told in enumerate(self.steps) if told.parting]
         undecoded = [
             at for at, told in enumerate(self.steps) if told.answer is not None and told.sign.tone == "bad"

@@ -31,7 +31,7 @@ class Told:
     nested: bool = False
     findings: Sequence[Finding] | None = None
     parting: tuple[PolicyName, ...] = ()
-    kind: Literal["step", "check", "findings", "render", "live"] = "step"
+    kind: Literal["step", "check", "findings", "render", "live", "trial"] = "step"
     answer: str | None = None
     live: int | None = None
 

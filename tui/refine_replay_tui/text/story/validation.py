@@ -131,7 +131,15 @@ def trial_told(trial: Trial, attempt: int) -> Told:
     title = trial.kind.capitalize()
     heading = f"{title}, after attempt {attempt}"
     return Told(
-        sign, title, (trial.name, sign.tone), heading, lines, attempt, nested=True, findings=trial.findings
+        sign,
+        title,
+        (trial.name, sign.tone),
+        heading,
+        lines,
+        attempt,
+        nested=True,
+        findings=trial.findings,
+        kind="trial",
     )
 
 

@@ -122,7 +122,7 @@ def _files() -> Iterator[Path]:
             is_ours = os.stat(folder).st_dev == os.stat(root).st_dev
             folders[:] = [name for name in folders if is_ours and name != "node_modules"]
             paths = (Path(folder, name) for name in names if is_ours)
-            yield from (path for path in paths if path.is_file() and not path.is_mount())
+            yield from (path for path in paths if path.is_file() and not os.path.ismount(path))
 
 
 def _is_sqlite(path: Path) -> bool:
