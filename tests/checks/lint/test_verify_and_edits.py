@@ -1,10 +1,13 @@
 """The static checks as `verify` reports them, and what they cost an edit."""
 
+import subprocess
+import sys
+
 import pytest
 
 from refine_replay.checks import rules
 from refine_replay.checks.judge import version_findings
-from refine_replay.checks.lint.watching import FileCheck
+from refine_replay.checks.lint.triggers import FileCheck
 from tests.checks.lint.scaffolds import EXPRESS, FLASK, LIBRARY, NEXT, PAGE
 from tests.checks.lint.twins import each, edited
 
@@ -62,3 +65,12 @@ def test_a_file_cut_off_anywhere_is_read_without_a_crash(fields):
             cut = {**fields, field: text[:end]}
             for found in version_findings(cut):
                 assert 1 <= found.line <= cut[found.field].count("\n") + 1
+
+
+def test_an_edit_that_triggers_no_check_loads_none():
+    program = (
+        "import sys; from refine_replay.checks import rules\n"
+        "rules.judge({'js': 'let a = 1;'}, {'js': 'let a = 2;'})\n"
+        "print(*sorted(name.rpartition('.')[2] for name in sys.modules if '.lint.' in name))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "listing triggers\n"

@@ -11,9 +11,8 @@ from refine_replay.checks.lint.app.addresses import joined, matches
 from refine_replay.checks.lint.app.backend import METHODS, apps_of, routes_of
 from refine_replay.checks.lint.app.bodies import body_of, taken_by
 from refine_replay.checks.lint.app.detours import is_answered_elsewhere, server_reroutes
-from refine_replay.checks.lint.app.handlers import ANY_METHOD, SERVER_SIGNS, Route
-from refine_replay.checks.lint.app.schemas import SCHEMAS, schemas_of
-from refine_replay.checks.lint.watching import Watch
+from refine_replay.checks.lint.app.handlers import ANY_METHOD, Route
+from refine_replay.checks.lint.app.schemas import schemas_of
 from refine_replay.model.verdicts import Severity
 from refine_replay.syntax.project import Project
 
@@ -74,8 +73,7 @@ def contract_faults(project: Project, document: Any = None, parent: Project | No
 
 
 def in_edit(edit: Edit) -> list[Fault]:
-    is_affected = any(watch.is_upset_by(edit) for watch in _WATCHES)
-    found = contract_faults(edit.output, None, edit.parent) if is_affected else []
+    found = contract_faults(edit.output, None, edit.parent)
     return found and mark_inherited(found, contract_faults(edit.parent), edit)
 
 
@@ -187,9 +185,3 @@ def _at(value: Any, *keys: str) -> dict[Any, Any]:
     for key in keys:
         value = value.get(key) if isinstance(value, dict) else None
     return value if isinstance(value, dict) else {}
-
-
-_WATCHES = (
-    SCHEMAS,
-    Watch("python script", in_change=("id", "Id", "**", "request", "req.body"), in_file=SERVER_SIGNS),
-)

@@ -7,7 +7,6 @@ from refine_replay.checks.faults import Fault
 from refine_replay.checks.lint.app.handlers import APPS, ROUTERS
 from refine_replay.checks.lint.app.origins import origin_of
 from refine_replay.checks.lint.app.requests import VERBS
-from refine_replay.checks.lint.watching import FileCheck, Watch
 from refine_replay.syntax.facts import Facts
 from refine_replay.syntax.modules import imports_of
 from refine_replay.syntax.project import Project
@@ -39,7 +38,7 @@ class NoSuchMember(Fault, frozen=True, kw_only=True):
         return f"{self.enum} has no member {self.member}. Add it, or use one of: {listed}."
 
 
-def _overwritten(project: Project, field: str) -> Iterator[Fault]:
+def overwritten(project: Project, field: str) -> Iterator[Fault]:
     for name, line in project.summary(_declared_again, field):
         yield Overwritten(field=field, line=line, name=name)
 
@@ -111,7 +110,7 @@ def _is_enum(owner: Value) -> bool:
     return bool(bases & _ENUM_BASES) and bases <= {*_ENUM_BASES, "str", "int"} and not owner.entries
 
 
-def _missing_members(project: Project, field: str) -> Iterator[Fault]:
+def missing_members(project: Project, field: str) -> Iterator[Fault]:
     for owner, member, line in project.summary(_member_uses, field):
         home, name = project.derived(origin_of, field, owner) or (field, owner)
         members = project.summary(_enums, home).get(name) if home in project else None
@@ -148,9 +147,3 @@ def _member_uses(facts: Facts) -> list[tuple[str, str, int]]:
             ):
                 uses.append((owner.dotted, member, use.line))
     return [use for use in uses if use[1] not in assigned]
-
-
-CHECKS = (
-    FileCheck(_overwritten, Watch("python")),
-    FileCheck(_missing_members, Watch("python"), (Watch("python", in_file=("Enum)", "Flag)")),)),
-)

@@ -4,9 +4,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from refine_replay.checks.faults import Fault
-from refine_replay.checks.lint.watching import FileCheck, Watch
 from refine_replay.model.verdicts import Severity
-from refine_replay.syntax.manifests import PYTHON_MANIFEST, includes_others, python_requirements, required_by
+from refine_replay.syntax.manifests import includes_others, python_requirements, required_by
 from refine_replay.syntax.project import Project
 
 _LOCK_FILES = ("poetry.lock", "uv.lock", "Pipfile.lock", "pdm.lock")
@@ -109,7 +108,3 @@ def _allows(versions: str, lowest: str, below: str = "9999") -> bool:
         return False
     probes = [Version(lowest), *edges, *(Version(f"{edge.base_version}.0.0.1") for edge in edges)]
     return any(Version(lowest) <= probe < Version(below) and probe in specifiers for probe in probes)
-
-
-_MANIFESTS = Watch(paths=PYTHON_MANIFEST.pattern)
-CHECKS = (FileCheck(faults_in, _MANIFESTS, (_MANIFESTS,)),)

@@ -1,21 +1,16 @@
 """Design fidelity: warnings on an edit of an app that has a design stylesheet."""
 
-import os
 import re
 from collections import Counter
 from collections.abc import Iterator
-from functools import cache
 
 from refine_replay.checks.edit import Change, Edit
 from refine_replay.checks.faults import Fault
-from refine_replay.checks.lint.watching import Watch
+from refine_replay.checks.lint.triggers import Trigger, design_stylesheet
 from refine_replay.checks.thresholds import FEWEST_DESIGNED_LINES, REWRITTEN_PAGE
-from refine_replay.errors import InputError
-from refine_replay.settings import Settings, load_settings
 from refine_replay.syntax.facts import Facts
 from refine_replay.syntax.values import Value, find
 
-_PAGES = Watch("script page component")
 _LANDMARKS = ("nav", "header", "aside", "footer", "main")
 _HEX_COLOUR = re.compile(r"(?<![\w/&])#(?:[0-9a-f]{6}|[0-9a-f]{8}|[0-9a-f]{3})(?![\w-])", re.I)
 _SENTENCES = {
@@ -37,9 +32,7 @@ class DesignDrift(Fault, frozen=True, kw_only=True):
 
 
 def in_edit(edit: Edit) -> Iterator[Fault]:
-    name = _stylesheet(
-        os.environ.get("REFINE_REPLAY_SETTINGS"), os.environ.get("REFINE_REPLAY_DESIGN_STYLESHEET")
-    )
+    name = design_stylesheet()
     # The stylesheet's folder, less the name given, holds the front end that it is for.
     folders = {field[: at.end()] for field in edit.changes for at in re.finditer("^|/", field)}
     for folder, sheet in sorted((one, one + name) for one in folders if one + name in edit.parent):
@@ -51,18 +44,10 @@ def in_edit(edit: Edit) -> Iterator[Fault]:
                 yield DesignDrift(field=field, line=line, severity="warning", kind=kind, subject=subject)
 
 
-@cache
-def _stylesheet(*_environment: str | None) -> str:
-    try:
-        return load_settings().design_stylesheet
-    except InputError:  # The commands that need the settings say what is wrong with them.
-        return Settings().design_stylesheet
-
-
 def _drifts(edit: Edit, change: Change, sheet: str) -> Iterator[tuple[str, int, str]]:
     design = edit.parent.facts(sheet)
     classes = {name for rule in design.declarations for name in re.findall(r"\.([\w-]+)", rule.name)}
-    if not (_PAGES.is_about(change.field) or change.field.endswith(".css")):
+    if not Trigger("script page component style").is_about(change.field):
         return
     if "--" in design.text and (line := _first_new(_colours(change.before), _colours(change.after))):
         yield "colour", line, sheet

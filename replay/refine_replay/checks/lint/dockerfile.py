@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from refine_replay.checks.faults import Fault
-from refine_replay.checks.lint.watching import FileCheck, Watch
-from refine_replay.syntax.deployment import COMPOSE_FILE, build_contexts, instructions_of
+from refine_replay.syntax.deployment import build_contexts, instructions_of
 from refine_replay.syntax.project import Project
 from refine_replay.syntax.resolution.targets import absent
 
@@ -88,10 +87,3 @@ def _lacks_lock(project: Project, field: str) -> bool:
     is_below = any(lock.startswith(folders) for lock in project.named(*_NPM_LOCK_FILES))
     lock = manifest.removesuffix("package.json") + _NPM_LOCK_FILES[0]
     return not is_below and absent(project, lock).kind == "missing"
-
-
-_DOCKERFILES = Watch(
-    paths=r"(?:^|/)(?:Dockerfile(?:\.(?!dockerignore|md|j2|template|in$)[\w-]+)?|[\w-]+\.[dD]ockerfile)$"
-)
-_CONTEXT = (Watch(paths=".", added_or_deleted=True), Watch(paths=rf"{COMPOSE_FILE.pattern}|\.dockerignore$"))
-CHECKS = (FileCheck(faults_in, _DOCKERFILES, _CONTEXT),)

@@ -16,10 +16,9 @@ from refine_replay.checks.lint.app.addresses import (
 )
 from refine_replay.checks.lint.app.backend import own_ports, routes_of
 from refine_replay.checks.lint.app.detours import is_answered_elsewhere, server_reroutes
-from refine_replay.checks.lint.app.handlers import ANY_METHOD, BACKENDS
-from refine_replay.checks.lint.app.pages import NEXT_FILES, front_ends, pages_in_sight
-from refine_replay.checks.lint.app.requests import REQUESTS, SHARED_BASES, Request, requests_of
-from refine_replay.checks.lint.watching import FileCheck, Watch
+from refine_replay.checks.lint.app.handlers import ANY_METHOD
+from refine_replay.checks.lint.app.pages import front_ends, pages_in_sight
+from refine_replay.checks.lint.app.requests import Request, requests_of
 from refine_replay.syntax.project import Project
 
 _LOCAL = re.compile(r"https?://(?:localhost|127\.0\.0\.1):(\d+)(?=/)")
@@ -48,7 +47,7 @@ class UnansweredRequest(Fault, frozen=True, kw_only=True):
         return UnansweredRequest, self.method, self.path
 
 
-def _find(project: Project, field: str) -> Iterator[Fault]:
+def faults_in(project: Project, field: str) -> Iterator[Fault]:
     for request in requests_of(project, field):
         path = _own_path(project, request)
         if path and (allowed := project.derived(_if_unanswered, request.method, path)) is not None:
@@ -97,10 +96,5 @@ def _is_page(project: Project, path: str) -> bool:
     )
 
 
-def _served(project: Project) -> set[Hashable]:
+def offered(project: Project) -> set[Hashable]:
     return {(route.method, route.pattern) for route in project.derived(routes_of)}
-
-
-_NEXT_HANDLERS = Watch(paths=r"(?:^|/)route\.[jt]s$", in_change=("export",))
-_ROUTES = (watch._replace(offers=_served) for watch in (BACKENDS, NEXT_FILES, _NEXT_HANDLERS))
-CHECKS = (FileCheck(_find, REQUESTS, (SHARED_BASES, *_ROUTES)),)

@@ -8,8 +8,7 @@ from refine_replay.checks.faults import Fault
 from refine_replay.checks.lint.app.addresses import HOLE, matches, shown, spelled, without_query
 from refine_replay.checks.lint.app.links import read_links
 from refine_replay.checks.lint.app.pages import app_folder, front_ends, pages_of
-from refine_replay.checks.lint.app.requests import REQUESTS, SHARED_BASES, requests_of
-from refine_replay.checks.lint.watching import FileCheck, Watch
+from refine_replay.checks.lint.app.requests import requests_of
 from refine_replay.syntax.facts import Facts
 from refine_replay.syntax.project import Project
 from refine_replay.syntax.values import Value, calls, find, mentions
@@ -43,7 +42,7 @@ class UpdateOfNew(Fault, frozen=True, kw_only=True):
         return f"{who} sends an update to the id `new`, which no record has. {when} the record with POST."
 
 
-def _in_requests(project: Project, field: str) -> Iterator[Fault]:
+def in_requests(project: Project, field: str) -> Iterator[Fault]:
     for request in requests_of(project, field):
         path = without_query(spelled(request.address)).rstrip("/")
         for base, rest in pairwise(request.address[:2]):
@@ -91,7 +90,7 @@ def _opened_as_new(project: Project, field: str) -> str | None:
     return None
 
 
-def _in_state(project: Project, field: str) -> Iterator[Fault]:
+def in_state(project: Project, field: str) -> Iterator[Fault]:
     for line, variable in project.summary(_updates_of_new_state, field):
         yield UpdateOfNew(field=field, line=line, variable=variable)
 
@@ -133,11 +132,3 @@ def _decides_alone(choice: Value) -> bool:
     others = (one for one in function.find("choice") if one.parts[0].words != choice.parts[0].words)
     is_chosen_here = _CREATES.search(function.words) or not _knows_new(choice.facts)
     return bool(is_chosen_here) and not any(_CREATES.search(other.words) for other in others)
-
-
-_LINKS_TO_NEW = Watch("script", in_change=('/new"', "/new'", "/new`"))
-_REQUESTS = REQUESTS._replace(in_change=(*REQUESTS.in_change, *_NEW))
-CHECKS = (
-    FileCheck(_in_requests, _REQUESTS, (SHARED_BASES, _LINKS_TO_NEW)),
-    FileCheck(_in_state, Watch("script", in_file=_NEW)),
-)

@@ -4,8 +4,6 @@ import re
 from collections.abc import Iterator
 
 from refine_replay.checks.faults import Fault
-from refine_replay.checks.lint.watching import FileCheck, Watch, words
-from refine_replay.checks.thresholds import IDLE_HANDLER_REACH
 from refine_replay.syntax.facts import Facts, facts_of
 from refine_replay.syntax.project import Project
 from refine_replay.syntax.resolution import imported_files
@@ -33,7 +31,7 @@ class RawJsonForm(Fault, frozen=True, kw_only=True):
         return "The form asks for the whole record as raw JSON. Give it one input for each field."
 
 
-def _idle_submits(project: Project, field: str) -> Iterator[Fault]:
+def idle_submits(project: Project, field: str) -> Iterator[Fault]:
     for line, code, rivals in project.summary(_suspects, field):
         is_idle = not code or _is_idle_inline(project, field, code)
         listened = (
@@ -134,7 +132,7 @@ def _events(facts: Facts) -> set[str]:
     return found
 
 
-def _raw_json(project: Project, field: str) -> Iterator[Fault]:
+def raw_json(project: Project, field: str) -> Iterator[Fault]:
     if not _MEANT_FOR_JSON.search(field.rpartition("/")[2]):
         for line in project.summary(_raw_json_lines, field):
             if not any(
@@ -177,13 +175,3 @@ def _is_saved_whole(parse: Value) -> bool:
     takers = (use.parent for use in uses if use.parent and use.role == "argument")
     names = ((call.name, call.parent and call.parent.name) for call in takers)
     return any(_WRITES.fullmatch(name) or (name, key) == ("stringify", "body") for name, key in names)
-
-
-_STOPS = ("preventDefault", "return false")
-_SUBMITS = ("onSubmit", "onsubmit", 'submit",', "submit',")
-_HANDLERS = Watch("script page", in_change=("ubmit", *_STOPS), in_file=_SUBMITS, reach=IDLE_HANDLER_REACH)
-_BODIES = Watch("script page", "", words("JSON body .post( .put( extarea"), ("JSON.parse(", "extarea"))
-CHECKS = (
-    FileCheck(_idle_submits, _HANDLERS, (Watch(paths="^js$", in_change=_STOPS, reach=IDLE_HANDLER_REACH),)),
-    FileCheck(_raw_json, _BODIES),
-)

@@ -4,8 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from refine_replay.checks.faults import Fault
-from refine_replay.checks.lint.app.schemas import SCHEMAS, schemas_of
-from refine_replay.checks.lint.watching import FileCheck, Watch
+from refine_replay.checks.lint.app.schemas import schemas_of
 from refine_replay.syntax.facts import Facts
 from refine_replay.syntax.project import Project
 from refine_replay.syntax.values import SPREAD, find
@@ -26,7 +25,7 @@ class TextInput(Fault, frozen=True, kw_only=True):
         return f'{self.name} is {meaning} in the backend\'s schema. Give its input type="{self.wanted}".'
 
 
-def _find(project: Project, field: str) -> Iterator[Fault]:
+def faults_in(project: Project, field: str) -> Iterator[Fault]:
     if types := project.derived(_input_types):
         for name, line in project.summary(_text_inputs, field):
             if wanted := types.get(_plain(name)):
@@ -61,7 +60,3 @@ def _text_inputs(facts: Facts) -> list[tuple[str, int]]:
             ]
             found += [(name.rpartition(".")[2], tag.line) for name in bound if name][:1]
     return found
-
-
-_TAGS = Watch("script page component", in_change=("<input", "<Input", "type=", "name="))
-CHECKS = (FileCheck(_find, _TAGS, (SCHEMAS,)),)

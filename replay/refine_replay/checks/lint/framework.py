@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from refine_replay.checks.faults import Fault
-from refine_replay.checks.lint.watching import MANIFESTS, FileCheck, Watch, is_app_code
+from refine_replay.checks.lint.triggers import is_app_code
 from refine_replay.syntax.facts import Facts
 from refine_replay.syntax.languages import family_of
 from refine_replay.syntax.manifests import manifest_folder, package_of, python_requirements
@@ -90,9 +90,3 @@ def _creates(facts: Facts) -> list[str]:
         return [""]
     is_django = any(find(facts, "string", "DJANGO_SETTINGS_MODULE"))
     return ["django"] if is_django else [call.name.lower() for call in calls(facts, "FastAPI", "Flask")]
-
-
-_NAMES = tuple(f"{edge}{name}" for name in _SCRIPT_RIVALS for edge in "\"'")
-CHECKS = (
-    FileCheck(rivals_in, Watch("python script", in_change=(*_PYTHON_FRAMEWORKS, *_NAMES)), (MANIFESTS,)),
-)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from refine_replay.checks.faults import Fault
-from refine_replay.checks.lint.watching import FileCheck, Watch, words
+from refine_replay.checks.lint.triggers import words
 from refine_replay.model.verdicts import Severity
 from refine_replay.syntax.facts import Facts
 from refine_replay.syntax.manifests import Package, package_of
@@ -32,7 +32,7 @@ class NoJsxRuntime(Fault, frozen=True, kw_only=True):
         return f"This JSX has no React import and {has} automatic runtime. Import React, or {self.remedy}."
 
 
-def _find(project: Project, field: str) -> Iterator[Fault]:
+def faults_in(project: Project, field: str) -> Iterator[Fault]:
     lack = project.derived(
         _lack_of_runtime, posixpath.join(posixpath.dirname(field), "_"), field.endswith(".tsx")
     )
@@ -102,7 +102,3 @@ def _first_bare_jsx(facts: Facts) -> int | None:
     if tag is None or declared(facts, "React") or "@jsx" in "".join(map(facts.text_in, facts.comments)):
         return None
     return tag.line
-
-
-_CONFIGS = Watch(paths=r"(?:^|/)(?:package\.json|vite\.config\.\w+|[jt]sconfig[\w.]*\.json)$")
-CHECKS = (FileCheck(_find, Watch(paths=r"\.(?:js|jsx|tsx)$", in_change=("<", "React")), (_CONFIGS,)),)

@@ -1,14 +1,19 @@
 """Packages: an import that no manifest declares."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Hashable, Iterator
 
 from refine_replay.checks.faults import Fault
 from refine_replay.checks.lint.framework import rivals_in
-from refine_replay.checks.lint.watching import MANIFESTS, FileCheck, Watch
 from refine_replay.syntax.known import known_names
 from refine_replay.syntax.languages import family_of
-from refine_replay.syntax.manifests import includes_others, normalised, python_requirements, script_packages
+from refine_replay.syntax.manifests import (
+    PYTHON_MANIFEST,
+    includes_others,
+    normalised,
+    python_requirements,
+    script_packages,
+)
 from refine_replay.syntax.modules import Import, imports_of
 from refine_replay.syntax.project import Project
 from refine_replay.syntax.resolution import resolve
@@ -42,7 +47,7 @@ class UndeclaredPackage(Fault, frozen=True, kw_only=True):
         return f"No manifest declares {self.package}. Add it to {self.manifest}."
 
 
-def _find(project: Project, field: str) -> Iterator[Fault]:
+def faults_in(project: Project, field: str) -> Iterator[Fault]:
     is_python = family_of(field) == "python"
     declared = _python_names(project, field) if is_python else script_packages(project, field) or None
     if declared is None or _RUNS_IN_DENO.search(field):
@@ -94,4 +99,8 @@ def _undeclared_module(imported: Import, declared: Collection[str]) -> str | Non
     return None if is_declared else name
 
 
-CHECKS = (FileCheck(_find, Watch("python script", in_change=("import", "from ", "require")), (MANIFESTS,)),)
+def offered(project: Project) -> set[Hashable]:
+    manifests = (*project.named("package.json"), *filter(PYTHON_MANIFEST.search, sorted(project.fields)))
+    scripts = {(one, name) for one in manifests for name in script_packages(project, one)}
+    required = {(one, each.name) for one in manifests for each in python_requirements(project, one)}
+    return {manifests, *scripts, *required}

@@ -5,19 +5,16 @@ from collections.abc import Callable, Hashable, Iterator
 
 from refine_replay.checks.faults import Fault
 from refine_replay.checks.lint.app import detours
-from refine_replay.checks.lint.app.addresses import STARTS_OF_PATHS, is_file, matches, shown
+from refine_replay.checks.lint.app.addresses import is_file, matches, shown
 from refine_replay.checks.lint.app.backend import apps_of, routes_of, servers
-from refine_replay.checks.lint.app.handlers import BACKENDS
 from refine_replay.checks.lint.app.links import Link, read_links
 from refine_replay.checks.lint.app.pages import (
-    NEXT_FILES,
-    ROUTE_TABLES,
     app_folder,
     front_ends,
     is_next,
     pages_of,
 )
-from refine_replay.checks.lint.watching import FileCheck, Watch, words
+from refine_replay.checks.lint.triggers import words
 from refine_replay.model.verdicts import Severity
 from refine_replay.syntax.deployment import host_forwards
 from refine_replay.syntax.facts import Facts
@@ -55,7 +52,7 @@ class DeadLink(Fault, frozen=True, kw_only=True):
         return DeadLink, self.path
 
 
-def _in_front_end(project: Project, field: str) -> Iterator[Fault]:
+def in_front_end(project: Project, field: str) -> Iterator[Fault]:
     for link in project.summary(read_links, field):
         folder = app_folder(project, field)
         if severity := project.derived(_if_dead, folder, link.path, link.is_routed):
@@ -143,7 +140,7 @@ def _sets_basename(facts: Facts) -> bool:
     return any(entry.name == "basename" for entry in find(facts, "entry", "basename"))
 
 
-def _in_templates(project: Project, field: str) -> Iterator[Fault]:
+def in_templates(project: Project, field: str) -> Iterator[Fault]:
     if not (app := project.derived(_app_with_templates)):
         return
     patterns = {route.pattern for route in project.derived(routes_of)}
@@ -176,15 +173,8 @@ def _serving(facts: Facts) -> tuple[bool, bool]:
     return any(calls(facts, "render_template", "TemplateResponse")), mentions(facts, more)
 
 
-def _pages(project: Project) -> set[Hashable]:
+def offered(project: Project) -> set[Hashable]:
     pages = (
         (folder, page) for folder in project.derived(front_ends) for page in project.derived(pages_of, folder)
     )
     return {(folder, page.pattern, page.is_fallback, page.redirects) for folder, page in pages}
-
-
-_PAGES = tuple(watch._replace(offers=_pages) for watch in (ROUTE_TABLES, NEXT_FILES))
-CHECKS = (
-    FileCheck(_in_front_end, Watch("script component", in_change=STARTS_OF_PATHS), _PAGES),
-    FileCheck(_in_templates, Watch("python", _TEMPLATE, ("href",)), (BACKENDS._replace(families="python"),)),
-)

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from refine_replay.checks.faults import Fault
-from refine_replay.checks.lint.app.schemas import SCHEMAS, read_schemas, schema_named, schemas_of
-from refine_replay.checks.lint.watching import FileCheck, Watch, is_app_code
+from refine_replay.checks.lint.app.schemas import read_schemas, schema_named, schemas_of
+from refine_replay.checks.lint.triggers import is_app_code
 from refine_replay.syntax.facts import Facts
 from refine_replay.syntax.modules import imports_of
 from refine_replay.syntax.project import Project
@@ -34,7 +34,7 @@ class RefusedConstraint(Fault, frozen=True, kw_only=True):
         return f"SQLite refuses this CHECK constraint ({self.reason}). Rewrite it, or check the rule in code."
 
 
-def _missing_fields(project: Project, field: str) -> Iterator[Fault]:
+def missing_fields(project: Project, field: str) -> Iterator[Fault]:
     for owner, name, line, needs_table in project.summary(_field_uses, field):
         schema = project.derived(schema_named, field, owner)
         is_missing = schema and not schema.is_open and name not in schema.members
@@ -78,7 +78,7 @@ def _read_from(owner: Value) -> list[tuple[str, int]]:
     return [(member.name, member.line)] if member and is_read else []
 
 
-def _refused_constraints(project: Project, field: str) -> Iterator[Fault]:
+def refused_constraints(project: Project, field: str) -> Iterator[Fault]:
     for line, reason in project.summary(_refusals, field):
         code = [project.text(one) for one in project.in_family("python", "script") if is_app_code(one)]
         is_defined = "no such function" in reason and any(
@@ -93,9 +93,9 @@ def _refused_constraints(project: Project, field: str) -> Iterator[Fault]:
 
 def _refusals(facts: Facts) -> list[tuple[int, str]]:
     found = [
-        (text.line, refusal_of_script(text.string or "")) for text in find(facts, "string", *_CHECKS[1:])
+        (text.line, refusal_of_script(text.string or "")) for text in find(facts, "string", "CHECK", "check")
     ]
-    for call in calls(facts, _CHECKS[0]):
+    for call in calls(facts, "CheckConstraint"):
         rule, table = call.argument(0, "sqltext"), call.inside("class") or call.inside("call")
         rule = rule.argument(0) if rule and rule.name == "text" else rule
         if rule and table and rule.string:
@@ -106,10 +106,3 @@ def _refusals(facts: Facts) -> list[tuple[int, str]]:
             any_name = re.findall(r"\w+", rule.string)
             found.append((call.line, refusal_of_check(rule.string, [*named, "id"] if is_whole else any_name)))
     return [(line, reason) for line, reason in found if reason]
-
-
-_CHECKS = ("CheckConstraint", "CHECK(", "CHECK (", "check (")
-CHECKS = (
-    FileCheck(_missing_fields, Watch("python"), (SCHEMAS._replace(families="python"),)),
-    FileCheck(_refused_constraints, Watch("python script", in_file=_CHECKS)),
-)

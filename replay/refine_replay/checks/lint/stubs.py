@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from refine_replay.checks.faults import Fault
 from refine_replay.checks.lint.app.backend import METHODS
-from refine_replay.checks.lint.app.handlers import SERVER_SIGNS, Handler, Route, handlers_of
-from refine_replay.checks.lint.watching import FileCheck, Watch, words
+from refine_replay.checks.lint.app.handlers import Handler, Route, handlers_of
+from refine_replay.checks.lint.triggers import words
 from refine_replay.syntax.facts import Facts
 from refine_replay.syntax.project import Project
 from refine_replay.syntax.values import Value, declared
@@ -46,7 +46,7 @@ class Stub(Fault, frozen=True, kw_only=True):
         return f"The handler of {f'{self.method} {self.path}'.strip()} {flaw}. Make it do the work."
 
 
-def _find(project: Project, field: str) -> Iterator[Fault]:
+def faults_in(project: Project, field: str) -> Iterator[Fault]:
     named = _NEXT_HANDLER.search(field)
     for route, claims_success in project.summary(_next_stubs if named else _stubs, field):
         path = f"/{(named[1] or '').rstrip('/')}" if named else route.pattern or "/"
@@ -123,7 +123,3 @@ def _answers(call: Value) -> bool:
 
 def _is_empty(answer: Value) -> bool:
     return all(word in ("None", "null", "res") or _ANSWERING.fullmatch(word) for word in answer.words.split())
-
-
-_SIGNS = (*SERVER_SIGNS, "Response", "function POST", "@bp.")
-CHECKS = (FileCheck(_find, Watch("python", r"\.[cm]?[jt]s$", in_file=_SIGNS)),)

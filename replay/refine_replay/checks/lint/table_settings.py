@@ -4,14 +4,12 @@ import json
 import re
 from collections.abc import Iterator
 
-from refine_replay.checks.edit import Edit
+from refine_replay.checks.edit import Change
 from refine_replay.checks.faults import Fault
-from refine_replay.checks.lint.watching import Watch
 from refine_replay.syntax.facts import Facts
 from refine_replay.syntax.values import find
 
-_QUOTED_KEYS = re.compile(r'[\[\s]*\{\s*"')
-_TABLES = Watch("script", in_file=("Table", "Grid", "<table"))
+_QUOTED_KEYS = re.compile(r'\{\s*"')
 
 
 class LooseTableSettings(Fault, frozen=True, kw_only=True):
@@ -27,15 +25,18 @@ class LooseTableSettings(Fault, frozen=True, kw_only=True):
         )
 
 
-def in_edit(edit: Edit) -> Iterator[Fault]:
-    for field, change in edit.changes.items():
-        if _TABLES.sees(change) and re.search(r"""=\s*[{'`]+[\[\s]*\{\s*\"""", change.before.text):
-            before = {key: text for key, text, _ in _settings(change.before) if _QUOTED_KEYS.match(text)}
-            for key, text, line in _settings(change.after):
-                if key in before and not _why_not_json(before[key]) and (reason := _why_not_json(text)):
-                    yield LooseTableSettings(
-                        field=field, line=line, tag=key[0], attribute=key[2], reason=reason
-                    )
+def in_change(change: Change) -> Iterator[Fault]:
+    if _QUOTED_KEYS.search(change.before.text):
+        before = {
+            key: text
+            for key, text, _ in _settings(change.before)
+            if _QUOTED_KEYS.match(text.lstrip("[ \r\n"))
+        }
+        for key, text, line in _settings(change.after):
+            if key in before and not _why_not_json(before[key]) and (why := _why_not_json(text)):
+                yield LooseTableSettings(
+                    field=change.field, line=line, tag=key[0], attribute=key[2], reason=why
+                )
 
 
 def _settings(facts: Facts) -> Iterator[tuple[tuple[str, object, str], str, int]]:

@@ -4,7 +4,7 @@ import re
 
 from refine_replay.checks.lint.app.backend import own_ports, servers
 from refine_replay.checks.lint.app.pages import front_ends, is_next
-from refine_replay.checks.lint.watching import words
+from refine_replay.checks.lint.triggers import words
 from refine_replay.syntax.deployment import host_forwards
 from refine_replay.syntax.facts import Facts
 from refine_replay.syntax.manifests import package_of, python_requirements

@@ -4,9 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from refine_replay.checks.lint.app.addresses import HOLE, STARTS_OF_PATHS, address_of, spelled
+from refine_replay.checks.lint.app.addresses import HOLE, address_of, spelled
 from refine_replay.checks.lint.app.requests import VERBS
-from refine_replay.checks.lint.watching import Watch, words
 from refine_replay.syntax.facts import Facts
 from refine_replay.syntax.values import Value, calls, find, mentions
 
@@ -14,10 +13,6 @@ ANY_METHOD = ""
 # With the port that each has by default.
 APPS = {"FastAPI": "8000", "Flask": "5000", "Quart": "5000", "express": ""}
 ROUTERS = ("APIRouter", "Blueprint", "Router")
-SERVER_SIGNS = words("express res. APIRouter FastAPI Flask Blueprint @app. @router. .route(")
-BACKENDS = Watch(
-    "script python", "", (*STARTS_OF_PATHS, *words("outer lueprint .use( methods")), SERVER_SIGNS
-)
 
 _ROUTING = (*VERBS, "all", "route", "api_route", "websocket")
 _MOUNTING = ("use", "include_router", "register_blueprint", "mount")

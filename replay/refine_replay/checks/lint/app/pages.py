@@ -5,18 +5,13 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from refine_replay.checks.lint.app.addresses import ANYTHING, joined
-from refine_replay.checks.lint.watching import Watch, is_app_code, words
+from refine_replay.checks.lint.triggers import is_app_code, words
 from refine_replay.syntax.facts import Facts
 from refine_replay.syntax.languages import family_of
 from refine_replay.syntax.manifests import package_of, script_packages
 from refine_replay.syntax.modules import imports_of
 from refine_replay.syntax.project import Project
 from refine_replay.syntax.values import SPREAD, Value, calls, find
-
-NEXT_FILES = Watch(paths=r"(?:^|/)(?:app/(?:.*/)?(?:page|route)\.\w+$|pages/)", added_or_deleted=True)
-ROUTE_TABLES = Watch(
-    "script", in_change=("Route", "path=", "path:", "index:", "index "), in_file=("Route", "element:")
-)
 
 _ROUTERS_NOT_READ = words(
     "@tanstack/react-router @react-router/dev @remix-run/react nuxt expo react-native gatsby astro @sveltejs/kit "

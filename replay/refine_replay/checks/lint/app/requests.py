@@ -3,21 +3,14 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from refine_replay.checks.lint.app.addresses import STARTS_OF_PATHS, Address, Piece, address_of, spelled
+from refine_replay.checks.lint.app.addresses import Address, Piece, address_of, spelled
 from refine_replay.checks.lint.app.origins import origin_of
-from refine_replay.checks.lint.watching import Watch
 from refine_replay.syntax.facts import Facts
 from refine_replay.syntax.modules import imports_of
 from refine_replay.syntax.project import Project
 from refine_replay.syntax.values import SPREAD, Value, calls, declared, find
 
 VERBS = ("get", "post", "put", "patch", "delete")
-_BASES = ("URL", "Url", "API", "BASE", "${api", "${base")
-_CALLS = ("fetch", "axios", "api", "Api", "equest(", "http", "method", *(f"{verb}(" for verb in VERBS))
-REQUESTS = Watch("script page", in_change=(*STARTS_OF_PATHS, *_BASES, *_CALLS, "}/"))
-# A base or a helper that other files import.
-_SHARED = ("URL =", "BASE =", "API =", "baseURL", "URL}", "BASE}", "URL +", "BASE +")
-SHARED_BASES = Watch("script", in_change=_SHARED, in_file=("export",))
 
 
 class Request(NamedTuple):

@@ -1,14 +1,17 @@
 """Where a check looks, so that it runs only where an edit can affect it."""
 
+import os
 import re
-from collections.abc import Callable, Hashable, Iterable
-from functools import lru_cache
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, lru_cache
+from importlib import import_module
+from typing import Any, NamedTuple
 
 from refine_replay.checks.edit import Change, Edit
 from refine_replay.checks.faults import Fault, compared
+from refine_replay.errors import InputError
+from refine_replay.settings import Settings, load_settings
 from refine_replay.syntax.languages import family_of
-from refine_replay.syntax.manifests import PYTHON_MANIFEST, python_requirements, script_packages
 from refine_replay.syntax.project import Project
 
 # Below src/ or app/, a folder such as docs/ or examples/ holds pages of the app.
@@ -17,6 +20,28 @@ _NOT_THE_APP = re.compile(
     r"|(?:^|/)(?:test_|conftest\.)"
     r"|^(?:(?!(?:src|app|pages)/)[^/]+/)*(?:examples?|samples?|demos?|docs?|docs_src|bench\w*|fixtures|test\w+|playground)/"
 )
+
+
+@cache
+def loaded(name: str) -> Callable[..., Any]:
+    """The function `module.function` of this package."""
+    module, _, function = name.partition(".")
+    found: Callable[..., Any] = getattr(import_module(f"{__package__}.{module}"), function)
+    return found
+
+
+def design_stylesheet() -> str:
+    return _stylesheet(
+        *(os.environ.get(f"REFINE_REPLAY_{name}") for name in ("SETTINGS", "DESIGN_STYLESHEET"))
+    )
+
+
+@cache
+def _stylesheet(*_environment: str | None) -> str:
+    try:
+        return load_settings().design_stylesheet
+    except InputError:  # The commands that need the settings say what is wrong with them.
+        return Settings().design_stylesheet
 
 
 def words(listed: str) -> tuple[str, ...]:
@@ -29,12 +54,12 @@ def is_app_code(field: str) -> bool:
     return not _NOT_THE_APP.search(field)
 
 
-class Watch(NamedTuple):
+class Trigger(NamedTuple):
     """The app's files that are of one of these `families`, or whose name matches the pattern `paths`.
 
     One of the `in_change` words must stand in the changed lines, or within `reach` characters of them, and one
     of the `in_file` words anywhere. With `added_or_deleted`, a file that is only altered does not count.
-    As a context, it counts only if the app `offers` less than before, or offers something for the first time.
+    As a context, it counts only if the set that the function `offers` gives has lost something, or was empty.
     """
 
     families: str = ""
@@ -43,7 +68,7 @@ class Watch(NamedTuple):
     in_file: tuple[str, ...] = ()
     reach: int = 0
     added_or_deleted: bool = False
-    offers: Callable[[Project], set[Hashable]] | None = None
+    offers: str = ""
 
     def is_about(self, field: str) -> bool:
         return _is_about(self.families, self.paths, field)
@@ -51,10 +76,10 @@ class Watch(NamedTuple):
     def is_upset_by(self, edit: Edit) -> bool:
         if not any(map(self.sees, edit.changes.values())):
             return False
-        before, after = (
-            side.derived(self.offers) if self.offers else set() for side in (edit.parent, edit.output)
-        )
-        return not self.offers or (not before <= after if before else bool(after))
+        if not self.offers:
+            return True
+        before, after = (side.derived(loaded(self.offers)) for side in (edit.parent, edit.output))
+        return not before <= after if before else bool(after)
 
     def sees(self, change: Change) -> bool:
         if not self.is_about(change.field) or (
@@ -72,22 +97,22 @@ class Watch(NamedTuple):
 
 
 class FileCheck(NamedTuple):
-    """`find` runs on each file that `watch` sees change, and on all that it is about if a `context` sees one."""
+    """`find` runs on each file that `trigger` sees change, and on all that it is about if a `context` sees one."""
 
-    find: Callable[[Project, str], Iterable[Fault]]
-    watch: Watch
-    context: tuple[Watch, ...] = ()
+    find: str
+    trigger: Trigger
+    context: Sequence[Trigger] = ()
 
     def in_edit(self, edit: Edit) -> list[Fault]:
         return compared(edit, self.run, self.affected(edit))
 
     def affected(self, edit: Edit) -> list[str]:
-        if any(watch.is_upset_by(edit) for watch in self.context):
-            return sorted(filter(self.watch.is_about, {*edit.output.fields, *edit.changes}))
-        return [field for field, change in edit.changes.items() if self.watch.sees(change)]
+        if any(trigger.is_upset_by(edit) for trigger in self.context):
+            return sorted(filter(self.trigger.is_about, {*edit.output.fields, *edit.changes}))
+        return [field for field, change in edit.changes.items() if self.trigger.sees(change)]
 
     def run(self, project: Project, field: str) -> Iterable[Fault]:
-        return self.find(project, field) if self.watch.is_about(field) else ()
+        return loaded(self.find)(project, field) if self.trigger.is_about(field) else ()
 
 
 @lru_cache(maxsize=65536)
@@ -99,13 +124,3 @@ def _is_about(families: str, paths: str, field: str) -> bool:
 
 def _holds(text: str, words: tuple[str, ...]) -> bool:
     return any(map(text.__contains__, words))
-
-
-def _declared(project: Project) -> set[Hashable]:
-    manifests = tuple(filter(MANIFESTS.is_about, sorted(project.fields)))
-    scripts = {(one, name) for one in manifests for name in script_packages(project, one)}
-    required = {(one, each.name) for one in manifests for each in python_requirements(project, one)}
-    return {manifests, *scripts, *required}
-
-
-MANIFESTS = Watch(paths=rf"{PYTHON_MANIFEST.pattern}|(?:^|/)package\.json$", offers=_declared)
