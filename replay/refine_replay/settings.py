@@ -20,7 +20,6 @@ class Settings:
     glue_end: str = "<!-- platform-glue:end -->"
     browser: str = ""
     platform_api: str = ""
-    design_stylesheet: str = "src/design.css"
     packages: str = ""
     data_dir: str = ""
 

@@ -3,7 +3,6 @@
 import json
 import posixpath
 import re
-import tomllib
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -120,6 +119,8 @@ def _parsed(entry: str, line: int) -> Iterator[Requirement]:
 
 
 def _toml_entries(text: str) -> Iterator[str]:
+    import tomllib
+
     try:
         settings = tomllib.loads(text.removeprefix("\ufeff"))
     except (ValueError, RecursionError):

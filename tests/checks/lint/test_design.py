@@ -77,7 +77,7 @@ def test_an_edit_that_keeps_the_design(edit):
     assert found(*edit, "design") == []
 
 
-def test_a_setting_names_another_stylesheet(monkeypatch):
+def test_a_variable_names_another_stylesheet(monkeypatch):
     parent = {"theme.css": APP[SHEET], PAGE: APP[PAGE]}
     output = parent | {PAGE: INLINE[PAGE]}
     assert found(parent, output, "design") == []

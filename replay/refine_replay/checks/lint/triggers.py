@@ -9,8 +9,6 @@ from typing import Any, NamedTuple
 
 from refine_replay.checks.edit import Change, Edit
 from refine_replay.checks.faults import Fault, compared
-from refine_replay.errors import InputError
-from refine_replay.settings import Settings, load_settings
 from refine_replay.syntax.languages import family_of
 from refine_replay.syntax.project import Project
 
@@ -31,17 +29,8 @@ def loaded(name: str) -> Callable[..., Any]:
 
 
 def design_stylesheet() -> str:
-    return _stylesheet(
-        *(os.environ.get(f"REFINE_REPLAY_{name}") for name in ("SETTINGS", "DESIGN_STYLESHEET"))
-    )
-
-
-@cache
-def _stylesheet(*_environment: str | None) -> str:
-    try:
-        return load_settings().design_stylesheet
-    except InputError:  # The commands that need the settings say what is wrong with them.
-        return Settings().design_stylesheet
+    """Only a variable can name another: finding the settings file would slow the start of every gate."""
+    return os.environ.get("REFINE_REPLAY_DESIGN_STYLESHEET") or "src/design.css"
 
 
 def words(listed: str) -> tuple[str, ...]:
