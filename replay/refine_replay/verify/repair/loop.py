@@ -130,8 +130,9 @@ def auto_fix(
             effect = "unchanged"
         elif known := next((state for state in seen if state[0] == answer), None):
             effect, (fields, findings) = "repeated", known
-        elif (judged := rules.judge(original, answer)).verdict == "destroyed":
+        elif fix.by != "built-in" and (judged := rules.judge(original, answer)).verdict == "destroyed":
             # Deleting the code clears its blockers too, and the next round would build on the fragment.
+            # A built-in fix drops only what a blocker names, which may be most of a very short file.
             effect, fix = "refused", replace(fix, note=what_was_lost(judged))
         else:
             fields, findings = answer, tuple(check(answer))
