@@ -8,6 +8,7 @@ from refine_replay.checks.lint.app.handlers import APPS, ROUTERS
 from refine_replay.checks.lint.app.origins import origin_of
 from refine_replay.checks.lint.app.requests import VERBS
 from refine_replay.syntax.facts import Facts
+from refine_replay.syntax.known import known_names
 from refine_replay.syntax.modules import imports_of
 from refine_replay.syntax.project import Project
 from refine_replay.syntax.values import Value, find, top_level
@@ -134,7 +135,10 @@ def _enums(facts: Facts) -> dict[str, tuple[str, ...]]:
 
 def _member_uses(facts: Facts) -> list[tuple[str, str, int]]:
     """Each `Class.member` and `Class["member"]` whose class is bound once in the file."""
-    names = {*_enums(facts), *(local for one in imports_of(facts) for _, local in one.bindings if local)}
+    own = (
+        one for one in imports_of(facts) if one.source.partition(".")[0] not in known_names("python_modules")
+    )
+    names = {*_enums(facts), *(local for one in own for _, local in one.bindings if local)}
     uses, assigned = [], set()
     for use in find(facts, None, *(name + sign for name in names for sign in ".[")) if names else ():
         owner = use.owner if use.kind in ("member", "index") else None

@@ -35,7 +35,9 @@ class RefusedConstraint(Fault, frozen=True, kw_only=True):
 
 
 def missing_fields(project: Project, field: str) -> Iterator[Fault]:
-    for owner, name, line, needs_table in project.summary(_field_uses, field):
+    for owner, name, line, needs_table in (
+        project.summary(_field_uses, field) if project.derived(schemas_of) else ()
+    ):
         schema = project.derived(schema_named, field, owner)
         is_missing = schema and not schema.is_open and name not in schema.members
         is_certain = (
