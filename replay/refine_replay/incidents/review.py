@@ -15,6 +15,7 @@ from refine_replay.settings import Settings, load_settings
 from refine_replay.store import Snapshot, code_of
 from refine_replay.store.incidents import events_to_review, flags_in, flags_on, store_incidents
 from refine_replay.store.marks import set_marks
+from refine_replay.store.origins import partly_read
 from refine_replay.store.tasks import stale_apps
 from refine_replay.store.timeline import app_key
 from refine_replay.store.upkeep.task import Task
@@ -41,6 +42,8 @@ def reviewing(rule: RuleName) -> Task:
 
 
 def is_reviewed(snapshot: Snapshot, app: str, rule: RuleName) -> bool:
+    if partly_read(snapshot):
+        return False
     task = reviewing(rule)
     return task.is_done(snapshot) or app_key(snapshot, app) not in stale_apps(snapshot, task.name, task.stamp)
 

@@ -1,12 +1,12 @@
 """A git repository as one app: each first-parent commit is an event whose fields are the source files."""
 
 import os
-from collections.abc import Callable, Collection, Generator, Iterator, Mapping
+from collections.abc import Callable, Collection, Generator, Iterator, Mapping, Sequence
 from contextlib import closing
 from functools import cache
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from refine_replay.model.fields import SENTINEL, omitted
 from refine_replay.model.records import Event, Kind
@@ -21,6 +21,14 @@ _NOT_FILES = {"120000": SYMBOLIC_LINK, "160000": "submodule"}
 _ABSENT = "absent from this clone"
 
 
+class Extent(NamedTuple):
+    """Of a branch's `total` commits, `new` are about to be read, and the oldest `unread` are left for later."""
+
+    new: int
+    unread: int
+    total: int
+
+
 def app_name(path: Path) -> str:
     """A repository's app is named after its folder."""
     folder = Path(os.path.abspath(path))  # Not resolved: a link is called what its maker called it.
@@ -32,12 +40,14 @@ def git_events(
     app: str | None = None,
     known: Collection[str] = (),
     *,
+    newest: int | None = None,
     warn: Callable[[str], None] = lambda message: None,
-    expect: Callable[[int], None] = lambda total: None,
+    expect: Callable[[Extent], None] = lambda extent: None,
     check_out: Callable[[str, str, Mapping[str, tuple[Kind, str | None]]], None] = lambda *branch: None,
 ) -> Generator[Event, None, None]:
     """The commits whose ids are not `known`, oldest first; `expect` is told how many before the first.
 
+    With `newest`, older commits than about that many are left for a later import.
     After the last, `check_out` is told the app, its HEAD, and the kind of every commit up to it.
     Each `fields` is a new dict, whose unchanged values are the very objects of the one before.
     """
@@ -54,13 +64,15 @@ def git_events(
             )
         kinds = dict(zip(ids, kinds_of(commits, repository), strict=True))
         kinds[ids[0]] = kinds[ids[0]] if parents[0] else ("generate", None)
-        new = [pair for pair in zip(commits, parents, strict=False) if pair[0].id not in known]
+        start = _start(ids, kinds, known, newest)
+        pairs = zip(commits[start:], parents[start:], strict=False)
+        new = [pair for pair in pairs if pair[0].id not in known]
         if not parents[0] and (gone := len(set(known).difference(ids))):
             warn(
                 f"its current branch lacks {plural(gone, 'event')} of {app}, from another branch or a"
                 " rewritten history. They are kept with their marks, and are not live"
             )
-        expect(len(new))
+        expect(Extent(len(new), start, len(ids)))
         versions = _versions(repository, [commit.tree for commit, _ in new], warn)
         for fields, (commit, parent) in zip(versions, new, strict=True):
             kind, restores = kinds[commit.id]
@@ -78,6 +90,24 @@ def git_events(
         if parents[0]:  # A shallow clone cannot see the commits that a restore went back to.
             kinds = {}
         check_out(app, ids[-1], kinds)
+
+
+def _start(
+    ids: Sequence[str],
+    kinds: Mapping[str, tuple[Kind, str | None]],
+    known: Collection[str],
+    newest: int | None,
+) -> int:
+    """The place of the oldest commit to read. It leaves no gap, and no restore without the commit it went back to."""
+    if newest is None:
+        return 0
+    places = {commit: place for place, commit in enumerate(ids)}
+    start = max(0, min([len(ids) - newest, *(places.get(commit, 0) for commit in known)]))
+    place = len(ids) - 1
+    while place > start:
+        start = min(start, places.get(kinds[ids[place]][1] or "", start))
+        place -= 1
+    return start
 
 
 def _versions(

@@ -198,7 +198,7 @@ class _File(_Records):
     def __init__(self, path: Path | None, options: ImportOptions) -> None:
         lasting = path and path.is_file() and not str(path).startswith(("/dev/", "/proc/"))
         location = str(path.resolve()) if path and lasting else None
-        options = replace(options, query=None, attempts_query=None, cursor=None)
+        options = replace(options, query=None, attempts_query=None, cursor=None, newest=None)
         super().__init__(str(path or "standard input"), location, options)
         self._path = path
 
@@ -237,6 +237,7 @@ class _Repository(_ToldByAider):
         from refine_replay.sources.git import app_name
 
         self._path, self._app = path, options.app or app_name(path)
+        self._newest = options.newest
         super().__init__(str(path), str(path.resolve()), ImportOptions(app=self._app))
 
     def is_unchanged_since(self, cursor: Any) -> bool:
@@ -246,21 +247,31 @@ class _Repository(_ToldByAider):
             return False
 
     def read(self, reader: Reader) -> Generator[Reading, None, None]:
-        from refine_replay.sources.git import git_events
+        from refine_replay.sources.git import Extent, git_events
         from refine_replay.sources.logs.aider_commits import history_of, told_commits
 
         self.cursor = self._stamp()
-        totals: list[int] = []
+        extents: list[Extent] = []
         known = reader.known_ids(self._app)
         events = git_events(
-            self._path, self._app, known, warn=reader.warn, expect=totals.append, check_out=reader.check_out
+            self._path,
+            self._app,
+            known,
+            newest=self._newest,
+            warn=reader.warn,
+            expect=extents.append,
+            check_out=reader.check_out,
         )
         with closing(events):
             for done, event in enumerate(events, 1):
-                self.extent = ("commits", done, totals[0])
+                self.extent = ("commits", done, extents[0].new)
                 yield f"commit {short_id(event.id)}", event
+        _, unread, total = extents[0]
+        if unread:
+            self.cursor |= {"unread": unread, "total": total}
         if reader.commits("") and (history := history_of(self._path)):
-            yield from told_commits(history, reader.commits, self._app, reader.warn)
+            warn = (lambda lacking: None) if unread else reader.warn
+            yield from told_commits(history, reader.commits, self._app, warn)
 
     def _stamp(self) -> dict[str, Any]:
         from refine_replay.sources.git_kinds import REVISION

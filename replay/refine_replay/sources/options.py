@@ -33,6 +33,7 @@ class ImportOptions:
     changed_only: bool = False
     not_code: Sequence[str] = ()
     is_whole: bool = False  # The file is all that its snapshot holds, as when it is opened directly.
+    newest: int | None = None  # Of a repository, read about this many commits for now. It is never stored.
 
     def __post_init__(self) -> None:
         if self.app is not None and not self.app.strip():

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from refine_replay.errors import InputError
 from refine_replay.store.imports import reimport
+from refine_replay.store.origins import partly_read
 from refine_replay.store.snapshot import Snapshot
 
 # A source that is slow to read is read less often, so that this takes at most a tenth of the time.
@@ -36,7 +37,8 @@ def follow(
         began = time.thread_time()
         try:
             with Snapshot(path) as snapshot:
-                failing = reimport(snapshot, databases=False).failures
+                # The screens read the older commits step by step, and each step fetches the new ones too.
+                failing = [] if partly_read(snapshot) else reimport(snapshot, databases=False).failures
                 state, before = snapshot.rows(_STATE), state
             if state != before:
                 changed()

@@ -20,11 +20,16 @@ _MARKS = """
 """
 
 
-def import_at_home(source: Path, first_home: Path, progress: Progress) -> tuple[Path, ImportReport]:
-    """Gives the snapshot's path. When another export has taken the file's place, it gets a snapshot of its own."""
+def import_at_home(
+    source: Path, first_home: Path, progress: Progress, newest: int | None = None
+) -> tuple[Path, ImportReport]:
+    """Gives the snapshot's path. When another export has taken the file's place, it gets a snapshot of its own.
+
+    With `newest`, a repository's older commits are left for later.
+    """
     names = (first_home.with_stem(f"{first_home.stem}-{n}") if n > 1 else first_home for n in count(1))
     homes = list(takewhile(Path.exists, names))
-    options = ImportOptions(is_whole=True)
+    options = ImportOptions(is_whole=True, newest=newest)
     if not homes:
         return first_home, import_into(first_home, [source], options, progress)
     try:
@@ -32,7 +37,8 @@ def import_at_home(source: Path, first_home: Path, progress: Progress) -> tuple[
             # What the user has imported into it since, and how, still holds.
             known = {each.location: each.options for each in sources(snapshot)}
             stored = ImportOptions.from_json(known.pop(str(source.resolve()), {}))
-            return homes[-1], import_source(snapshot, source, replace(stored, is_whole=not known), progress)
+            stored = replace(stored, is_whole=not known, newest=newest)
+            return homes[-1], import_source(snapshot, source, stored, progress)
     except OtherHistoryError:
         home = first_home.with_stem(f"{first_home.stem}-{len(homes) + 1}")
     except InputError as error:

@@ -28,7 +28,7 @@ from refine_replay.store import (
     remember_source,
     sources,
 )
-from refine_replay.store.origins import forget_other_readings
+from refine_replay.store.origins import forget_other_readings, partly_read
 from refine_replay.store.repositories import commits_starting, follow_move, repository_of
 from refine_replay.store.rereading import Rereading
 from refine_replay.store.timeline import event_ids
@@ -184,8 +184,9 @@ def _import(
     report.known += batch.known
     report.completed += batch.completed
     report.apps = sorted({*report.apps, *batch.apps})
-    report.problem_count += batch.problem_count
-    report.problems += batch.problems
+    if not partly_read(snapshot):  # Else the oldest commit only seems to lack its parent.
+        report.problem_count += batch.problem_count
+        report.problems += batch.problems
     return report
 
 

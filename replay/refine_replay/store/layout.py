@@ -121,7 +121,7 @@ def _replace_timeline(
     snapshot: Snapshot, app: int, nodes: list[Node], codes: dict[Node | None, Code], old: dict[int, Any]
 ) -> None:
     connection = snapshot.db.conn
-    changed, outdated = [], set()
+    changed, recoded, outdated = [], set(), set()
     for node in nodes:
         code, anchor = codes[node], node.anchor and node.anchor.key
         basis = (anchor, node.anchor_unknown, code.version, code.inherited)
@@ -130,7 +130,9 @@ def _replace_timeline(
         before = old.get(node.key)
         if row != before:
             changed.append(row)
-        if before and (before[3:7] != basis or anchor in outdated):
+        if before and before[5:7] != basis[2:]:
+            recoded.add(node.key)
+        if before and (before[3:7] != basis or anchor in recoded):
             outdated.add(node.key)
     connection.executemany(f"INSERT OR REPLACE INTO timeline VALUES (?{', ?' * 14})", changed)
     for table in JUDGED_TABLES if outdated else ():

@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 from refine_replay.store.columns import text_column, time_column
 from refine_replay.store.snapshot import Snapshot
@@ -18,6 +18,30 @@ class Source:
     options: Mapping[str, Any]
     cursor: Any
     imported_at: datetime
+
+
+class Part(NamedTuple):
+    """The newest `read` of the `total` commits of the repository at `location`."""
+
+    location: str
+    read: int
+    total: int
+
+
+def partly_read(snapshot: Snapshot) -> Part | None:
+    """A repository whose older commits have yet to be imported."""
+    for location, unread, total in snapshot.rows(
+        "SELECT location, json_extract(cursor, '$.unread') AS unread, json_extract(cursor, '$.total') "
+        "FROM sources WHERE unread AND json_extract(cursor, '$.head') IS NOT NULL"
+    ):
+        return Part(location, total - unread, total)
+    return None
+
+
+def sole_repository(snapshot: Snapshot) -> str | None:
+    """The name of the snapshot's app, if it has no other and this one is a repository."""
+    apps = snapshot.rows("SELECT name, head FROM apps LIMIT 2")
+    return apps[0][0] if len(apps) == 1 and apps[0][1] else None
 
 
 def sources(snapshot: Snapshot) -> list[Source]:

@@ -8,17 +8,27 @@ from pathlib import Path
 from refine_replay.errors import InputError
 from refine_replay.model.verdicts import RuleName
 from refine_replay.store import Snapshot, is_sqlite
+from refine_replay.store.origins import partly_read
 from refine_replay_tui.cli.output import warn
 from refine_replay_tui.cli.progress import progress_line
 
 
-def open_snapshot(db: str) -> Snapshot:
-    snapshot = _opened(db)
+def open_snapshot(db: str, *, newest: int | None = None) -> Snapshot:
+    """With `newest`, a repository's older commits may be left for the screens to read."""
+    snapshot = _opened(db, newest)
     snapshot.notice = warn
+    if newest is None and (part := partly_read(snapshot)):
+        from refine_replay.store.upkeep.deepening import Deepening
+
+        try:
+            with progress_line() as progress:
+                Deepening().run(snapshot, progress=progress)
+        except InputError as error:
+            warn(f"warning: only the newest {part.read:,} of {part.total:,} commits have been read: {error}")
     return snapshot
 
 
-def _opened(db: str) -> Snapshot:
+def _opened(db: str, newest: int | None) -> Snapshot:
     path = Path(db)
     if "://" in db and not path.exists():  # Not echoed, since it may hold a password.
         raise InputError("a database needs a query: run refine-replay import DB URL --query SQL first")
@@ -29,7 +39,7 @@ def _opened(db: str) -> Snapshot:
     from refine_replay_tui.cli.import_output import warn_of_imperfections
 
     with progress_line() as progress:
-        home, report = import_at_home(path, _home_of(path), progress)
+        home, report = import_at_home(path, _home_of(path), progress, newest)
     warn_of_imperfections(report)
     warn(f"Snapshot: {home}")
     return Snapshot(home)

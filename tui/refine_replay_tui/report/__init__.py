@@ -10,6 +10,7 @@ from refine_replay.model.verdicts import RuleName
 from refine_replay.progress import Progress, no_progress
 from refine_replay.store import Snapshot, is_sqlite
 from refine_replay.store.upkeep.background import background_of
+from refine_replay.store.upkeep.deepening import Deepening
 from refine_replay_tui.report.html import as_html
 from refine_replay_tui.report.markdown import as_markdown
 from refine_replay_tui.report.sections import compose
@@ -36,6 +37,7 @@ def report_text(
 def write_report(snapshot: Snapshot, app: str | None, path: Path, rule: RuleName) -> None:
     """In the format that the name's ending asks for. It never overwrites, and leaves a screen free meanwhile."""
     check_target(path)
+    background_of(snapshot, "review").run(Deepening())
     background_of(snapshot, "tally").run(tallying(rule))
     save(report_text(snapshot, app, rule, format_of(path)), path)
 

@@ -10,6 +10,7 @@ from refine_replay.errors import InputError
 from refine_replay.model.filters import Filter
 from refine_replay.model.incidents import FLAG_KINDS, INCIDENT_STATES
 from refine_replay.store import reach
+from refine_replay.store.origins import partly_read
 from refine_replay.store.verdicts import model_names
 from refine_replay.wording import ago, plural, when
 from refine_replay_tui.keys import BindingType, bind
@@ -172,6 +173,11 @@ class QueueScreen(ReviewingScreen):
         snapshot = self.snapshot
         if not sources(snapshot):
             raise InputError("this snapshot remembers no source; add one with refine-replay import")
+
+        if partly_read(snapshot):
+            self.notify("The history is still being read, and new commits come with it.")
+            self.reload()
+            return
 
         def imported(report: ImportReport) -> None:
             troubles = [*report.failures, *report.warnings]

@@ -6,9 +6,13 @@ from textual.timer import Timer
 
 from refine_replay.incidents.review import reviewing
 from refine_replay.model.verdicts import RuleName
-from refine_replay.store.upkeep.background import background_of
+from refine_replay.store.origins import partly_read
+from refine_replay.store.upkeep.background import Work, background_of
+from refine_replay.store.upkeep.deepening import GROWTH, Deepening
 from refine_replay_tui.screens.base import BaseScreen
 from refine_replay_tui.signs import gauge
+
+_JUDGING = "Judging…"
 
 
 class ReviewingScreen(BaseScreen):
@@ -20,23 +24,29 @@ class ReviewingScreen(BaseScreen):
     _progress_timer: Timer | None = None
 
     def review(self, then: Callable[[], object], *rules: RuleName) -> None:
-        """Call `then` now, to show what is stored, and again if a review of `rules` (or the current one) was due."""
-        snapshot = self.snapshot
-        due = [rule for rule in rules or (self.rule,) if not reviewing(rule).is_done(snapshot)]
-        self.unreviewed, self.can_answer = "Judging…" if due else None, False
+        """Call `then` now, to show what is stored, and again if a review of `rules` (or the current one) was due.
+
+        A partly read repository is read further back, step by step, and `then` is called after each step.
+        """
+        snapshot, part = self.snapshot, partly_read(self.snapshot)
+        reviews = [reviewing(rule) for rule in rules or (self.rule,)]
+        due: list[Work] = [task for task in reviews if not task.is_done(snapshot)]
+        self.unreviewed, self.can_answer = _JUDGING if due or part else None, False
+        if part and not due:
+            due = [Deepening(GROWTH * part.read), *reviews]
         if due:
             background = background_of(snapshot, "review")
             self._progress_timer = self._progress_timer or self.set_interval(0.2, self.show_progress)
 
             def judge() -> None:
-                for rule in due:
-                    background.run(reviewing(rule))
+                for task in due:
+                    background.run(task)
 
-            def ended(error: object) -> None:
-                self.unreviewed = f"Not all is judged: {error}" if isinstance(error, Exception) else None
+            def failed(error: Exception) -> None:
+                self.unreviewed = f"Not all is judged: {error}"
                 then()
 
-            self.work("review", judge, ended, ended)
+            self.work("review", judge, lambda _: self.review(then, *rules), failed)
         then()
 
     def data_changed(self) -> None:
@@ -46,7 +56,12 @@ class ReviewingScreen(BaseScreen):
         """Puts the state of the review on the first line, unless it is complete."""
         if self.unreviewed is None or self.can_answer:
             return
-        if progress := background_of(self.snapshot, "review").progress:
+        if self.unreviewed == _JUDGING and (part := partly_read(self.snapshot)):
+            self.answer(
+                (f"Still reading: now the newest {part.read:,} of {part.total:,} commits.", "unsure"),
+                " Older ones follow.",
+            )
+        elif progress := background_of(self.snapshot, "review").progress:
             doing, done, total = progress
             self.answer(
                 (f"{doing}  ", "unsure"), *gauge(done / max(total, 1)), f" {done:,} of {total:,} events"

@@ -3,12 +3,17 @@
 from collections.abc import Sequence
 from typing import ClassVar
 
+from textual.app import ComposeResult
+
 from refine_replay.errors import InputError
 from refine_replay.incidents.recovery import version_before
 from refine_replay.model.filters import Filter
 from refine_replay.model.incidents import Incident
-from refine_replay.store import entry, queue
+from refine_replay.model.verdicts import Finding
+from refine_replay.store import code_of, entry, queue
 from refine_replay.store.incidents import flags_on, incident, incident_with
+from refine_replay.store.origins import partly_read, sole_repository
+from refine_replay.store.timeline import live_version
 from refine_replay.wording import ago, plural, when
 from refine_replay_tui.keys import BindingType, bind
 from refine_replay_tui.screens.app_actions import ask_for_fixture, ask_for_mark, ask_for_report
@@ -25,6 +30,7 @@ from refine_replay_tui.text.incidents import (
     trouble_of,
     unjudged_words,
 )
+from refine_replay_tui.widgets.live_faults import LiveFaults
 from refine_replay_tui.widgets.rows import Column, Row
 
 _REPLACED = "the incidents have been found anew; the list is being reloaded"
@@ -37,6 +43,7 @@ class TriageScreen(QueueScreen):
         "who are stuck come first, the largest loss at the top. Incidents that no longer matter are left out "
         "until you search or press the . key."
     )
+    AUTO_FOCUS = "RowList"
     COLUMNS = (
         Column("State", 11),
         Column("App", 12, grow=1),
@@ -70,6 +77,30 @@ class TriageScreen(QueueScreen):
 
     _shown: Incident | None = None
     _shows_settled = False
+    _checked_version: int | None = None
+
+    def body(self) -> ComposeResult:
+        yield LiveFaults()
+        yield from super().body()
+
+    def _check_newest_version(self) -> None:
+        """Of a snapshot that is one repository. It waits for a review, unless that has a whole history to read."""
+        snapshot, panel = self.snapshot, self.query_one(LiveFaults)
+        app = sole_repository(snapshot)
+        newest = live_version(snapshot, app) if app else None
+        if newest is None or newest.key == self._checked_version:
+            return
+        panel.show_checking()
+        if self.unreviewed and not partly_read(snapshot):
+            return
+        self._checked_version = newest.key
+
+        def job() -> list[Finding]:
+            from refine_replay.incidents.standing.today import live_faults
+
+            return live_faults(code_of(snapshot, newest.key) or {})
+
+        self.work("faults", job, panel.show_faults)
 
     def key_now(self) -> int | None:
         """A review makes new keys. An incident that was just marked is done with, so the cursor leaves it."""
@@ -94,6 +125,7 @@ class TriageScreen(QueueScreen):
             self.action_apps()
             self.wanted = Filter()
             return
+        self._check_newest_version()
         worst = incident(self.snapshot, keys[0]) if keys and not self.wanted else None
         answer = fleet_answer(totals, worst)
         self.answer(*answer)

@@ -4,6 +4,7 @@ from functools import cached_property
 
 from refine_replay.checks.catalogue import version_faults
 from refine_replay.checks.faults import Fault
+from refine_replay.incidents.standing.symptoms import gravity
 from refine_replay.model.fields import Fields
 from refine_replay.model.verdicts import Finding
 from refine_replay.syntax.project import Project
@@ -39,3 +40,8 @@ class Today:
     def holds(self, field: str) -> bool:
         """Whether a fault there is live. One that names no file of the version is about the whole app."""
         return field not in self.project or field in self.in_use
+
+
+def live_faults(fields: Fields) -> list[Finding]:
+    """The gravest first."""
+    return [fault.as_finding() for fault in sorted(Today(fields).faults, key=gravity)]

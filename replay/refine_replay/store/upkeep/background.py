@@ -7,12 +7,23 @@ import subprocess
 import sys
 import threading
 from functools import lru_cache
+from typing import Protocol
 
 from refine_replay.errors import InputError
+from refine_replay.progress import Progress
 from refine_replay.store import Snapshot
-from refine_replay.store.upkeep.task import Task
 
 _FEW_ENOUGH_FOR_A_THREAD = 150
+
+
+class Work(Protocol):
+    """Such as a `Task`. It is pickled for the other process."""
+
+    def is_done(self, snapshot: Snapshot) -> bool: ...
+
+    def events_due(self, snapshot: Snapshot) -> int: ...
+
+    def run(self, snapshot: Snapshot, *, progress: Progress = ...) -> None: ...
 
 
 class Background:
@@ -23,7 +34,7 @@ class Background:
         self._snapshot = snapshot
         self._turn = threading.Lock()
 
-    def run(self, task: Task) -> None:
+    def run(self, task: Work) -> None:
         """Block until the task is done, also for what is imported meanwhile. Call it from any thread."""
         while not task.is_done(self._snapshot):
             with self._turn:
@@ -35,7 +46,7 @@ class Background:
                 finally:
                     self.progress = None
 
-    def _run_apart(self, task: Task) -> None:
+    def _run_apart(self, task: Work) -> None:
         with self._snapshot.writing(derived=True):  # If a copy is needed, both processes must share it.
             path = str(self._snapshot.working_path)
         # -P keeps the current folder, which may be a customer's repository, off the import path.
@@ -66,7 +77,7 @@ def background_of(snapshot: Snapshot, kind: str) -> Background:
     return Background(snapshot)
 
 
-def _run_and_report(path: str, task: Task) -> None:
+def _run_and_report(path: str, task: Work) -> None:
     try:
         with Snapshot(path) as snapshot:
             snapshot.notice = lambda message: print(json.dumps(message), flush=True)

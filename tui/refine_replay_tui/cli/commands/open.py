@@ -3,6 +3,7 @@ import click
 from refine_replay.checks.rules import DEFAULT_RULE
 from refine_replay.model.verdicts import RuleName
 from refine_replay.store import Snapshot, find
+from refine_replay.store.upkeep.deepening import FIRST_COMMITS
 from refine_replay_tui.cli.options import db_argument, rule_option
 from refine_replay_tui.cli.snapshots import open_snapshot
 from refine_replay_tui.exits import Exit
@@ -21,7 +22,7 @@ def command(db: str, event_id: str | None, rule: RuleName) -> Exit:
     Example:
       refine-replay open history.db booking/r73
     """
-    with open_snapshot(db) as snapshot:
+    with open_snapshot(db, newest=None if event_id else FIRST_COMMITS) as snapshot:
         return open_screens(snapshot, event_id, rule)
 
 
