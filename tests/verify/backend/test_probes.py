@@ -118,6 +118,18 @@ def test_express(changes, expected):
 
 
 @needs_packages
+def test_a_controller_in_another_file_says_which_fields_to_send():
+    server = EXPRESS["server.js"]
+    handler = server[server.index("(req, res) => {") : server.index(");\n\napp.get")]
+    fields = edited(
+        EXPRESS, (handler, "add"), ("const todos = [];", 'const { add, todos } = require("./todos");')
+    )
+    controller = f"const todos = (exports.todos = []);\nexports.add = {handler};\n"
+    [trial] = probed(fields | {"todos.js": controller}).trials
+    assert (trial.verdict, "dueDate" in trial.exchanges[0]) == ("ok", True)
+
+
+@needs_packages
 def test_a_hidden_failure_to_reach_a_server_is_unverified(listener):
     reach = (
         f"return require('net').connect({listener.port}, '127.0.0.1').on('error', () => res.sendStatus(500));"

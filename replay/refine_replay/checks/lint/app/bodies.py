@@ -6,7 +6,7 @@ from refine_replay.checks.lint.app.handlers import Route, handlers_of
 from refine_replay.checks.lint.app.schemas import Member, schema_named, type_of
 from refine_replay.syntax.facts import Facts
 from refine_replay.syntax.project import Project
-from refine_replay.syntax.values import Value
+from refine_replay.syntax.values import Value, find
 
 _BODIES = ("request.json", "request.get_json", "request.form", "req.body", "request.body")
 
@@ -30,7 +30,7 @@ class Taken(NamedTuple):
 
 
 def taken_by(project: Project, route: Route) -> Taken | None:
-    return project.summary(_read_taken, route.field).get(route.line) if route.field else None
+    return project.summary(_read_taken, route.field).get((route.line, route.method)) if route.field else None
 
 
 def body_of(project: Project, route: Route) -> Body | None:
@@ -45,8 +45,16 @@ def body_of(project: Project, route: Route) -> Body | None:
     return Body(taken.is_form, taken.read, frozenset(taken.read)) if taken.read else None
 
 
-def _read_taken(facts: Facts) -> dict[int, Taken]:
-    return {one.route.line: _taken(one.function) for one in handlers_of(facts) if one.function}
+def keys_read_in(facts: Facts) -> list[str]:
+    """What any function of a file reads from a request's body, as a controller apart from its route does."""
+    functions = find(facts, "function", *_BODIES)
+    return list(dict.fromkeys(key for function in functions for key in _taken(function).read))
+
+
+def _read_taken(facts: Facts) -> dict[tuple[int, str], Taken]:
+    return {
+        (one.route.line, one.route.method): _taken(one.function) for one in handlers_of(facts) if one.function
+    }
 
 
 def _taken(function: Value) -> Taken:

@@ -73,7 +73,13 @@ class Answer:
 
     @property
     def shown(self) -> str:
-        return f"{self.status} {shortened(self.text)}".strip() if self.status else "no answer"
+        # A server's own error page only spells out the status.
+        is_error_page = self.status >= 400 and "html" in self.headers.get("content-type", "")
+        return (
+            f"{self.status} {'' if is_error_page else shortened(self.text)}".strip()
+            if self.status
+            else "no answer"
+        )
 
     def __str__(self) -> str:
         sent = (
