@@ -13,6 +13,8 @@ KEPT_IF_CUT = 0.67
 # wiped: under WIPED of it is left. So is a deleted page or component, which is otherwise taken to be replaced.
 SMALL_FILE = 2500
 WIPED = 0.2
+# Under this many words, a line or two, the same holds for a file that is most of its app.
+TINY_LOSS = 15
 # Code of which under this share lives on was overwritten, however long the new text is.
 OVERWRITTEN = 0.1
 # The share of a field from which its code is looked for in other files, and from which a move is a split.

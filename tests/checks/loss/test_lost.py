@@ -203,6 +203,13 @@ def test_a_small_file_that_is_wiped_is_lost(field, line, others):
     assert [verdict(0), verdict(1), verdict(5)] == ["destroyed", "destroyed", "ok"]
 
 
+def test_a_tiny_file_may_lose_one_of_its_two_lines():
+    start = "FROM node:20\n"
+    assert not judge(
+        {"Dockerfile": f"{start}EXPOSE 80 443 8080 8443 3000 5173\n"}, {"Dockerfile": start}
+    ).blocks
+
+
 def test_a_file_that_is_overwritten_by_a_copy_of_another_is_lost():
     parent = project()
     judgement = judge(parent, parent | {"src/components/View3.jsx": parent["src/components/View4.jsx"]})

@@ -83,7 +83,7 @@ def _is_gutted(tracer: Tracer, loss: Loss) -> bool:
     sizes = ((len(code.facts.text), len(code.words), len(code.runs)) for code in (before, after))
     remains = min(has / had for had, has in zip(*sizes, strict=True))
     # In a file that is most of its app, new code need not be a reworking of the old.
-    if _outweighs_the_rest(tracer, [loss]):
+    if loss.words >= thresholds.TINY_LOSS and _outweighs_the_rest(tracer, [loss]):
         remains = min(remains, _unpadded(before, after))
     elif before.size < thresholds.SMALL_FILE:
         return max(loss.kept, remains) < WIPED
