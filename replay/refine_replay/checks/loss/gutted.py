@@ -80,8 +80,7 @@ def _is_gutted(tracer: Tracer, loss: Loss) -> bool:
     if loss.kept >= KEPT:
         return False
     before, after = tracer.before(loss.field), tracer.after(loss.field)
-    sizes = ((len(code.facts.text), len(code.words), len(code.runs)) for code in (before, after))
-    remains = min(has / had for had, has in zip(*sizes, strict=True))
+    remains = min(len(after.facts.text) / len(before.facts.text), len(after.words) / len(before.words))
     # In a file that is most of its app, new code need not be a reworking of the old.
     if loss.words >= thresholds.TINY_LOSS and _outweighs_the_rest(tracer, [loss]):
         remains = min(remains, _unpadded(before, after))
