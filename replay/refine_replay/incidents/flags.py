@@ -12,12 +12,13 @@ from refine_replay.model.incidents import STATE_OF_STANDING, Flag, FlagState
 from refine_replay.model.verdicts import Judgement, RuleName
 from refine_replay.refine.replay import replay
 from refine_replay.store import Snapshot, code_of, entry, recorded
-from refine_replay.store.incidents import Reviewed
+from refine_replay.store.incidents import LastReview, Reviewed
 from refine_replay.store.verdicts import judgement_of
 from refine_replay.wording import percent, plural, short_id
 
 if TYPE_CHECKING:
     from refine_replay.incidents.standing.damage import Damage
+    from refine_replay.incidents.standing.earlier_blame import EarlierBlame
 
 # A customer is stuck after this many failed refines with none published since.
 STUCK_AFTER = 3
@@ -27,14 +28,15 @@ class AppReview:
     def __init__(self, snapshot: Snapshot, events: list[Reviewed], rule: RuleName, glue_start: str) -> None:
         self._snapshot, self._events, self._rule, self._glue_start = snapshot, events, rule, glue_start
 
-    def flags(self) -> Iterator[Flag]:
+    def flags(self, last: LastReview | None) -> Iterator[Flag]:
         found = [pair for event in self._events for pair in self._flags_on(event)]
         damages = [damage for _, damage in found if damage]
         assessed = {}
         if damages and self._lineage:
             from refine_replay.incidents.standing.assessment import Assessor
 
-            assessed = Assessor([event.key for event in self._lineage], self._code).assess(damages)
+            assessor = Assessor([event.key for event in self._lineage], self._code)
+            assessed = assessor.assess(damages, last and self._earlier_blame(last))
         for flag, damage in found:
             if damage in assessed:
                 standing, today, preview, mender = assessed[damage]
@@ -67,6 +69,16 @@ class AppReview:
                 yield [
                     Flag(event.key, "eroded", state, erosion.lost, summary, mended_by) for event in eroding
                 ]
+
+    def _earlier_blame(self, last: LastReview) -> "EarlierBlame | None":
+        from refine_replay.incidents.standing.earlier_blame import EarlierBlame
+
+        later = self._events[last.events :]
+        if len(self._lineage) <= len(later) or not all(
+            event.live and event.kind == "refine" and event.verdict == "ok" for event in later
+        ):
+            return None
+        return EarlierBlame(self._code(self._lineage[-1 - len(later)].key), last.breaking)
 
     def _flags_on(self, event: Reviewed) -> Iterator[tuple[Flag, "Damage | None"]]:
         """Each flag, with the damage to assess if it may matter today."""

@@ -3,7 +3,6 @@
 import json
 from datetime import UTC, datetime, timedelta
 from functools import partial
-from typing import TypeAlias
 
 from refine_replay.checks import rules
 from refine_replay.incidents.judging import judging
@@ -13,7 +12,15 @@ from refine_replay.model.records import Mark, MarkState
 from refine_replay.model.verdicts import RuleName
 from refine_replay.settings import Settings, load_settings
 from refine_replay.store import Snapshot, code_of
-from refine_replay.store.incidents import events_to_review, flags_in, flags_on, store_incidents
+from refine_replay.store.incidents import (
+    Review,
+    digest_of,
+    events_to_review,
+    flags_in,
+    flags_on,
+    last_review,
+    store_review,
+)
 from refine_replay.store.marks import set_marks
 from refine_replay.store.origins import partly_read
 from refine_replay.store.tasks import stale_apps
@@ -24,8 +31,6 @@ from refine_replay.store.verdicts import Span
 # Raise it with any change to how flags or incidents are found: snapshots are then reviewed again.
 _REVISION = 5
 
-_Found: TypeAlias = list[tuple[Incident, list[Flag]]]
-
 
 def reviewing(rule: RuleName) -> Task:
     """Judge what is new, then find the incidents."""
@@ -35,7 +40,7 @@ def reviewing(rule: RuleName) -> Task:
         stamp=json.dumps([_REVISION, rules.REVISIONS, settings.incident_gap_hours, settings.glue_start]),
         doing="Finding incidents",
         work=partial(_review_app, rule=rule, settings=settings),
-        store=partial(store_incidents, rule=rule),
+        store=partial(store_review, rule=rule),
         needs=(judging(rule),),
         whole_apps=True,
     )
@@ -71,15 +76,18 @@ def mark_events(
     set_marks(snapshot, app, events, Mark(state, note, datetime.now(UTC)) if state else None)
 
 
-def _review_app(snapshot: Snapshot, span: Span, rule: RuleName, settings: Settings) -> _Found:
+def _review_app(snapshot: Snapshot, span: Span, rule: RuleName, settings: Settings) -> Review:
     from refine_replay.incidents.flags import AppReview
     from refine_replay.incidents.grouping import incident_of, runs_of
 
     events = events_to_review(snapshot, span.app, rule)
     by_key = {event.key: event for event in events}
+    revisions = (_REVISION, rules.REVISIONS)
+    last = last_review(snapshot, span.app, rule, events, revisions)
     review = AppReview(snapshot, events, rule, settings.glue_start)
     runs = [
-        *runs_of(review.flags(), by_key, timedelta(hours=settings.incident_gap_hours)),
+        *runs_of(review.flags(last), by_key, timedelta(hours=settings.incident_gap_hours)),
         *review.erosions(),
     ]
-    return [(incident_of(flags, by_key), flags) for flags in runs]
+    incidents = [(incident_of(flags, by_key), flags) for flags in runs]
+    return Review(incidents, len(events), digest_of(events, revisions) if incidents else None)

@@ -24,7 +24,7 @@ def forget(snapshot: Snapshot, app: str) -> int:
         connection.execute(
             "DELETE FROM fields WHERE version IN (SELECT key FROM versions WHERE app = ?)", (key,)
         )
-        for table in ("incidents", "tallies", "timeline", "stale", "events", "versions"):
+        for table in ("incidents", "reviews", "tallies", "timeline", "stale", "events", "versions"):
             connection.execute(f"DELETE FROM {table} WHERE app = ?", (key,))
         connection.execute("DELETE FROM apps WHERE key = ?", (key,))
         connection.execute(

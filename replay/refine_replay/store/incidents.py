@@ -1,5 +1,6 @@
 """Stored flags and incidents, and what a review of an app reads to find them."""
 
+import hashlib
 import sqlite3
 from collections.abc import Sequence
 from datetime import datetime
@@ -17,6 +18,7 @@ _INCIDENTS = """
         summary, mark, note, standing, today, coalesce(cause_event, worst_event), name, i.key
     FROM incidents i JOIN apps ON apps.key = i.app
 """
+_OF_APP = "incident IN (SELECT key FROM incidents WHERE app = ? AND rule = ?)"
 WORST_FIRST = "i.urgency DESC, i.lost DESC, i.last_at DESC"
 
 
@@ -39,6 +41,21 @@ class Reviewed(NamedTuple):
     note: str | None
 
 
+class Review(NamedTuple):
+    """The incidents that were found in an app's `events`, and the `digest_of` those events if there are any."""
+
+    incidents: list[tuple[Incident, list[Flag]]]
+    events: int
+    digest: bytes | None
+
+
+class LastReview(NamedTuple):
+    """It saw the app's first `events`. `breaking` has the flags of those that it blamed for a live fault."""
+
+    events: int
+    breaking: dict[int, Flag]
+
+
 def events_to_review(snapshot: Snapshot, app: int, rule: RuleName) -> list[Reviewed]:
     rows = snapshot.rows(
         "SELECT e.key, id, e.at, kind, status, model, anchor, size, live, undone, verdict, lost, state, note "
@@ -49,13 +66,30 @@ def events_to_review(snapshot: Snapshot, app: int, rule: RuleName) -> list[Revie
     return list(map(Reviewed._make, rows))
 
 
-def store_incidents(
-    connection: sqlite3.Connection, app: int, incidents: list[tuple[Incident, list[Flag]]], rule: RuleName
-) -> None:
+def digest_of(events: Sequence[Reviewed], revisions: object) -> bytes:
+    """Of all that blame depends on, which marks are not part of."""
+    return hashlib.sha256(repr((revisions, [event[:-2] for event in events])).encode()).digest()
+
+
+def last_review(
+    snapshot: Snapshot, app: int, rule: RuleName, events: Sequence[Reviewed], revisions: object
+) -> LastReview | None:
+    """None unless what it went by is still the start of `events`."""
+    for count, digest in snapshot.rows(
+        "SELECT events, digest FROM reviews WHERE app = ? AND rule = ?", (app, rule)
+    ):
+        if digest == digest_of(events[:count], revisions):
+            flags = _flags(snapshot, f"{_OF_APP} AND standing = 'breaks'", (app, rule))
+            return LastReview(count, {flag.event: flag for flag in flags})
+    return None
+
+
+def store_review(connection: sqlite3.Connection, app: int, review: Review, rule: RuleName) -> None:
+    connection.execute("INSERT OR REPLACE INTO reviews VALUES (?, ?, ?, ?)", (app, rule, *review[1:]))
     of_app = "FROM incidents WHERE app = ? AND rule = ?"
     connection.execute(f"DELETE FROM flags WHERE incident IN (SELECT key {of_app})", (app, rule))
     connection.execute(f"DELETE {of_app}", (app, rule))
-    for found, flags in incidents:
+    for found, flags in review.incidents:
         rank = (found.urgency, found.lost, found.kind, found.state)
         span = (
             found.events,
@@ -104,8 +138,7 @@ def flags_in(snapshot: Snapshot, incident: Incident) -> list[Flag]:
 
 def flags_of(snapshot: Snapshot, app: str, rule: RuleName) -> list[Flag]:
     """An app's flags, in the order of its events."""
-    of_app = "incident IN (SELECT key FROM incidents WHERE app = ? AND rule = ?)"
-    return _flags(snapshot, of_app, (app_key(snapshot, app), rule))
+    return _flags(snapshot, _OF_APP, (app_key(snapshot, app), rule))
 
 
 def flags_on(snapshot: Snapshot, event: int, rule: RuleName) -> list[Flag]:

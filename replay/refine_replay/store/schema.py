@@ -145,6 +145,10 @@ CREATE TABLE alerts (
 );
 CREATE TABLE live_runs (key INTEGER PRIMARY KEY, event INTEGER NOT NULL REFERENCES events, run TEXT NOT NULL);
 CREATE INDEX live_runs_by_event ON live_runs (event);
+CREATE TABLE reviews (
+    app INTEGER NOT NULL REFERENCES apps, rule TEXT NOT NULL, events INTEGER NOT NULL, digest BLOB,
+    PRIMARY KEY (app, rule)
+) WITHOUT ROWID;
 CREATE TABLE judge_answers (
     app TEXT NOT NULL, question TEXT NOT NULL, answer TEXT NOT NULL, PRIMARY KEY (app, question)
 );

@@ -152,6 +152,7 @@ class Batch:
             return False
         for table in (*JUDGED_TABLES, "attempts"):
             self._connection.execute(f"DELETE FROM {table} WHERE event = ?", (key,))
+        self._connection.execute("DELETE FROM reviews WHERE app = ?", (app,))
         self._write(app, kept, _event_columns(kept), row)
         self._grown[app] = event.app
         self._completed.add(key)

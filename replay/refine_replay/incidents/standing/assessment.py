@@ -10,6 +10,7 @@ from typing import NamedTuple
 from refine_replay.incidents.standing import wording
 from refine_replay.incidents.standing.blame import blame
 from refine_replay.incidents.standing.damage import Damage
+from refine_replay.incidents.standing.earlier_blame import EarlierBlame
 from refine_replay.incidents.standing.losses import Fate, Loss
 from refine_replay.incidents.standing.requests import asking_words
 from refine_replay.incidents.standing.today import Today
@@ -42,12 +43,17 @@ class Assessor:
         # For each field, the earliest loss seen so far that is open or was asked for, and what it was built on.
         self._next_loss: dict[str, tuple[Damage, Standing]] = {}
 
-    def assess(self, damages: Sequence[Damage]) -> dict[Damage, Assessment]:
+    def assess(self, damages: Sequence[Damage], earlier: EarlierBlame | None) -> dict[Damage, Assessment]:
         """`damages` are in order. An undone one has a standing only if its fault is live all the same."""
         live = [damage for damage in reversed(damages) if damage.event in self._places]
         undone = [damage for damage in reversed(damages) if damage.event not in self._places]
-        guilty = blame(self._today, live, undone)
         found = {damage: self._of_losses(damage) for damage in live}
+        if earlier and earlier.still_holds(self._today, damages):
+            for damage in damages:
+                if damage.judgement and (flag := earlier.breaking.get(damage.event)):
+                    found[damage] = Assessment("breaks", flag.today, flag.preview)
+            return found
+        guilty = blame(self._today, live, undone)
         for damage in damages:
             if damage.judgement and (faults := guilty.get(damage.event)):
                 said = wording.of_faults(self._today.project, faults, damage.short_id)
@@ -100,11 +106,11 @@ class Assessor:
         """Whether the app has been built on so long that it is no longer the one that lost this."""
         if damage.is_confirmed or loss.is_of_main_entry or loss.is_of_note or damage.is_accident(loss.field):
             return False
-        if any(map(self._today.still_has, damage.loose_ends)):
-            return False
         later_edits = len(self._lineage) - 1 - self._places[damage.event]
         changed = changed_fields(damage.output.fields, self._today.project.fields)
-        return later_edits >= _OUTGROWN_AFTER_EDITS and len(changed) >= _OUTGROWN_AFTER_FILES
+        if later_edits < _OUTGROWN_AFTER_EDITS or len(changed) < _OUTGROWN_AFTER_FILES:
+            return False
+        return not any(map(self._today.still_has, damage.loose_ends))
 
     def _mender(self, damage: Damage, loss: Loss) -> int | None:
         for place in self._edits_after(damage, loss.field)[:_EDITS_TRIED]:

@@ -52,6 +52,10 @@ def lost_lines(parent: Project, loss: Loss) -> str:
     return _excerpt(parent, loss.field, loss.start(), _LINES_SHOWN)
 
 
+def field_shown(preview: str) -> str:
+    return preview.partition("\n")[0].rpartition(":")[0]
+
+
 def _excerpt(project: Project, field: str, line: int, count: int) -> str:
     lines = project.text(field).split("\n", line - 1 + count)[line - 1 : line - 1 + count]
     code = dedent("\n".join(text[:_WIDEST_LINE].rstrip().expandtabs(4) for text in lines)).strip("\n")
