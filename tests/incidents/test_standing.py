@@ -72,6 +72,23 @@ def test_a_fault_that_was_mended_and_came_back_belongs_to_the_later_edit(standin
     assert standings(GOOD, DEAD_LINK, GOOD, DEAD_LINK) == {"v2": "superseded", "v4": "breaks"}
 
 
+def relinked(event, links):
+    main = event["fields"]["src/main.jsx"].replace('<Link to="/basket">Basket</Link>', links)
+    return {"fields": event["fields"] | {"src/main.jsx": main}}
+
+
+def test_the_later_edit_keeps_the_blame_when_the_line_is_reworded(standings):
+    cart = '<Link to="/basket">Cart</Link>'
+    found = standings(GOOD, DEAD_LINK, relinked(GOOD, cart), relinked(DEAD_LINK, cart), DEAD_LINK)
+    assert found == {"v2": "superseded", "v4": "breaks"}
+
+
+def test_a_second_dead_link_that_is_gone_takes_no_blame_for_the_first(standings):
+    one = relinked(DEAD_LINK, '<>\n<Link to="/basket">Basket</Link>\n</>')
+    two = relinked(DEAD_LINK, '<>\n<Link to="/basket">Basket</Link>\n<Link to="/basket">Pay</Link>\n</>')
+    assert standings(GOOD, one, two, one) == {"v2": "breaks", "v3": "superseded"}
+
+
 def test_a_restore_to_a_fault_blames_its_edit_and_not_an_undone_twin(standings):
     assert standings(GOOD, DEAD_LINK, GOOD, DEAD_LINK, restore("v2")) == {"v2": "breaks", "v4": None}
 

@@ -24,6 +24,7 @@ _SHORTEST_TELLING_LINE = 12
 class _Placed(NamedTuple):
     fault: Finding
     code: str
+    text: str
 
     @property
     def place(self) -> tuple[str, str]:
@@ -90,8 +91,8 @@ def _brought_by(suspect: Damage) -> list[_Placed]:
 
 
 def _placed(project: Project, fault: Finding) -> _Placed:
-    lines = project.text(fault.field).split("\n", fault.line)
-    return _Placed(fault, "".join(lines[fault.line - 1 : fault.line]).strip())
+    text = project.text(fault.field)
+    return _Placed(fault, "".join(text.split("\n", fault.line)[fault.line - 1 : fault.line]).strip(), text)
 
 
 def _same_place(old: _Placed, new: _Placed) -> bool:
@@ -100,8 +101,9 @@ def _same_place(old: _Placed, new: _Placed) -> bool:
 
 
 def _same_field(old: _Placed, new: _Placed) -> bool:
-    if old.fault.field != new.fault.field:
-        return False
+    """Its line may have been edited since. If today's line was there already, the edit brought another like it."""
+    if old.fault.field != new.fault.field or new.code in old.text:
+        return _same_place(old, new)
     if old.fault.check == _REMOVED:
         return SequenceMatcher(None, old.code[:300], new.code[:300]).ratio() >= _LEAST_ALIKE_LINES
     return old.fault.message == new.fault.message
@@ -113,4 +115,4 @@ def _moved(old: _Placed, new: _Placed) -> bool:
     return is_telling and old.code == new.code and old.fault.check in (new.fault.check, _REMOVED)
 
 
-_LIKENESSES: tuple[Callable[[_Placed, _Placed], bool], ...] = (_same_place, _same_field, _moved)
+_LIKENESSES: tuple[Callable[[_Placed, _Placed], bool], ...] = (_same_field, _moved)
