@@ -23,6 +23,7 @@ COMMANDS = (
     "mark",
     "calibrate",
     "canary",
+    "graft",
     "recover",
     "report",
     "fixture",

@@ -1,0 +1,148 @@
+"""A graft of chosen pieces, checked like any edit. A piece that would add a blocker is left."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+
+from refine_replay.checks.rules import judge
+from refine_replay.errors import InputError
+from refine_replay.incidents.graft.assembly import Assembly
+from refine_replay.incidents.graft.pieces import Graft, Left, Piece
+from refine_replay.incidents.graft.sheets import Sheet
+from refine_replay.incidents.graft.stumps import parses_worse
+from refine_replay.incidents.graft.survey import Survey
+from refine_replay.model.entries import Entry
+from refine_replay.model.fields import Fields, text_of
+from refine_replay.model.verdicts import Finding, Judgement
+from refine_replay.store import Snapshot, anchor_of, version_of
+from refine_replay.store.timeline import live_version
+from refine_replay.syntax.errors import rejected_spans
+
+# Each trial judges a whole result, so a blocker that stands on no piece's line is hunted only so far.
+_MOST_TRIALS = 12
+_NOT_CHOSEN = "you chose to leave it"
+
+
+class Grafting:
+    """What can be brought from an edit's `parent`, which its `output` lacks, to the version `onto`."""
+
+    def __init__(self, parent: Fields, output: Fields, onto: Fields) -> None:
+        self.onto = onto
+        self._survey = Survey(parent, output, onto)
+        self.pieces = self._survey.pieces
+        self.suggested = [piece for piece in self.pieces if piece.can_be_taken and not piece.doubt]
+
+    def graft(self, chosen: Collection[Piece] | None = None) -> Graft:
+        chosen = self.suggested if chosen is None else chosen
+        taken = [piece for piece in self.pieces if piece in chosen and piece.can_be_taken]
+        refused: dict[Piece, str] = {}
+        while True:
+            assembly, judgement, blockers = self._tried(taken)
+            if not (blockers and taken):
+                break
+            refused |= self._culprits(assembly, taken, blockers)
+            taken = [piece for piece in taken if piece not in refused]
+        back = {one.piece for one in assembly.restored}
+        needed = {(one.field, one.name) for one in assembly.restored if one.is_need}
+        left = [
+            Left(
+                piece,
+                piece.name,
+                piece.obstacle or refused.get(piece) or piece.doubt or _NOT_CHOSEN,
+                piece.text,
+            )
+            for piece in self.pieces
+            if not (piece in back or piece.present or (piece.field, piece.name) in needed)
+        ]
+        changed = sorted(field for field, value in assembly.changes.items() if self.onto.get(field) != value)
+        present = [piece for piece in self.pieces if piece.present]
+        restored = list(dict.fromkeys(assembly.restored))
+        return Graft(
+            _over(self.onto, assembly.changes),
+            changed,
+            restored,
+            left + assembly.displaced,
+            present,
+            judgement,
+        )
+
+    def named(self, names: Iterable[str]) -> list[Piece]:
+        """The pieces that each name finds: a piece's own, its field, or `FIELD:NAME`."""
+        found = []
+        for name in names:
+            some = [one for one in self.pieces if name in (one.name, one.field, f"{one.field}:{one.name}")]
+            if not some:
+                raise InputError(
+                    f"the edit lost nothing called {name!r}; run it with no options to see the pieces"
+                )
+            found += some
+        return found
+
+    def _tried(self, pieces: list[Piece]) -> tuple[Assembly, Judgement, list[Finding]]:
+        assembly = Assembly(self._survey, pieces)
+        judgement = judge(self.onto, _over(self.onto, assembly.changes), "substance")
+        # That a stump or a second copy is gone is no loss.
+        blockers = [one for one in judgement.new_blockers if not one.in_parent]
+        for field in assembly.changes.keys() - {one.field for one in blockers}:
+            new = Sheet(field, text_of(assembly.changes, field))
+            if all(
+                parses_worse(Sheet(field, text_of(side, field)), new)
+                for side in (self.onto, self._survey.parent)
+            ):
+                line = new.facts.line_at(rejected_spans(new.facts)[0].start)
+                blockers.append(Finding("syntax", "blocker", field, line, "The file would not parse."))
+        return assembly, judgement, blockers
+
+    def _culprits(self, assembly: Assembly, taken: list[Piece], blockers: list[Finding]) -> dict[Piece, str]:
+        found: dict[Piece, str] = {}
+        for blocker in blockers:
+            lines = text_of(assembly.fields, blocker.field).split("\n")
+            line = lines[blocker.line - 1].strip() if 0 < blocker.line <= len(lines) else ""
+            if blocker.check not in ("syntax", "cut-off"):
+                found |= dict.fromkeys(assembly.brought.get((blocker.field, line), ()), _why(blocker))
+        if found:
+            return found
+        blocker = blockers[0]
+        suspects = (
+            list(dict.fromkeys(one.piece for one in assembly.restored if one.field == blocker.field)) or taken
+        )
+        # The first piece with which the blocker appears, by halving.
+        others = [piece for piece in taken if piece not in suspects]
+        low, high = 0, len(suspects) - 1
+        while low < high:
+            middle = (low + high) // 2
+            tried = self._tried([*others, *suspects[: middle + 1]])[2]
+            appears = any((one.check, one.field) == (blocker.check, blocker.field) for one in tried)
+            low, high = (low, middle) if appears else (middle + 1, high)
+        return {suspects[low]: _why(blocker)}
+
+
+def _why(blocker: Finding) -> str:
+    return f"it would add a blocker in {blocker.field}: {blocker.message}"
+
+
+def _over(version: Fields, changes: dict[str, object]) -> Fields:
+    return {**version, **changes}
+
+
+@dataclass(frozen=True, slots=True)
+class Operation:
+    """A grafting of a snapshot's event onto one of its versions."""
+
+    event: Entry
+    onto: Entry
+    grafting: Grafting
+
+
+def prepare(snapshot: Snapshot, event: Entry, onto: Entry | None = None) -> Operation:
+    """`onto` is by default what the app's users have today."""
+    output, anchor = version_of(snapshot, event), anchor_of(snapshot, event)
+    onto = onto or live_version(snapshot, event.app)
+    if onto is None:
+        raise InputError(
+            f"{event.app} has no live version, since its history was cleared; name one with --onto"
+        )
+    if onto.app != event.app:
+        raise InputError(f"{onto.short_id} is a version of {onto.app}, not of {event.app}")
+    return Operation(
+        event, onto, Grafting(anchor.fields if anchor else {}, output, version_of(snapshot, onto))
+    )

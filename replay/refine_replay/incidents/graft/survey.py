@@ -1,0 +1,307 @@
+"""The pieces that an edit lost, each with where it belongs in a later version and whether it is needed there."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from refine_replay.checks.edit import Edit
+from refine_replay.checks.loss.roles import stem_of
+from refine_replay.checks.loss.tracing import Tracer
+from refine_replay.checks.rules import judge
+from refine_replay.checks.thresholds import FEWEST_WORDS, KEPT, MOSTLY
+from refine_replay.incidents.graft import stumps
+from refine_replay.incidents.graft.homes import Since, plain_runs
+from refine_replay.incidents.graft.limits import BACK, DOUBTFUL, RECOGNISABLE
+from refine_replay.incidents.graft.losses import FieldLoss, Stretch
+from refine_replay.incidents.graft.pieces import Piece
+from refine_replay.incidents.graft.placing import place
+from refine_replay.incidents.graft.sheets import Sheet
+from refine_replay.incidents.graft.twins import Twins
+from refine_replay.model.fields import Fields, changed_fields, equal_fields, omitted_because, text_of
+from refine_replay.syntax.chunks import Chunk
+from refine_replay.syntax.languages import family_of
+from refine_replay.syntax.modules import is_module
+from refine_replay.syntax.names import bindings_of
+from refine_replay.syntax.resolution import imported_files
+from refine_replay.wording import listed
+
+WHOLE = "the whole file"
+_MEANT = "the checks found no loss here, so the edit may have removed it on purpose"
+_TOKEN = re.compile(r"[\w$-]+")
+
+
+class Survey:
+    """`losses` has what the edit took out of each field that it left as text."""
+
+    def __init__(self, parent: Fields, output: Fields, onto: Fields) -> None:
+        self.parent, self.onto = parent, onto
+        self.since = Since(output, onto)
+        self.pieces: list[Piece] = []
+        self.losses: dict[str, FieldLoss] = {}
+        self._twins: dict[tuple[str, str, str], Twins] = {}
+        self._sheets: dict[str, Sheet] = {}
+        self._tracer = Tracer(Edit(parent, output))
+        self._destroyed = {one.field for one in judge(parent, output, "substance").checked if one.destroyed}
+        self.touched = [field for field in changed_fields(parent, onto) if field in onto]
+        deleted = []
+        for field, change in self._tracer.changes.items():
+            if change.is_new:
+                self._survey_new(field, text_of(output, field))
+            elif change.is_deleted:
+                deleted.append(field)
+            elif isinstance(parent[field], str) and isinstance(output[field], str):
+                self._survey_text(field, output[field])
+            else:
+                self._survey_value(field, output[field])
+        self._choose(deleted)
+
+    def twins(self, field: str, home: str, text: str) -> Twins:
+        """Of the parent's field and a text that stands at `home`."""
+        if field not in self._sheets:
+            self._sheets[field] = Sheet(field, text_of(self.parent, field))
+        if (key := (field, home, text)) not in self._twins:
+            self._twins[key] = Twins(self._sheets[field], Sheet(home, text))
+        return self._twins[key]
+
+    def _whole(self, field: str, name: str = WHOLE, **more: Any) -> Piece:
+        old = self.parent.get(field, "")
+        text = old if isinstance(old, str) else "" if omitted_because(old) else json.dumps(old, indent=2)
+        self.pieces.append(piece := Piece(more.pop("home", field), name, field, 1, text, **more))
+        return piece
+
+    def _survey_new(self, field: str, text: str) -> None:
+        if stumps.fault_of(field, "", text) and (mend := stumps.undone(field, "", text_of(self.onto, field))):
+            self._whole(field, mend.title, value=mend.text)
+
+    def _survey_value(self, field: str, written: Any) -> None:
+        old, now = self.parent[field], self.onto.get(field)
+        if omitted_because(old) or omitted_because(written) not in (None, "binary", "not UTF-8"):
+            return
+        if omitted_because(written) or not written:
+            if old and now == written:
+                gone = "Its new content is not text, so what the edit meant to change in it cannot be read."
+                self._whole(field, value=old, displaced=gone if written else "")
+            elif old:
+                self._whole(field, present="it has been written anew since")
+        elif isinstance(old, dict) and isinstance(written, dict) and isinstance(now, dict):
+            keys = [key for key in old if key not in written and key not in now]
+            if keys:
+                self._whole(field, listed(keys), value={**now, **{key: old[key] for key in keys}})
+
+    def _survey_text(self, field: str, written: str) -> None:
+        old = self.parent[field]
+        home = field if field in self.onto else self.since.renamed(field) or field
+        now = text_of(self.onto, home)
+        is_copy = any(other in self.parent for other in equal_fields(self.since.output.fields, field))
+        if is_copy and field in self._destroyed and written.strip() and now == written:
+            self._whole(field, value=old, home=home)
+            return
+        tracer = self._tracer
+        if stumps.fault_of(field, old, written) or self._is_stump(field, written):
+            mends = {text: self._mend(field, text) for text in {written, now}}
+            if mend := mends[now]:
+                self._whole(field, mend.title, home=home, value=mend.text, displaced=mend.displaced)
+            elif fault := stumps.fault_of(field, old, now):
+                self._whole(field, home=home, obstacle=f"mending it takes judgement: {fault.sentence()}")
+                return
+            mend = mends[written]
+            if mend and mend.title != stumps.REST:
+                written = mend.text
+                tracer = Tracer(Edit(self.parent, {**self.since.output.fields, field: written}))
+            elif mends[now] or not self._is_mostly_absent(field, written):
+                if not mends[now]:
+                    self._whole(field, stumps.REST, home=home, present="the file has been mended since")
+                return
+            else:
+                written = ""
+        if tracer.taken_out(field) or field in self._destroyed:
+            self.losses[field] = FieldLoss(
+                tracer, self.twins(field, field, written), field in self._destroyed
+            )
+
+    def _mend(self, field: str, text: str) -> stumps.Mend | None:
+        old = self.parent[field]
+        mend = stumps.undone(field, old, text)
+        text = mend.text if mend else text
+        if stumps.fault_of(field, old, text) or self._is_stump(field, text):
+            twins = self.twins(field, field, text)
+            return stumps.regrown(twins.old, twins.new)
+        return mend
+
+    def _is_stump(self, field: str, text: str) -> bool:
+        """Whether a text that the checks take for whole is only an inner part of the old one, or is no code."""
+        if field not in self._destroyed or not text.strip() or 2 * len(text) > len(self.parent[field]):
+            return False
+        twins = self.twins(field, field, text)
+        top = [one for one in twins.new.whole.children if not one.is_comment and one not in twins.stand_ins]
+        inner = {twin for one, twin in twins.of.items() if one.holder != "whole" and one.kind != "whole"}
+        is_fragment = bool(top) and not any(one.is_import or "default" in one.labels for one in top)
+        return stumps.parses_worse(twins.old, twins.new) or (is_fragment and inner.issuperset(top))
+
+    def _is_mostly_absent(self, field: str, written: str) -> bool:
+        runs = plain_runs(self.parent[field]) - plain_runs(written)
+        return len(runs) >= FEWEST_WORDS and max(self.since.copies(field, runs).values(), default=0) <= MOSTLY
+
+    def _choose(self, deleted: list[str]) -> None:
+        """An edit that shows an accident may well have meant its other removals."""
+        lost = [field for field in deleted if self._is_lost_file(field)]
+        chosen = {field: loss.accidents() for field, loss in self.losses.items()}
+        sure = self._destroyed | {field for field in chosen if any(one.is_certain for one in chosen[field])}
+        if not (sure or self.pieces or lost or any(chosen.values())):
+            chosen = {field: loss.slighter() for field, loss in self.losses.items()}
+        doubted = {field for field in (*chosen, *lost) if field not in sure and (sure or self.pieces)}
+        doubted -= {field for field in chosen if self.losses[field].only_removes}
+        self._add_related(chosen, [field for field in lost if field not in doubted], doubted)
+        for field in lost:
+            self._deleted(field, _MEANT if field in doubted else None)
+        for field, loss in self.losses.items():
+            for stretch in (one for one in loss.stretches if one in chosen[field]):
+                doubt = _MEANT if field in doubted and not stretch.is_related else None
+                self.pieces += self._pieces(loss, stretch, doubt)
+
+    def _is_lost_file(self, field: str) -> bool:
+        old = self.parent[field]
+        if isinstance(old, str):
+            return field in self._destroyed or self._tracer.loss(field).kept < KEPT
+        was_moved = any(self.since.output.fields.get(other) == old for other in self._tracer.changes)
+        return bool(old) and not was_moved and omitted_because(old) in (None, "binary", "not UTF-8")
+
+    def _deleted(self, field: str, doubt: str | None) -> None:
+        old = self.parent[field]
+        runs = plain_runs(text_of(self.parent, field))
+        copies = self.since.copies(field, runs) if runs else {}
+        copy = max(copies, key=copies.__getitem__, default="")
+        if field in self.onto:
+            self._whole(field, present="a file of that name is there again")
+        elif copies.get(copy, 0) >= DOUBTFUL:
+            self._whole(field, present=f"it lives on in {copy}")
+        elif omitted_because(old):
+            self._whole(field, obstacle="its content is not in the snapshot; take it from the repository")
+        else:
+            self._whole(field, value=old, doubt=doubt)
+
+    def _add_related(self, chosen: dict[str, list[Stretch]], files: list[str], doubted: set[str]) -> None:
+        """Small removals that went with a loss: what called the code, and the styles and markup that it names."""
+        sure = [
+            (self.losses[field].old, one) for field in chosen if field not in doubted for one in chosen[field]
+        ]
+        chunks = [(old, chunk) for old, stretch in sure for chunk in stretch.chunks]
+        texts = [
+            *(old.text_of(chunk) for old, chunk in chunks),
+            *(text_of(self.parent, field) for field in files),
+        ]
+        tokens = set(_TOKEN.findall("\n".join(texts)))
+        shared = {
+            *map(stem_of, files),
+            *(name for _, one in chunks if one.holder == "whole" for name in one.binds),
+        }
+        for field, loss in self.losses.items():
+            own = {name for old, chunk in chunks if old is loss.old and chunk.groups for name in chunk.binds}
+            imported = (one for one in loss.old.whole.children if one.is_import)
+            own |= shared & set[str]().union(*(loss.old.names(one.start, one.end) for one in imported))
+            is_open = family_of(field) in ("style", "page", "other") or not is_module(loss.old.facts)
+            for stretch in (one for one in loss.stretches if not one.is_replaced):
+                code = [chunk for chunk in stretch.chunks if not chunk.is_import]
+                calls = any(own & loss.old.names(chunk.start, chunk.end) for chunk in code)
+                if calls or (is_open and any(_is_named(chunk, tokens) for chunk in code)):
+                    stretch.is_related = True
+                    chosen[field].append(stretch)
+
+    def _pieces(self, loss: FieldLoss, stretch: Stretch, doubt: str | None) -> Iterator[Piece]:
+        old, field = loss.old, loss.field
+        home = self.since.home_of(field, stretch)
+        mended = (one.value for one in self.pieces if one.field == home and isinstance(one.value, str))
+        twins = self.twins(field, home, next(mended, text_of(self.onto, home))) if home else None
+        parts: list[tuple[list[Chunk], tuple[str | None, ...]]] = []
+        comments: list[Chunk] = []
+        for chunk in stretch.chunks:
+            if chunk.is_comment:
+                comments += [] if twins and chunk in twins.of else [chunk]
+                continue
+            if chunk.is_import and not stretch.stand_ins:
+                comments = []
+                continue
+            state = self._state(loss, stretch, chunk, twins)
+            is_slight = not chunk.binds and chunk.end - chunk.start < 3
+            last = parts[-1][0][-1] if parts else None
+            if is_slight and last and not last.binds and last.end - last.start < 3 and parts[-1][1] == state:
+                parts[-1][0].extend([*comments, chunk])
+            else:
+                parts.append(([*comments, chunk], state))
+            comments = []
+        if parts:
+            parts[-1][0].extend(comments)
+        for chunks, (obstacle, unsure, present) in parts:
+            titles = [old.title(chunk) for chunk in chunks if not chunk.is_comment]
+            text = "".join(old.lines[chunks[0].start : chunks[-1].end])
+            name, line = listed(titles, 1 + (len(titles[0]) < 25)), chunks[0].start + 1
+            yield Piece(
+                home or field, name, field, line, text, chunks, None, obstacle, doubt or unsure, present
+            )
+
+    def _state(
+        self, loss: FieldLoss, stretch: Stretch, chunk: Chunk, twins: Twins | None
+    ) -> tuple[str | None, str | None, str | None]:
+        """The obstacle to a chunk, the doubt about it, and where it is present: one at most."""
+        home = twins.new.field if twins else loss.field
+        if twins and chunk in twins.of:
+            was = loss.twins.of.get(chunk)
+            if not was or loss.twins.new.words(was) != twins.new.words(twins.of[chunk]):
+                return None, None, f"it is there again, on line {twins.of[chunk].start + 1}"
+        elif twins and is_bound(twins, chunk):
+            return None, None, "its name is declared or imported there again"
+        runs = (
+            plain_runs(loss.old.text_of(chunk)) - plain_runs(self.since.output.text(loss.field))
+            if self.since.changed
+            else set()
+        )
+        copies = self.since.copies(loss.field, runs) if len(runs) >= RECOGNISABLE else {}
+        window = twins.window(chunk) if twins else None
+        if (
+            twins
+            and window
+            and (twins.stand_ins.intersection(window.chunks) or self.since.misses(home, {*chunk.binds}))
+        ):
+            near = {home, *(() if chunk.binds else imported_files(self.since.onto, home))}
+            copies = {other: share for other, share in copies.items() if other in near and share >= BACK}
+        copy = max(copies, key=copies.__getitem__, default="")
+        if copies.get(copy, 0) >= BACK:
+            return None, None, f"it lives on in {copy}"
+        if not twins:
+            gone = (
+                "the code around it has been rewritten" if home in self.onto else "its file has been deleted"
+            )
+            return f"{gone} since, and no other file has that code", None, None
+        if not place(twins, chunk):
+            return "the code that held it has another shape now, so it has no sure place", None, None
+        return (
+            None,
+            f"code much like it has been written in {copy} since"
+            if copies.get(copy, 0) >= DOUBTFUL
+            else None,
+            None,
+        )
+
+
+def is_bound(twins: Twins, chunk: Chunk) -> bool:
+    """Whether putting the chunk back would declare one of its names a second time."""
+    names = set(chunk.binds)
+    if chunk.labels == ("default",):
+        return any("default" in one.labels for one in twins.new.whole.children)
+    if chunk.is_import:
+        names = twins.old.names(chunk.start, chunk.end) & bindings_of(twins.old.facts).keys()
+    if not names or not (window := twins.window(chunk)):
+        return False
+    assert chunk.group
+    had = [one for one in chunk.group.chunks if one in twins.of and names.intersection(one.binds)]
+    has = [one for one in window.group.chunks if one not in twins.stand_ins and names.intersection(one.binds)]
+    is_imported = any(bindings_of(twins.new.facts).get(name) == "import" for name in names)
+    return len(has) > len(had) or is_imported
+
+
+def _is_named(chunk: Chunk, tokens: set[str]) -> bool:
+    """A style rule or an element by the classes and ids of its label, and other code by its name."""
+    selected = {name for label in chunk.labels for name in re.findall(r"[.#]([A-Za-z_][\w-]*)", label)}
+    is_declared = bool(chunk.groups) or chunk.holder == "whole"
+    return (bool(selected) and selected <= tokens) or (is_declared and not tokens.isdisjoint(chunk.binds))

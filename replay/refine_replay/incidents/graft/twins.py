@@ -1,0 +1,291 @@
+"""Which chunks of an old text a newer one still has, changed or not, and where the others would stand in it."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
+from itertools import pairwise
+from typing import NamedTuple, TypeVar
+
+from refine_replay.checks.edit import Edit
+from refine_replay.checks.loss.hollowed import hollows
+from refine_replay.checks.loss.placeholders import new_remarks
+from refine_replay.checks.loss.tracing import Tracer
+from refine_replay.diff.matching import gaps_between
+from refine_replay.incidents.graft.limits import ALIKE, CONTAINED, MOST_PAIRS, RECOGNISABLE, RELATED, STRAYED
+from refine_replay.incidents.graft.sheets import Sheet
+from refine_replay.syntax.chunks import Chunk, Group
+
+T = TypeVar("T")
+
+
+class Window(NamedTuple):
+    """The new chunks `group.chunks[start:end]`, which stand between the twins of an old chunk's neighbours."""
+
+    group: Group
+    start: int
+    end: int
+    before: Chunk | None
+    after: Chunk | None
+
+    @property
+    def chunks(self) -> list[Chunk]:
+        return self.group.chunks[self.start : self.end]
+
+
+class Twins:
+    """`of` maps old chunks to new ones. Placeholders and stubs are `stand_ins`, and nobody's twin."""
+
+    def __init__(self, old: Sheet, new: Sheet) -> None:
+        self.old, self.new = old, new
+        self.of: dict[Chunk, Chunk] = {}
+        self.taken: set[Chunk] = set()
+        self.groups: dict[Group, Group] = {}
+        self._weights: dict[tuple[Sheet, Chunk], float] = {}
+        self.stand_ins = _stand_ins(old, new)
+        self._pair(old.whole, new.whole)
+
+    def window(self, chunk: Chunk) -> Window | None:
+        """None if neither what held the chunk nor any chunk beside it is there."""
+        assert chunk.group
+        siblings, index = chunk.group.chunks, chunk.group.chunks.index(chunk)
+        sides = [
+            [one for one in side if one in self.of]
+            for side in (siblings[:index][::-1], siblings[index + 1 :])
+        ]
+        near = [self.of[side[0]] for side in sides if side and self._fits(side[0])]
+        group = self.groups.get(chunk.group)
+        if near and not any(twin.group is group for twin in near):
+            group = near[0].group
+        if group is None:
+            return None
+        before, after = (next((one for one in side if self.of[one].group is group), None) for side in sides)
+        start = group.chunks.index(self.of[before]) + 1 if before else 0
+        end = group.chunks.index(self.of[after]) if after else len(group.chunks)
+        return Window(group, start, max(start, end), before, after)
+
+    def survivors(self, chunk: Chunk) -> list[Chunk]:
+        """The outermost chunks inside it that have twins."""
+        return [
+            one
+            for child in chunk.children
+            for one in ([child] if child in self.of else self.survivors(child))
+        ]
+
+    def _fits(self, chunk: Chunk) -> bool:
+        """Whether what stood beside this chunk can stand beside its twin. No export can move into a function."""
+        twin = self.of[chunk]
+        is_like = twin.holder == chunk.holder or (
+            twin.holder == "whole" and not chunk.is_markup and bool(chunk.binds)
+        )
+        return is_like and not chunk.is_comment
+
+    def _pair(self, old: Chunk, new: Chunk) -> None:
+        self.of[old] = new
+        self.taken.add(new)
+        for had, has in _in_order(old.groups, new.groups, self._group_likeness):
+            self.groups[had] = has
+            for one, other in self._paired_siblings(
+                had.chunks, [x for x in has.chunks if x not in self.stand_ins]
+            ):
+                self._pair(one, other)
+        for had in old.groups:
+            if had not in self.groups and (emptied := self._emptied(had, new)):
+                self.groups[had] = emptied
+        self._pair_strays(old, new)
+
+    def _paired_siblings(self, olds: list[Chunk], news: list[Chunk]) -> list[tuple[Chunk, Chunk]]:
+        had, has = (
+            [sheet.text_of(one) for one in side] for sheet, side in ((self.old, olds), (self.new, news))
+        )
+        if had == has:
+            return list(zip(olds, news, strict=True))
+        if len(olds) * len(news) <= MOST_PAIRS:
+            return _in_order(olds, news, self._likeness)
+        pairs, done, new_done = list[tuple[Chunk, Chunk]](), 0, 0
+        for start, end, new_start, new_end in [*gaps_between(had, has), (len(had), 0, len(has), 0)]:
+            pairs += zip(olds[done:start], news[new_done:new_start], strict=True)
+            if (end - start) * (new_end - new_start) <= MOST_PAIRS:
+                pairs += _in_order(olds[start:end], news[new_start:new_end], self._likeness)
+            done, new_done = end, new_end
+        return pairs
+
+    def _pair_strays(self, old: Chunk, new: Chunk) -> None:
+        """Chunks that changed their order, or went into or out of another."""
+        olds = [one for one in old.children if one not in self.of]
+        news = [one for one in new.children if one not in self.taken and one not in self.stand_ins]
+        labelled = {(label, one.holder): one for one in news for label in one.labels}
+        for one in olds:
+            twin = next(
+                (labelled[key] for label in one.labels if (key := (label, one.holder)) in labelled), None
+            )
+            if twin and twin not in self.taken:
+                self._pair(one, twin)
+        olds, news = _free(self.old, olds, self.of.keys()), _free(self.new, news, self.taken)
+        if len(olds) * len(news) > 10 * MOST_PAIRS:
+            return
+        found = [
+            (shared * likeness, one, other)
+            for one in olds
+            for other in news
+            if one.kind == other.kind
+            or one.binds[:1] == other.binds[:1] != ()
+            or one in self.old.lone_components
+            if (likeness := self._dice(one, other, shared := self._shared(one, other))) >= STRAYED
+            or ((likeness >= RELATED or one.is_markup) and self._has_same_mark(one, other))
+        ]
+        for _, one, other in sorted(found, key=lambda pair: -pair[0]):
+            is_free = one not in self.of and other not in self.taken and other not in self.stand_ins
+            if is_free and not self.survivors(one) and self.taken.isdisjoint(other.descendants()):
+                self._pair(one, other)
+
+    def _likeness(self, old: Chunk, new: Chunk) -> float:
+        """0 if they are not the same thing."""
+        if self.old.bare_lines[old.start : old.end] == self.new.bare_lines[new.start : new.end]:
+            return 1 + 2 * bool(old.labels) + self._weight(self.old, old) if not old.is_comment else 0.5
+        if old.is_comment or new.is_comment or old.is_import != new.is_import:
+            return 0
+        shared = self._shared(old, new)
+        if not set(old.labels).isdisjoint(new.labels):
+            return 2 + shared
+        if old.kind != new.kind and not (old.is_markup and new.is_markup):
+            return 0
+        dice = self._dice(old, new, shared)
+        if (
+            old.labels and new.labels
+        ):  # Renamed, perhaps. A key or a short variable under another name is another.
+            return shared if dice >= STRAYED and old.groups else 0
+        smaller = min(self._weight(self.old, old), self._weight(self.new, new))
+        head, new_head = self.old.own_words(old), self.new.own_words(new)
+        is_sole = all(one.group and len(one.group.chunks) == 1 for one in (old, new))
+        if self._has_same_mark(old, new) or (
+            old.groups and head == new_head and (is_sole or shared >= RELATED * smaller)
+        ):
+            return 0.5 + shared
+        is_contained = shared >= CONTAINED * smaller or (is_sole and bool(old.groups and new.groups))
+        if dice < ALIKE and not (head[:1] == new_head[:1] and is_contained):
+            return 0
+        inner = [(one, new) for one in old.children] + [(old, one) for one in new.children]
+        return 0 if any(self._dice(*pair, self._shared(*pair)) > dice for pair in inner) else 0.1 + shared
+
+    def _has_same_mark(self, old: Chunk, new: Chunk) -> bool:
+        """The same name, or a component or a first line that each text has once."""
+        if old.binds and new.binds:
+            return old.binds[0] == new.binds[0] and bool(old.groups)
+        if old in self.old.lone_components:
+            return self.old.lone_components[old] == self.new.lone_components.get(new)
+        line = self.old.bare_lines[old.start]
+        is_same = line == self.new.bare_lines[new.start] and len(self.old.own_words(old)) > 2
+        return is_same and self.old.line_counts[line] == self.new.line_counts[line] == 1
+
+    def _group_likeness(self, old: Group, new: Group) -> float:
+        if old.owner.kind == "whole":
+            return 1
+        had, has = (next((x for x in g.chunks if not x.is_comment), g.chunks[0]).holder for g in (old, new))
+        if had != has and not all(one.is_comment for one in new.chunks):
+            return 0
+        shared = self._sum(_traits_of(self.old, old.chunks) & _traits_of(self.new, new.chunks))
+        return 0.1 + shared + 5 * (self.old.bare_lines[old.start - 1] == self.new.bare_lines[new.start - 1])
+
+    def _emptied(self, old: Group, new: Chunk) -> Group | None:
+        """The spot between the two lines that stood around the group, if they now touch."""
+        own = [line for line in new.own_lines() if self.new.bare_lines[line]]
+        around = [
+            *self.old.bare_lines[old.start - 1 : old.start],
+            *self.old.bare_lines[old.end : old.end + 1],
+        ]
+        for above, below in pairwise(own):
+            is_empty = not any(self.new.bare_lines[above + 1 : below])
+            is_whole_body = (
+                len(own) == 2 and len(old.owner.groups) == 1 and around[1:] == [self.new.bare_lines[below]]
+            )
+            if is_empty and (
+                is_whole_body or around == [self.new.bare_lines[above], self.new.bare_lines[below]]
+            ):
+                return Group(new, above + 1, below, [])
+        return None
+
+    @cached_property
+    def _rarity(self) -> dict[int, float]:
+        """What many chunks say tells little about any."""
+        counts: Counter[int] = self.old.trait_counts | self.new.trait_counts
+        return {trait: 1 / count for trait, count in counts.items()}
+
+    def _sum(self, traits: Iterable[int]) -> float:
+        return sum(map(self._rarity.__getitem__, traits))
+
+    def _weight(self, sheet: Sheet, chunk: Chunk) -> float:
+        if (sheet, chunk) not in self._weights:
+            self._weights[sheet, chunk] = self._sum(sheet.traits(chunk))
+        return self._weights[sheet, chunk]
+
+    def _shared(self, old: Chunk, new: Chunk) -> float:
+        return self._sum(self.old.traits(old) & self.new.traits(new))
+
+    def _dice(self, old: Chunk, new: Chunk, shared: float) -> float:
+        return shared and 2 * shared / (self._weight(self.old, old) + self._weight(self.new, new))
+
+
+def _traits_of(sheet: Sheet, chunks: list[Chunk]) -> frozenset[int]:
+    return frozenset[int]().union(*map(sheet.traits, chunks))
+
+
+def _free(sheet: Sheet, chunks: list[Chunk], paired: Iterable[Chunk]) -> list[Chunk]:
+    """These and all inside them that have no twin, and are large enough to be recognised anywhere."""
+    inside = (one for chunk in chunks if chunk not in paired for one in (chunk, *chunk.descendants()))
+    return [
+        one
+        for one in inside
+        if one in sheet.lone_components or (not one.is_import and sheet.size(one) >= RECOGNISABLE)
+    ]
+
+
+def _in_order(olds: Sequence[T], news: Sequence[T], likeness: Callable[[T, T], float]) -> list[tuple[T, T]]:
+    """The pairs that keep both orders and are most alike in sum."""
+    best = [[0.0] * (len(news) + 1) for _ in range(len(olds) + 1)]
+    for row in reversed(range(len(olds))):
+        for column in reversed(range(len(news))):
+            alike = likeness(olds[row], news[column])
+            best[row][column] = max(
+                best[row + 1][column], best[row][column + 1], alike and alike + best[row + 1][column + 1]
+            )
+    pairs, row, column = [], 0, 0
+    while row < len(olds) and column < len(news):
+        alike = likeness(olds[row], news[column])
+        if alike and best[row][column] == alike + best[row + 1][column + 1]:
+            pairs.append((olds[row], news[column]))
+            row, column = row + 1, column + 1
+        elif best[row][column] == best[row + 1][column]:
+            row += 1
+        else:
+            column += 1
+    return pairs
+
+
+def _stand_ins(old: Sheet, new: Sheet) -> set[Chunk]:
+    """The chunks that only say that code was left out, or that make up a body which now does nothing."""
+    edit = Edit({new.field: old.text}, {new.field: new.text})
+    if not edit.changes:
+        return set()
+    remarks = {line for line, _ in new_remarks(edit.changes[new.field])}
+    stubs = [one.shell for one in hollows(Tracer(edit), new.field) if one.is_stub and one.shell.body]
+    names = {name for chunk in old.whole.descendants() for name in chunk.labels}
+    found = set()
+    for chunk in new.whole.descendants() if remarks or stubs else ():
+        start, end = new.starts[chunk.start], new.starts[chunk.end]
+        if not remarks.isdisjoint(range(chunk.start, chunk.end)) and not chunk.groups:
+            is_bare = (
+                new.bare_lines[chunk.start].startswith(("...", "…", "[...", "(..."))
+                or not new.facts.has_grammar
+            )
+            if (
+                chunk.is_comment
+                or is_bare
+                or (names.intersection(chunk.labels) and new.size(chunk) < RECOGNISABLE)
+            ):
+                found.add(chunk)
+        for shell in stubs:
+            assert shell.body
+            is_inside = shell.body.start <= start + len(new.indent(chunk.start)) < shell.body.end
+            if is_inside or (not chunk.groups and start <= shell.span.start and shell.span.end <= end):
+                found.add(chunk)
+    return found

@@ -1,0 +1,84 @@
+"""Write an import of a script or of Python anew: with fewer names, with more, or from another place."""
+
+import posixpath
+import re
+from collections.abc import Collection
+
+from refine_replay.syntax.languages import family_of
+
+_LIST = re.compile(r"(?s)(?P<head>[^{]*\{|from\s+\S+\s+import\s+\(?)(?P<names>[^})]*)(?P<tail>.*)")
+_DEFAULT = re.compile(r"(?<=import)\s+(?!type\b)([\w$]+)\s*,")
+_ENTRY = re.compile(r"(?m)(?:#|//).*$|([\w$]+(?:[ \t]+[\w$]+)*)")
+
+
+def with_only(statement: str, names: Collection[str]) -> str:
+    """The statement with just those of its local names."""
+    if not (parts := _LIST.fullmatch(statement)):
+        return statement
+    head, listed, tail = parts.groups()
+    if (default := _DEFAULT.search(head)) and default[1] not in names:
+        head = _DEFAULT.sub("", head, count=1)
+    entries = _entries(listed)
+    kept = [entry[0] for entry in entries if _local(entry[0]) in names]
+    if not kept and default:
+        return f"{head[: default.end() - 1]}{tail[1:]}"
+    return head + _relisted(listed, kept) + tail
+
+
+def with_more(statement: str, earlier: str, names: Collection[str]) -> str | None:
+    """With those names of an earlier statement too, each beside its old neighbour. None if they cannot join it."""
+    parts, old = _LIST.fullmatch(statement), _LIST.fullmatch(earlier)
+    if not (parts and old) or ("import type" in parts["head"]) != ("import type" in old["head"]):
+        return None
+    had, has = ([entry[0] for entry in _entries(side["names"])] for side in (old, parts))
+    if not has or not set(names) <= set(map(_local, had)) or re.search("#|/[/*]", parts["names"]):
+        return None
+    for index, entry in enumerate(had):
+        if _local(entry) in names:
+            before = next((one for one in reversed(had[:index]) if one in has), None)
+            has.insert(has.index(before) + 1 if before else 0, entry)
+    if has == had and parts["head"] == old["head"] and parts["tail"] == old["tail"]:
+        return earlier
+    return parts["head"] + _relisted(parts["names"], has) + parts["tail"]
+
+
+def with_source(statement: str, source: str, new_source: str) -> str:
+    pattern = rf"""(?<=["']){re.escape(source)}(?=["'])|(?<=from ){re.escape(source)}(?= )"""
+    return re.sub(pattern, lambda _: new_source, statement, count=1)
+
+
+def source_for(field: str, target: str) -> str:
+    """How one file names another that it imports."""
+    path = posixpath.relpath(f"/{target}", posixpath.dirname(f"/{field}"))
+    stem, suffix = posixpath.splitext(path)
+    if family_of(field) == "python":
+        is_beside = "/" not in field
+        return ("" if is_beside else ".") + stem.removesuffix("/__init__").replace("../", ".").replace(
+            "/", "."
+        )
+    path = stem if suffix in (".ts", ".tsx", ".jsx") else path
+    return path if path.startswith("../") else f"./{path}"
+
+
+def statement_for(field: str, target: str, name: str, *, is_default: bool = False) -> str:
+    if family_of(field) == "python":
+        return f"from {source_for(field, target)} import {name}"
+    return f'import {name if is_default else f"{{ {name} }}"} from "{source_for(field, target)}";'
+
+
+def _entries(listed: str) -> list[re.Match[str]]:
+    return [found for found in _ENTRY.finditer(listed) if found[1]]
+
+
+def _local(entry: str) -> str:
+    return entry.split()[-1]
+
+
+def _relisted(listed: str, names: list[str]) -> str:
+    """The names, laid out as the list was."""
+    entries = _entries(listed)
+    if not entries or names == [entry[0] for entry in entries]:
+        return listed
+    lead, trail = listed[: entries[0].start()], listed[entries[-1].end() :]
+    lead, trail = (re.sub(r"(?:#|//).*", "", part) for part in (lead, trail))
+    return lead + ("," + (lead if "\n" in lead else " ")).join(names) + trail
