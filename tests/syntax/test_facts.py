@@ -1,3 +1,5 @@
+from operator import attrgetter
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -68,9 +70,10 @@ def test_a_text_with_no_grammar_has_only_its_lines():
 )
 def test_what_was_read_before_never_changes_the_facts(start, length, inserted):
     edited, language = SCRIPT[:start] + inserted + SCRIPT[start + length :], language_of("cart.tsx")
-    Facts(language, SCRIPT, "cart.tsx").outline()
-    after_parent = Facts(language, edited, "cart.tsx").outline()
+    outline = attrgetter("declarations", "comments", "strings", "prose", "imports")
+    outline(Facts(language, SCRIPT, "cart.tsx"))
+    after_parent = outline(Facts(language, edited, "cart.tsx"))
     # The trailing line break keeps the first reading's tree from being reused.
     afresh = Facts(language, edited + "\n", repr((start, length, inserted)))
     if not afresh.passages[0][1].has_error:
-        assert after_parent == afresh.outline()
+        assert after_parent == outline(afresh)

@@ -146,7 +146,7 @@ def test_a_language_has_declarations_bodies_comments_strings_and_imports(field):
     assert "add" not in facts.text_in(add.body)
     assert ["note" in facts.text_in(span) for span in facts.comments] == [True]
     assert sum("/* no */" in facts.text_in(span) for span in facts.strings) == 1
-    assert ["tax" in facts.text_in(span) for span in facts.outline().imports] == [True]
+    assert ["tax" in facts.text_in(span) for span in facts.imports] == [True]
 
 
 def test_an_empty_body_with_no_brackets_is_still_a_body():

@@ -40,6 +40,11 @@ class Change:
         """The new side of the hunks."""
         return "".join([self.after.text[hunk.new_start : hunk.new_end] for hunk in self.hunks])
 
+    def lines_within(self, reach: int) -> str:
+        """Both sides of the hunks, the new one with so many characters around it."""
+        near = (self.after.text[max(one.new_start - reach, 0) : one.new_end + reach] for one in self.hunks)
+        return self.removed + ("".join(near) if reach else self.added)
+
 
 class Edit:
     def __init__(self, parent: Fields, output: Fields) -> None:

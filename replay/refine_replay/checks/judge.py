@@ -72,7 +72,8 @@ def edit_findings(parent: Fields, output: Fields) -> list[Finding]:
 
 
 def _losses(tracer: Tracer, fields: list[str], blockers: list[Fault]) -> tuple[list[Loss], list[Fault]]:
-    unused = unused_files(tracer, {fault.lost_from for fault in blockers if fault.lost_from})
+    needed = {fault.lost_from for fault in blockers if fault.lost_from}
+    unused = unused_files(tracer, needed)
     cut_off = {fault.field for fault in blockers if fault.is_sign_of_a_cut}
     losses: list[Loss] = []
     evidence: list[Fault] = []
@@ -83,7 +84,10 @@ def _losses(tracer: Tracer, fields: list[str], blockers: list[Fault]) -> tuple[l
             evidence += [*found, *(placeholders(tracer, loss) or hollowed(tracer, field))]
         losses.append(loss)
     evidence += lost_files(tracer, [loss for loss in losses if loss.field not in tracer.output])
-    return losses, evidence
+    return [
+        tracer.lost_lines(loss.field) if loss.field in needed and not loss.characters else loss
+        for loss in losses
+    ], evidence
 
 
 def _why_skipped(field: str, parent: Fields, output: Fields) -> str | None:

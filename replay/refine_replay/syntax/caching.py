@@ -7,7 +7,7 @@ from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from functools import wraps
 from threading import Lock
-from typing import Any, ParamSpec, TypeVar, cast
+from typing import Any, ParamSpec, TypeVar
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -30,11 +30,11 @@ class TextCache:
             self._entries.clear()
 
     def get(self, key: Hashable) -> Any:
-        with self._lock:
-            if (entry := self._entries.get(key)) is None:
-                return ABSENT
+        try:  # With no lock, since this is the engine's most frequent call.
             self._entries.move_to_end(key)
-            return entry[0]
+            return self._entries[key][0]
+        except KeyError:
+            return ABSENT
 
     def put(self, key: Hashable, value: Any, characters: int) -> None:
         with self._lock:
@@ -52,10 +52,11 @@ def recent(characters: int) -> Callable[[Callable[P, T]], Callable[P, T]]:
 
         @wraps(function)
         def remembered(*args: P.args, **kwargs: P.kwargs) -> T:
-            if (value := cache.get(args)) is ABSENT:
+            value: T = cache.get(args)
+            if value is ABSENT:
                 value = function(*args)  # type: ignore[call-arg]
                 cache.put(args, value, sum(len(one) for one in args if isinstance(one, str)))
-            return cast(T, value)
+            return value
 
         remembered.cache_clear = cache.clear  # type: ignore[attr-defined]
         return remembered

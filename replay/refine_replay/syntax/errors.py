@@ -143,7 +143,7 @@ def _overlooked(passage: Passage) -> Flaw | None:
     if passage.language.long_strings or (is_script and not re.search(r"""\n[ \t]*+["'] ?[),;+.]""", text)):
         return None
     for at, outline in passage.read(read_outline):
-        for start, end in outline.strings:
+        for start, end in outline.marks["string"]:
             is_attribute = is_script and text[at + start - 1] == "="
             if not is_attribute and _BROKEN_STRING.match(text, at + start, at + end):
                 return Flaw("unclosed", at + start, text[at + start])

@@ -4,11 +4,11 @@ import re
 from bisect import bisect
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 
 from refine_replay.syntax.caching import ABSENT, TextCache
 from refine_replay.syntax.languages import Language, language_of
-from refine_replay.syntax.outline import Declaration, Outline, read_outline
+from refine_replay.syntax.outline import Declaration, Mark, read_outline
 from refine_replay.syntax.statements import Passage, Span, Statement
 
 T = TypeVar("T")
@@ -47,57 +47,62 @@ class Facts:
 
     def derived(self, compute: Callable[["Facts"], T]) -> T:
         """`compute(facts)`, worked out once for this text."""
-        if compute not in self._derived:
-            self._derived[compute] = compute(self)
-        return cast(T, self._derived[compute])
+        found: T = self._derived.get(compute, ABSENT)
+        if found is ABSENT:
+            found = self._derived[compute] = compute(self)
+        return found
 
-    def outline(self, within: Span | None = None) -> Outline:
-        """Of the top-level statements that a span touches, or of all."""
-        whole = Outline([], [], [], [], [], [])
-        for at, part in self.read(read_outline, within):
-            whole.declarations.extend(
-                Declaration(name, kind, owner, _moved(span, at), body and _moved(body, at))
-                for name, kind, owner, span, body in part.declarations
-            )
-            for spans, more in zip(whole[1:5], part[1:5], strict=True):
-                spans.extend([Span(start + at, end + at) for start, end in more])
-        if len(self.passages) > 1:
-            whole.declarations.sort(key=lambda found: found.span.start)
-            for spans in whole[1:5]:
-                spans.sort()
-        return whole
+    def declarations_in(self, within: Span | None) -> list[Declaration]:
+        """Those that a span touches, or all."""
+        found = [
+            Declaration(name, kind, owner, _moved(span, at), body and _moved(body, at))
+            for at, part in self.read(read_outline, within)
+            for name, kind, owner, span, body in part.declarations
+            if not within or (at + span.start <= within.end and within.start <= at + span.end)
+        ]
+        return sorted(found, key=lambda one: one.span.start) if len(self.passages) > 1 else found
+
+    def marked(self, mark: Mark, within: Span | None = None, longer_than: int = -1) -> list[Span]:
+        """In the top-level statements that a span touches, or in all."""
+        return sorted(
+            Span(at + start, at + end)
+            for at, part in self.read(read_outline, within)
+            for start, end in part.marks[mark]
+            if end - start > longer_than
+        )
 
     @cached_property
-    def _outline(self) -> Outline:
-        return self.outline()
-
-    @property
     def declarations(self) -> list[Declaration]:
-        return self._outline.declarations
+        return self.declarations_in(None)
 
-    @property
+    @cached_property
     def comments(self) -> list[Span]:
-        return self._outline.comments
+        return self.marked("comment")
 
-    @property
+    @cached_property
     def strings(self) -> list[Span]:
         """With their quotes. A template's span holds the code inside it too."""
-        return self._outline.strings
+        return self.marked("string")
 
-    @property
+    @cached_property
     def prose(self) -> list[Span]:
         """The text between the tags of a page or of JSX."""
-        return self._outline.prose
+        return self.marked("prose")
+
+    @cached_property
+    def imports(self) -> list[Span]:
+        return self.marked("import")
 
     @cached_property
     def code(self) -> str:
         """The text with blanks in place of its comments and imports. Offsets stay as they are."""
-        blanks = [
-            (at + start, at + end)
-            for at, outline in self.read(read_outline)
-            for start, end in (*outline.comments, *outline.imports)
-        ]
-        return blanked(self.text, blanks)
+        return blanked(self.text, [*self.comments, *self.imports])
+
+    def holds(self, words: tuple[str, ...]) -> bool:
+        """Whether any of these stands anywhere in the text."""
+        if words not in self._derived:
+            self._derived[words] = any(map(self.text.__contains__, words))
+        return bool(self._derived[words])
 
     def text_in(self, span: Span) -> str:
         return self.text[span.start : span.end]
@@ -114,9 +119,10 @@ def facts_of(field: str, text: str) -> Facts:
     """Kept by the text, so that versions and files that share one share its facts."""
     language = language_of(field)
     key = language and language.name, text
-    if (facts := _known.get(key)) is ABSENT:
+    facts: Facts = _known.get(key)
+    if facts is ABSENT:
         _known.put(key, facts := Facts(language, text, field), len(text))
-    return cast(Facts, facts)
+    return facts
 
 
 def blanked(text: str, spans: Iterable[tuple[int, int]]) -> str:

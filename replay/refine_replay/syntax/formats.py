@@ -4,9 +4,11 @@ import json
 import re
 import warnings
 from collections.abc import Callable
+from contextlib import suppress
 
-from refine_replay.syntax.facts import facts_of
+from refine_replay.syntax.facts import blanked, facts_of
 from refine_replay.syntax.flaws import Flaw
+from refine_replay.syntax.statements import Statement
 
 _JSON_EXTRAS = r'(?s)"(?:[^"\\\n]|\\.)*+"?|(//[^\n]*|/\*.*?(?:\*/|\Z))'
 _LAST_COMMA = r'(?s)"(?:[^"\\\n]|\\.)*+"?|(,)(?=\s*+[]}])'
@@ -77,7 +79,7 @@ def _toml_flaw(text: str) -> Flaw | None:
 
 
 def _python_flaw(text: str) -> Flaw | None:
-    if not _python_error(text):
+    if _compiles(text) or not _python_error(text):
         return None
     older = text
     for newer, stand_in in _NEWER_PYTHON:
@@ -93,6 +95,26 @@ def _python_flaw(text: str) -> Flaw | None:
     reason = re.sub(r" \(detected at line \d+\)| on line \d+", "", getattr(error, "msg", str(error)))
     flaw = _rejected(text, _start_of(text, getattr(error, "lineno", None) or 1), reason)
     return flaw._replace(reaches_end=flaw.reaches_end or bool(re.search(_UNFINISHED_PYTHON, reason)))
+
+
+def _compiles(text: str) -> bool:
+    """A quick yes for most texts, statement by statement, so that only the changed ones are parsed again."""
+    passage = facts_of("whole.py", text).passages[0][1]
+    # The grammar skips odd spaces and characters that Python refuses.
+    between = blanked(text, zip(passage.starts, passage.ends, strict=True))
+    return not (passage.has_error or between.strip(" \r\n")) and all(
+        is_sound and (not at or text[at - 1] == "\n" or text[at] == "#")
+        for at, is_sound in passage.read(_statement_compiles)
+    )
+
+
+def _statement_compiles(statement: Statement) -> bool:
+    """Unlike `ast`, `symtable` makes no object for each node."""
+    import symtable
+
+    with suppress(SyntaxError, ValueError), warnings.catch_warnings(action="ignore"):
+        return bool(symtable.symtable(f"{statement.text}\n", "", "exec"))
+    return False
 
 
 def _keeping_lines(stand_in: str) -> Callable[[re.Match[str]], str]:

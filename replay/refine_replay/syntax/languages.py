@@ -80,5 +80,6 @@ def name_of_language(field: str) -> str:
     return language.name if (language := language_of(field)) else ""
 
 
+@lru_cache(maxsize=8192)
 def family_of(field: str) -> str:
     return language.family if (language := language_of(field)) else ""

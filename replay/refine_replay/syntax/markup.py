@@ -50,7 +50,7 @@ def handler_uses(facts: Facts, spans: Iterable[Span] | None = None) -> Iterator[
         return
     for span in [Span(0, len(facts.text))] if spans is None else spans:
         handlers = list(_HANDLER.finditer(facts.text, span.start, span.end + 1))
-        strings = facts.outline(span).strings if handlers else []
+        strings = facts.marked("string", span) if handlers else []
         for found in handlers:
             at = found.start(found.lastindex or 0)
             index = bisect(strings, (at, 0))

@@ -52,16 +52,15 @@ def mentions_of(
     is_free = not (owner or receiver)
     own = (*_OWN, *(receiver or [""])) if is_home else ()
     qualifiers = {*qualifiers, ""} if is_free else {*owner, *own}
-    outline = facts.derived(Facts.outline)
     for found in re.finditer(rf"{re.escape(name)}(?<!\w{re.escape(name)})(?![\w?!])", text):
         at, before = found.start(), text[max(found.start() - 40, 0) : found.start()]
-        if any(start <= at < end for start, end in (*outline.comments, *outline.strings, *outline.prose)):
+        if any(start <= at < end for start, end in (*facts.comments, *facts.strings, *facts.prose)):
             continue
-        heads = [one for one in outline.declarations if 0 <= at - one.span.start < len(head_of(facts, one))]
+        heads = [one for one in facts.declarations if 0 <= at - one.span.start < len(head_of(facts, one))]
         is_called, qualified = text.startswith("(", found.end()), _QUALIFIER.search(before)
         # Where calls need brackets, a bare name may be anything.
         is_bare = not (is_called or qualified) and ("(" in head or any(one.body for one in heads))
-        is_imported = any(start <= at < end for start, end in outline.imports)
+        is_imported = any(start <= at < end for start, end in facts.imports)
         if named := [one for one in heads if plain_name(one) == name]:
             yield Mention(at, "prototype" if named[-1].kind == "value" and is_called else "binding")
         elif is_bare or is_imported or _BINDS_BEFORE.search(before) or _BINDS_AFTER.match(text, found.end()):

@@ -7,6 +7,7 @@ that it is `@in`.
 """
 
 import re
+from collections import defaultdict
 from typing import Literal, NamedTuple, TypeAlias, get_args
 
 from tree_sitter import Node
@@ -15,9 +16,10 @@ from refine_replay.syntax.languages import BY_SUFFIX, Language
 from refine_replay.syntax.statements import Span, Statement
 
 Kind: TypeAlias = Literal["function", "class", "value", "rule", "element"]
+Mark: TypeAlias = Literal["comment", "string", "prose", "import"]
 
 _KINDS: tuple[Kind, ...] = get_args(Kind)
-_MARKS = ("comment", "string", "prose", "import")
+_MARKS: tuple[Mark, ...] = get_args(Mark)
 _LONGEST_NAME = 60
 # Each level holds the text of those inside it, so depth is bounded to keep work on declarations linear.
 _DEEPEST = 8
@@ -48,17 +50,14 @@ class Outline(NamedTuple):
     """All in the order of the text, a declaration before those inside it."""
 
     declarations: list[Declaration]
-    comments: list[Span]
-    strings: list[Span]
-    prose: list[Span]
-    imports: list[Span]
+    marks: dict[str, list[tuple[int, int]]]
     embedded: list[tuple[Span, Language]]
 
 
 def read_outline(statement: Statement) -> Outline:
-    marks: dict[str, set[Span]] = {mark: set() for mark in _MARKS}
+    spans = defaultdict[str, set[tuple[int, int]]](set)
     named: dict[Span, tuple[int, Declaration]] = {}
-    embedded = []
+    embedded, zero = [], statement.node.start_byte
     for pattern, captured in statement.matches():
         if names := captured.get("name"):
             at = statement.span(captured.get("head", names)[0])
@@ -69,15 +68,12 @@ def read_outline(statement: Statement) -> Outline:
                 embedded.append((statement.span(captured["embedded"][0]), language))
         else:
             for mark, nodes in captured.items():
-                if mark in marks:
-                    marks[mark].add(statement.span(nodes[0]))
-    comments, strings, prose, imports = (sorted(marks[mark]) for mark in _MARKS)
-    # Swift's grammar finds a comment in the string "/* this */".
-    quoted = {start + 1 for start, _ in strings}
-    comments = [span for span in comments if span.start not in quoted]
-    return Outline(
-        _nested([found for _, found in named.values()]), comments, strings, prose, imports, embedded
-    )
+                spans[mark].add((nodes[0].start_byte - zero, nodes[0].end_byte - zero))
+    marks = {mark: sorted(spans.get(mark, ())) for mark in _MARKS}
+    if marks["comment"]:  # Swift's grammar finds a comment in the string "/* this */".
+        quoted = {start + 1 for start, _ in marks["string"]}
+        marks["comment"] = [span for span in marks["comment"] if span[0] not in quoted]
+    return Outline(_nested([found for _, found in named.values()]), marks, embedded)
 
 
 def _declaration(statement: Statement, captured: dict[str, list[Node]]) -> Declaration:

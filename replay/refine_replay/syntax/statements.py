@@ -1,5 +1,6 @@
 """A text as top-level statements, each of which is read once however many versions hold it."""
 
+from bisect import bisect, bisect_left
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple, TypeVar
 
@@ -59,7 +60,8 @@ class Passage:
         self.has_error = tree is None or tree.root_node.has_error
         nodes = tree.root_node.children if tree else []
         self.starts = [node.start_byte for node in nodes]
-        self.statements = [text[node.start_byte : node.end_byte] for node in nodes]
+        self.ends = [node.end_byte for node in nodes]
+        self.statements = [text[start:end] for start, end in zip(self.starts, self.ends, strict=True)]
         earlier = {} if last is ABSENT else last._shared
         # What each reader made of each statement. Beside an error, the same text may parse in another way.
         self._shared: dict[tuple[int, str], dict[Any, Any]] = {}
@@ -74,16 +76,13 @@ class Passage:
     def read(self, reader: Callable[[Statement], T], within: Span | None = None) -> Iterator[tuple[int, T]]:
         """Each statement's offset, and what `reader` makes of it. `within` narrows it to those that it touches."""
         nodes = None
-        for index, (start, known) in enumerate(zip(self.starts, self._readings, strict=True)):
-            if within and (start > within.end or start + len(self.statements[index]) < within.start):
-                continue
-            if reader not in known:
-                if nodes is None:
-                    nodes = root.children if (root := self.root()) else []
-                if not nodes:
+        first = bisect_left(self.ends, within.start) if within else 0
+        for index in range(first, bisect(self.starts, within.end) if within else len(self.starts)):
+            if reader not in (known := self._readings[index]):
+                if not (nodes := nodes or ((root := self.root()) and root.children)):
                     return
                 known[reader] = reader(Statement(self.language, nodes[index], self.statements[index]))
-            yield start, known[reader]
+            yield self.starts[index], known[reader]
 
     def root(self) -> Node | None:
         tree = None if self.gave_up else parse(self.language, self.text)

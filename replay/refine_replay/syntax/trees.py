@@ -1,5 +1,6 @@
 """Syntax trees and compiled queries. Trees are large, so few are kept: keep what you read from one."""
 
+import codecs
 import re
 import warnings
 from contextlib import suppress
@@ -12,11 +13,12 @@ from tree_sitter import Language as Grammar
 from tree_sitter import Parser, Query, Tree
 
 from refine_replay.syntax.caching import ABSENT, TextCache
-from refine_replay.syntax.hunks import shared_end, shared_start
+from refine_replay.syntax.hunks import hunks_between
 from refine_replay.syntax.languages import Language
 
 # Recovering from errors takes quadratic time on some junk. This is twenty times what code takes.
 _SECONDS, _SECONDS_A_CHARACTER = 0.5, 5e-6
+_ONE_BYTE = "refine_replay.stand_ins"
 
 _trees = TextCache(1_000_000)
 
@@ -37,37 +39,45 @@ def query_of(language: Language, topic: str) -> Query | None:
 
 def parse(language: Language, text: str, similar: str | None = None) -> Tree | None:
     """None if the parser gave up. Where the tree of a `similar` text is still at hand, most of it is reused."""
-    if (known := _trees.get((language.name, text))) is ABSENT:
-        source, old = _one_byte_each(text), _trees.get((language.name, similar))
-        if (
-            language.family == "script"
-        ):  # The grammars reject a bare & in JSX, and take | wherever & can stand.
+    tree: Tree | None = _trees.get((language.name, text))
+    if tree is ABSENT:
+        source, old = (
+            text.encode("ascii", _ONE_BYTE).replace(b"\0", b" "),
+            _trees.get((language.name, similar)),
+        )
+        # The grammars reject a bare & in JSX, and take | wherever & can stand.
+        if language.family == "script":
             source = re.sub(rb"&(?<!&&)(?![&=]|#?\w+;)", b"|", source)
         tree = None
         # How the parser recovers from an error depends on the old tree, and a verdict must not.
-        if old is not ABSENT and old[0] and not old[0].root_node.has_error:
-            tree = _parse_in_time(language, source, _edited(*old, source))
+        if similar and old is not ABSENT and old and not old.root_node.has_error:
+            tree = _parse_in_time(language, source, _edited(old, similar, text))
         if tree is None or tree.root_node.has_error:
             tree = _parse_in_time(language, source)
-        _trees.put((language.name, text), known := (tree, source), len(text))
-    found: Tree | None = known[0]
-    return found
+        _trees.put((language.name, text), tree, len(text))
+    return tree
 
 
-def _one_byte_each(text: str) -> bytes:
-    """A letter or a space stands for each other character, so that a node's offsets are those of the text."""
-    if not text.isascii():
-        text = re.sub(r"[^\x00-\x7f]", "Z", re.sub(r"[^\S\x00-\x7f]|\ufeff", " ", text))
-    return text.encode("ascii").replace(b"\0", b" ")
+def _stand_ins(error: UnicodeError) -> tuple[str, int]:
+    """A letter or a space for each character beyond ASCII, so that a node's offsets are those of the text."""
+    assert isinstance(error, UnicodeEncodeError)
+    run = error.object[error.start : error.end]
+    return "Z" * len(run) if run.isprintable() else re.sub(
+        r"[^ ]", "Z", re.sub(r"[\s\ufeff]", " ", run)
+    ), error.end
 
 
-def _edited(tree: Tree, old: bytes, new: bytes) -> Tree:
-    start = shared_start(old, new)
-    tail = shared_end(old, new, min(len(old), len(new)) - start)
-    ends = (old, start), (old, len(old) - tail), (new, len(new) - tail)
-    points = [(source.count(b"\n", 0, end), end - source.rfind(b"\n", 0, end) - 1) for source, end in ends]
+codecs.register_error(_ONE_BYTE, _stand_ins)
+
+
+def _edited(tree: Tree, old: str, new: str) -> Tree:
     tree = tree.copy()
-    tree.edit(start, len(old) - tail, len(new) - tail, *points)
+    for old_start, old_end, start, new_end in hunks_between(old, new):
+        # The tree is that of the new text up to here.
+        row = new.count("\n", 0, start)
+        sides = old[old_start:old_end], new[start:new_end]
+        ends = [(row + side.count("\n"), len(side) - side.rfind("\n") - 1) for side in sides]
+        tree.edit(start, start + old_end - old_start, new_end, (row, 0), *ends)
     return tree
 
 

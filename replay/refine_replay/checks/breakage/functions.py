@@ -38,7 +38,7 @@ def _is_only_source(change: Change, function: Declaration) -> bool:
         return False
     if _is_overwritten(change, function):
         return True
-    imports = [{facts.text_in(span) for span in facts.outline().imports} for facts in (before, after)]
+    imports = [{facts.text_in(span) for span in facts.imports} for facts in (before, after)]
     return imports[1] <= imports[0] and (not heritage or "private" in head_of(before, function))
 
 
@@ -54,7 +54,7 @@ def _is_overwritten(change: Change, function: Declaration) -> bool:
 def _still_needed(edit: Edit, change: Change, function: Declaration) -> Iterator[Fault]:
     output, name, head = edit.output, plain_name(function), head_of(change.before, function)
     folder, stem = posixpath.dirname(change.field), stem_of(change.field)
-    fields = output.derived(Project.in_family, "other")
+    fields = output.in_family("other")
 
     def mentions(among: list[str]) -> list[tuple[str, int, str]]:
         return [

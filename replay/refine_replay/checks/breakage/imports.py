@@ -19,6 +19,8 @@ from refine_replay.syntax.project import Project
 from refine_replay.syntax.resolution import importers_of, may_export, python, resolve
 from refine_replay.syntax.resolution.aliases import is_config, settings_of
 from refine_replay.syntax.resolution.targets import Target
+from refine_replay.syntax.resolution.web import file_at
+from refine_replay.syntax.statements import Span
 
 
 class UnmetImport(Fault, frozen=True, kw_only=True):
@@ -54,8 +56,9 @@ def in_edit(edit: Edit) -> Iterator[Fault]:
         importers = set(edit.output.in_family(*FAMILIES))
 
     def find(project: Project, field: str) -> Iterator[UnmetImport]:
+        spans = None if project is edit.parent or field in importers else spans_to_check(edit.changes[field])
         for imported in project.summary(imports_of, field):
-            if project is edit.parent or field in importers or _is_touched(edit.changes[field], imported):
+            if spans is None or _is_touched(edit.changes[field], spans, imported):
                 target = resolve(project, field, imported)
                 if project is edit.output and field in importers:
                     target = _with_hindsight(edit, field, imported, target)
@@ -66,11 +69,9 @@ def in_edit(edit: Edit) -> Iterator[Fault]:
         yield (_removal_behind(edit, fault) if fault.is_new_blocker else None) or fault
 
 
-def _is_touched(change: Change, imported: Import) -> bool:
+def _is_touched(change: Change, spans: list[Span], imported: Import) -> bool:
     """Whether the edit changed the import, or may call something new on a module that it binds whole."""
-    if any(
-        start <= imported.span.end and imported.span.start <= end for start, end in spans_to_check(change)
-    ):
+    if any(start <= imported.span.end and imported.span.start <= end for start, end in spans):
         return True
     is_python = family_of(change.field) == "python"
     return any(f"{local}." in change.added for name, local in imported.bindings if name == "*" or is_python)
@@ -155,10 +156,8 @@ def _offers_less(edit: Edit, change: Change) -> bool:
     if change.is_deleted:
         return True
     if change.is_new:  # It may hide a file that was imported under the same name.
-        beside = Import(f"./{posixpath.splitext(posixpath.basename(change.field))[0]}")
-        return (
-            family_of(change.field) == "script" and resolve(edit.parent, change.field, beside).kind == "local"
-        )
+        stem = posixpath.splitext(change.field)[0]
+        return family_of(change.field) == "script" and bool(file_at(edit.parent, [stem]))
     if (
         family_of(change.field) not in ("script", "python")
         or change.field == "js"

@@ -129,10 +129,8 @@ def removed_functions(change: Change) -> list[Declaration]:
     touched = [
         one
         for span in spans
-        for one in change.before.outline(span).declarations
+        for one in change.before.declarations_in(span)
         if one.kind == "function" and span.start <= one.span.start <= span.end
     ]
-    kept = {
-        one.path for span in new_spans(change) if touched for one in change.after.outline(span).declarations
-    }
+    kept = {one.path for one in change.after.declarations} if touched else set()
     return [one for one in touched if one.path not in kept]

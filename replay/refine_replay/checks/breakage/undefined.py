@@ -29,6 +29,7 @@ from refine_replay.syntax.names import (
 )
 from refine_replay.syntax.project import Project
 from refine_replay.syntax.resolution.scopes import is_global, loads_unread_code, scope_of
+from refine_replay.syntax.statements import Span
 
 FAMILIES = ("script", "python", "page", "component")
 _ON_WINDOW = ("write", "window")
@@ -58,7 +59,10 @@ def in_edit(edit: Edit) -> Iterator[Fault]:
             uses, bound = names_near(change.after, spans := spans_to_check(change))
             suspects[field] |= _unbound(change.after, [*uses, *handler_uses(change.after, spans)])
             if not change.is_new:
-                suspects[field] |= names_near(change.before, old_spans(change), with_uses=False)[1] - bound
+                if spans != [Span(0, len(change.after.text))]:
+                    suspects[field] |= (
+                        names_near(change.before, old_spans(change), with_uses=False)[1] - bound
+                    )
                 if gone := _no_longer_shared(edit, change):
                     for user in scope_of(edit.parent, field).fields:
                         suspects[user] |= gone

@@ -1,5 +1,6 @@
 """Declarations: in Python, one that a later one overwrites, and an enum member that does not exist."""
 
+from collections import Counter
 from collections.abc import Iterator
 from enum import Enum
 
@@ -7,8 +8,8 @@ from refine_replay.checks.faults import Fault
 from refine_replay.checks.lint.app.handlers import APPS, ROUTERS
 from refine_replay.checks.lint.app.origins import origin_of
 from refine_replay.checks.lint.app.requests import VERBS
+from refine_replay.model.fields import may_hold
 from refine_replay.syntax.facts import Facts
-from refine_replay.syntax.known import known_names
 from refine_replay.syntax.modules import imports_of
 from refine_replay.syntax.project import Project
 from refine_replay.syntax.values import Value, find, top_level
@@ -45,11 +46,16 @@ def overwritten(project: Project, field: str) -> Iterator[Fault]:
 
 
 def _declared_again(facts: Facts) -> list[tuple[str, int]]:
+    paths = [one.path for one in facts.declarations]
+    paths += [(local,) for one in imports_of(facts) for _, local in one.bindings]
+    if not (twice := {path[:-1] for path, count in Counter(paths).items() if count > 1 and len(path) < 3}):
+        return []
     top = top_level(facts)
     imports = (one for one in imports_of(facts) if "*" not in one.names)
     imported = {one.span.start: [local for _, local in one.bindings] for one in imports}
     found = []
-    for statements in [top, *(one.all("body") for one in top if one.kind == "class")]:
+    classes = (one for one in top if one.kind == "class" and (one.name,) in twice)
+    for statements in [top if () in twice else [], *(one.all("body") for one in classes)]:
         latest: dict[str, int] = {}
         for index, statement in enumerate(statements if not any(one.has_error for one in statements) else ()):
             is_declaration = statement.kind in _DEFINITIONS or _is_assignment(statement)
@@ -112,11 +118,16 @@ def _is_enum(owner: Value) -> bool:
 
 
 def missing_members(project: Project, field: str) -> Iterator[Fault]:
-    for owner, member, line in project.summary(_member_uses, field):
+    for owner, member, line in _member_uses(project.facts(field), project.derived(_enum_names)):
         home, name = project.derived(origin_of, field, owner) or (field, owner)
         members = project.summary(_enums, home).get(name) if home in project else None
         if members and member not in members:
             yield NoSuchMember(field=field, line=line, enum=name, member=member, members=members)
+
+
+def _enum_names(project: Project) -> set[str]:
+    files = may_hold(project.fields, project.in_family("python"), {"Enum", "Flag"})
+    return {name for field in files for name in project.summary(_enums, field)}
 
 
 def _enums(facts: Facts) -> dict[str, tuple[str, ...]]:
@@ -133,12 +144,12 @@ def _enums(facts: Facts) -> dict[str, tuple[str, ...]]:
     return found
 
 
-def _member_uses(facts: Facts) -> list[tuple[str, str, int]]:
-    """Each `Class.member` and `Class["member"]` whose class is bound once in the file."""
-    own = (
-        one for one in imports_of(facts) if one.source.partition(".")[0] not in known_names("python_modules")
+def _member_uses(facts: Facts, enums: set[str]) -> list[tuple[str, str, int]]:
+    """Each `Class.member` and `Class["member"]` whose class may be one of these, and is bound once in the file."""
+    names = {name for name in enums if name in facts.text}
+    names.update(
+        [local for one in imports_of(facts) for name, local in one.bindings if name in names] if names else ()
     )
-    names = {*_enums(facts), *(local for one in own for _, local in one.bindings if local)}
     uses, assigned = [], set()
     for use in find(facts, None, *(name + sign for name in names for sign in ".[")) if names else ():
         owner = use.owner if use.kind in ("member", "index") else None

@@ -89,7 +89,7 @@ def _if_unanswered(project: Project, method: str, path: str) -> tuple[str, ...] 
 def _is_page(project: Project, path: str) -> bool:
     """The server that hands out the front end answers for its pages."""
     pages = (
-        page for folder in project.derived(front_ends) for page in project.derived(pages_in_sight, folder)
+        page for folder in project.of_paths(front_ends) for page in project.derived(pages_in_sight, folder)
     )
     return not path.startswith("/api/") and any(
         matches(page.pattern, path) for page in pages if page.pattern and not page.is_fallback

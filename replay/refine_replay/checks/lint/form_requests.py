@@ -82,7 +82,7 @@ def _opened_as_new(project: Project, field: str) -> str | None:
     pages = [page for page in project.derived(pages_of, folder) if not page.is_fallback]
     own = [page for page in pages if (page.field, page.shows) == (field, "page")]
     own += [page for page in pages if not components.isdisjoint(page.shows.split())]
-    scripts = project.derived(front_ends).get(folder, []) if own else []
+    scripts = project.of_paths(front_ends).get(folder, []) if own else []
     for path in (link.path for script in scripts for link in project.summary(read_links, script)):
         reached = [page for page in pages if path.endswith("/new") and matches(page.pattern or "", path)]
         if reached and all(page in own and not (page.pattern or "").endswith("/new") for page in reached):

@@ -84,7 +84,7 @@ def _if_dead(project: Project, folder: str, path: str, is_routed: bool) -> Sever
     if (
         is_file(project, path)
         or (_SERVER_PATH.match(path) and not is_routed)
-        or any(project.summary(_sets_basename, field) for field in project.derived(front_ends)[folder])
+        or any(project.summary(_sets_basename, field) for field in project.of_paths(front_ends)[folder])
         or any(matches(route.pattern, path) for route in project.derived(routes_of))
     ):
         return None
@@ -98,7 +98,7 @@ def _if_dead(project: Project, folder: str, path: str, is_routed: bool) -> Sever
 def _without_home(project: Project) -> dict[str, NoHomePage]:
     """By the file that has a front end's first page."""
     found = {}
-    for folder in project.derived(front_ends):
+    for folder in project.of_paths(front_ends):
         pages = [
             page for page in project.derived(pages_of, folder) if not (page.pattern or "").startswith("/api/")
         ]
@@ -175,6 +175,8 @@ def _serving(facts: Facts) -> tuple[bool, bool]:
 
 def offered(project: Project) -> set[Hashable]:
     pages = (
-        (folder, page) for folder in project.derived(front_ends) for page in project.derived(pages_of, folder)
+        (folder, page)
+        for folder in project.of_paths(front_ends)
+        for page in project.derived(pages_of, folder)
     )
     return {(folder, page.pattern, page.is_fallback, page.redirects) for folder, page in pages}

@@ -35,9 +35,8 @@ class RefusedConstraint(Fault, frozen=True, kw_only=True):
 
 
 def missing_fields(project: Project, field: str) -> Iterator[Fault]:
-    for owner, name, line, needs_table in (
-        project.summary(_field_uses, field) if project.derived(schemas_of) else ()
-    ):
+    names_one = any(schema.name in project.text(field) for schema in project.derived(schemas_of))
+    for owner, name, line, needs_table in project.summary(_field_uses, field) if names_one else ():
         schema = project.derived(schema_named, field, owner)
         is_missing = schema and not schema.is_open and name not in schema.members
         is_certain = (

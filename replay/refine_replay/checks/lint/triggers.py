@@ -71,18 +71,13 @@ class Trigger(NamedTuple):
         return not before <= after if before else bool(after)
 
     def sees(self, change: Change) -> bool:
-        if not self.is_about(change.field) or (
+        if not _is_about(self.families, self.paths, change.field) or (
             self.added_or_deleted and not (change.is_new or change.is_deleted)
         ):
             return False
-        if self.in_change:
-            text, reach = change.after.text, self.reach
-            near = (text[max(hunk.new_start - reach, 0) : hunk.new_end + reach] for hunk in change.hunks)
-            if not _holds("".join([change.removed, *near]), self.in_change):
-                return False
-        return not self.in_file or any(
-            _holds(side.text, self.in_file) for side in (change.after, change.before)
-        )
+        if self.in_file and not (change.after.holds(self.in_file) or change.before.holds(self.in_file)):
+            return False
+        return not self.in_change or any(map(change.lines_within(self.reach).__contains__, self.in_change))
 
 
 class FileCheck(NamedTuple):
@@ -93,7 +88,7 @@ class FileCheck(NamedTuple):
     context: Sequence[Trigger] = ()
 
     def in_edit(self, edit: Edit) -> list[Fault]:
-        return compared(edit, self.run, self.affected(edit))
+        return compared(edit, self.run, fields) if (fields := self.affected(edit)) else []
 
     def affected(self, edit: Edit) -> list[str]:
         if any(trigger.is_upset_by(edit) for trigger in self.context):
@@ -109,7 +104,3 @@ def _is_about(families: str, paths: str, field: str) -> bool:
     return bool(family_of(field) in families.split() or (paths and re.search(paths, field))) and is_app_code(
         field
     )
-
-
-def _holds(text: str, words: tuple[str, ...]) -> bool:
-    return any(map(text.__contains__, words))

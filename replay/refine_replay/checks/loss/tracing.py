@@ -25,6 +25,8 @@ from refine_replay.checks.thresholds import (
     SHORTEST_SKELETON,
     WIPED,
 )
+from refine_replay.syntax.caching import recent
+from refine_replay.syntax.facts import Facts
 from refine_replay.syntax.hunks import hunks_between
 from refine_replay.syntax.outline import Declaration
 from refine_replay.syntax.project import Project
@@ -64,12 +66,10 @@ class Tracer:
 
     def taken_out(self, field: str) -> Counter[Run]:
         """The runs that a field now has fewer of."""
-        removed, added = self._removed_and_added(field)
-        return removed - added
+        return self._removed_and_added(field)[0]
 
     def put_in(self, field: str) -> Counter[Run]:
-        removed, added = self._removed_and_added(field)
-        return added - removed
+        return self._removed_and_added(field)[1]
 
     @cached_property
     def written(self) -> set[Run]:
@@ -87,6 +87,15 @@ class Tracer:
             gone = self._less_reworded(field, self.missing(field, gone))
             share = before.share_of(gone) * (1 - self.rewritten(field, gone))
         return self.measured(field, gone, share)
+
+    def lost_lines(self, field: str) -> Loss:
+        """The measure of a loss that is known from its effects, and too small to be traced by its words."""
+        change = self.changes[field]
+        old, new = (Counter(side.splitlines(keepends=True)) for side in (change.removed, change.added))
+        size = sum(map(len, (old - new).elements()))
+        return Loss(
+            field, share=size / len(change.before.text) if size else change.is_deleted, characters=size
+        )
 
     def measured(self, field: str, gone: Set[Run], share: float) -> Loss:
         before = self.before(field)
@@ -158,7 +167,9 @@ class Tracer:
             for hunk in hunks_between(old, new):
                 removed.update(_runs_around(old, hunk.old_start, hunk.old_end))
                 added.update(_runs_around(new, hunk.new_start, hunk.new_end))
-            self._changed_runs[field] = removed, added
+            self._changed_runs[field] = (
+                (removed - added, added - removed) if old and new else (removed, added)
+            )
         return self._changed_runs[field]
 
     def _homes(self, output: Project, field: str) -> list[str]:
@@ -211,4 +222,11 @@ def _bytes_in(words: list[bytes]) -> int:
 
 
 def _code(project: Project, field: str) -> Code:
-    return Code(project.facts(field))
+    facts = project.facts(field)
+    return _code_of(facts, facts.text)
+
+
+@recent(600_000)
+def _code_of(facts: Facts, _text: str) -> Code:
+    """One edit's output is soon another's parent."""
+    return Code(facts)

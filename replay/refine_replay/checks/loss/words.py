@@ -45,7 +45,7 @@ class Code:
     def text(self) -> str:
         """A very long string on one line is data, such as a picture, and is left out too."""
         code = self.facts.code
-        long = (span for span in self.facts.strings if span.end - span.start > LONGEST_LITERAL)
+        long = self.facts.marked("string", longer_than=LONGEST_LITERAL)
         return blanked(code, [span for span in long if code.find("\n", *span) < 0])
 
     @cached_property

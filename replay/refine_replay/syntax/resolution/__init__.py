@@ -37,7 +37,7 @@ def importers_of(project: Project, fields: set[str]) -> set[str]:
             words.add(stem := name.partition(".")[0])
             if stem in ("index", "__init__") or family_of(name) == "python":
                 words |= {posixpath.basename(folder).partition(".")[0], ""}
-        everyone = may_hold(project.fields, project.derived(Project.in_family, *FAMILIES), words)
+        everyone = may_hold(project.fields, project.in_family(*FAMILIES), words)
         importers = {
             one for one in everyone if not words.isdisjoint(project.summary(import_words, one))
         } - found

@@ -48,19 +48,7 @@ class Settings(NamedTuple):
 
 def settings_in(project: Project, folder: str) -> list[Settings]:
     """Those of the closest configuration of each tool, in this folder or above."""
-    by_tool: dict[str, list[str]] = {}
-    while True:
-        here: dict[str, list[str]] = {}
-        for config in project.derived(_configs).get(folder, ()):
-            here.setdefault(
-                posixpath.basename(config).partition(".")[0].replace("jsconfig", "tsconfig"), []
-            ).append(config)
-        by_tool = here | by_tool
-        if not folder:
-            return [
-                project.derived(settings_of, config) for configs in by_tool.values() for config in configs
-            ]
-        folder = posixpath.dirname(folder)
+    return [project.derived(settings_of, config) for config in project.of_paths(_configs_for, folder)]
 
 
 @lru_cache(maxsize=8192)
@@ -68,11 +56,18 @@ def is_config(field: str) -> bool:
     return _CONFIG.search(field) is not None
 
 
-def _configs(project: Project) -> dict[str, list[str]]:
-    found: dict[str, list[str]] = {}
-    for field in sorted(filter(is_config, project.fields)):
-        found.setdefault(posixpath.dirname(field), []).append(field)
-    return found
+def _configs_for(project: Project, folder: str) -> list[str]:
+    here = [one for one in project.derived(_configs) if posixpath.dirname(one) == folder]
+    above = project.derived(_configs_for, posixpath.dirname(folder)) if folder.strip("/") else []
+    return [*(one for one in above if _tool(one) not in map(_tool, here)), *here]
+
+
+def _configs(project: Project) -> list[str]:
+    return sorted(filter(is_config, project.fields))
+
+
+def _tool(config: str) -> str:
+    return posixpath.basename(config).partition(".")[0].replace("jsconfig", "tsconfig")
 
 
 def settings_of(project: Project, config: str) -> Settings:

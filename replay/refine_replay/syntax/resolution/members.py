@@ -21,7 +21,8 @@ _MAKES_MEMBERS = re.compile(
 _ON_EVERY_OBJECT = re.compile(
     r"hasOwnProperty|to(?:Locale)?String|valueOf|constructor|call|apply|bind|mro|__\w+"
 )
-_CALL = re.compile(r"(?<![\w$])([\w$]++)\.([\w$]++)\(")
+# Read from right to left, since a pattern that starts with a sign is found many times faster.
+_CALL = re.compile(r"\(([\w$]++)\.([\w$]++)")
 _METHOD_HEAD = re.compile(
     r"\n[ \t]++(?:(?:static|async|private|public|protected|def) )*+(?!if|for|while|switch|catch|return|use[A-Z])[\w$]++"
     r" ?(?:(?:<.*>)?\((?:[^\n]*\)[^\n;]*(?:[{:]|\{.*\},?)|[^\n()]*,)?\r?\n|[:=] (?:async\b|function\b|\(|[\w$]++ =>))"
@@ -47,13 +48,17 @@ class MethodCall(NamedTuple):
 def doubtful_methods(project: Project, field: str, lines: str) -> set[str]:
     """The methods that these lines call on what may be the app's own, and that stand nowhere but after a dot."""
     texts = [project.text(one) for one in (("html", "js") if field in ("html", "js") else (field,))]
-    found = set()
-    for owner, name in set(_CALL.findall(lines)):
-        signs = (f"{owner} = {{", f"{owner} = new ", f"class {owner}")
-        is_own = owner in ("this", "self") or any(sign in text for text in texts for sign in signs)
-        if is_own and all(text.count(name) == text.count(f".{name}") for text in texts):
-            found.add(name)
-    return found
+    calls = [(owner[::-1], name[::-1]) for name, owner in set(_CALL.findall(lines[::-1]))]
+    made = [text for text in texts if calls and (" = {" in text or " = new " in text or "class " in text)]
+    owners = {"this", "self"}.union(
+        owner
+        for owner in dict(calls)
+        if any(
+            sign in text for text in made for sign in (f"{owner} = {{", f"{owner} = new ", f"class {owner}")
+        )
+    )
+    names = {name for owner, name in calls if owner in owners}
+    return {name for name in names if all(text.count(name) == text.count(f".{name}") for text in texts)}
 
 
 def may_define_method(lines: str, text: str) -> bool:

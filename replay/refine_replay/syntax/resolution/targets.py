@@ -40,7 +40,7 @@ def absent(project: Project, path: str, *other_names: str) -> Target:
         or project.is_lone_file
     ):
         return UNKNOWN
-    if _ASSET.search(path) and not project.derived(_records_binaries):
+    if _ASSET.search(path) and not project.of_paths(_records_binaries):
         return UNKNOWN
     folder = path
     while folder:

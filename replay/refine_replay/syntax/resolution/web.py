@@ -80,7 +80,7 @@ def _is_ambiguous(project: Project, field: str, path: str, found: str) -> bool:
 
 
 def _relative(project: Project, folder: str, path: str) -> Target:
-    if found := _file_at(project, [path]):
+    if found := file_at(project, [path]):
         return found
     tools = project.derived(settings_in, folder)
     merged = [
@@ -90,7 +90,7 @@ def _relative(project: Project, folder: str, path: str) -> Target:
         if root == "." or path.startswith(f"{root}/")
         for other in tool.root_dirs
     ]
-    return _file_at(project, merged) or _absent(project, [path], tools)
+    return file_at(project, merged) or _absent(project, [path], tools)
 
 
 def _aliased(project: Project, folder: str, source: str) -> Target:
@@ -98,11 +98,11 @@ def _aliased(project: Project, folder: str, source: str) -> Target:
     matches = [next((one for one in tool.aliases if one.matches(source)), None) for tool in tools]
     choices = [alias.expand(source) for alias in dict.fromkeys(matches) if alias]
     is_computed = not all(choices) or any(tool.is_computed for tool in tools)
-    if files := {found for paths in choices if (found := _file_at(project, paths))}:
+    if files := {found for paths in choices if (found := file_at(project, paths))}:
         return files.pop() if len(files) == 1 and all(choices) else UNKNOWN
     manifest = project.nearest(posixpath.join(folder, "_"), "package.json") or ""
     based = [posixpath.normpath(posixpath.join(tool.base, source)) for tool in tools if tool.base]
-    if found := _file_at(project, based):
+    if found := file_at(project, based):
         return found if "/" in source else UNKNOWN
     # TypeScript falls back on packages, so "@*" or "*" proves nothing, and nor does a name that a package can have.
     if any(alias and alias.pattern.endswith("/*") for alias in matches) and any(choices):
@@ -114,7 +114,7 @@ def _aliased(project: Project, folder: str, source: str) -> Target:
     if prefix in _CONVENTIONS and rest:  # configured somewhere that is not read
         root = posixpath.dirname(manifest)
         paths = [posixpath.join(root, start, rest) for start in _CONVENTIONS[prefix]]
-        return _file_at(project, paths) or doubted(_absent(project, paths, tools))
+        return file_at(project, paths) or doubted(_absent(project, paths, tools))
     is_near = "/" in source and any(posixpath.dirname(path) in project.folders for path in based)
     is_aliased = any(alias and alias.pattern not in ("*", "@*") for alias in matches)
     return (
@@ -122,7 +122,7 @@ def _aliased(project: Project, folder: str, source: str) -> Target:
     )
 
 
-def _file_at(project: Project, paths: list[str]) -> Target | None:
+def file_at(project: Project, paths: list[str]) -> Target | None:
     for path in paths:
         stem, extension = posixpath.splitext(path)
         index = "index" if path == "." else f"{path}/index"
@@ -132,7 +132,7 @@ def _file_at(project: Project, paths: list[str]) -> Target | None:
             (index, ENDINGS),
         ):
             for ending in endings:
-                if start + ending in project.fields:
+                if start + ending in project:
                     return Target("local", start + ending)
     return None
 
@@ -146,7 +146,7 @@ def _absent(project: Project, paths: list[str], tools: list[Settings]) -> Target
             *(f"{stem}{suffix}{extension}" for suffix in (*suffixes, "@2x", "@3x", ".d")),
             f"{path}/package.json",
         ]
-        if _file_at(project, variants):
+        if file_at(project, variants):
             return UNKNOWN
         if any(tool.is_computed for tool in tools) and any(
             one.rpartition(".")[0] == path for one in project.fields
@@ -165,7 +165,7 @@ def _served(project: Project, field: str, address: str) -> Target:
     places = (f"public/{inside}", f"static/{inside}")
     if address.startswith("/") and (nearest := project.nearest(field, inside, *places)):
         return Target("local", nearest)
-    if found := _file_at(project, [path]):
+    if found := file_at(project, [path]):
         return found
     name = posixpath.basename(path)
     is_mapped = address.startswith("/") or "templates/" in field or "<base " in project.text(field)

@@ -79,7 +79,7 @@ def may_hold_duplicates(change: Change) -> bool:
     if _two_copies(facts):
         return True
     for hunk in change.hunks:
-        for found in facts.outline(Span(hunk.new_start, hunk.new_end)).declarations:
+        for found in facts.declarations_in(Span(hunk.new_start, hunk.new_end)):
             if hunk.new_start <= found.span.start < hunk.new_end and text.count(_head(text, found)[:80]) > 1:
                 return True
     return False

@@ -108,7 +108,7 @@ def _mounted(project: Project, files: dict[str, Served], field: str, mount: Moun
 
 def _next_routes(project: Project) -> list[Route]:
     found = []
-    for folder in project.derived(front_ends):
+    for folder in project.of_paths(front_ends):
         for page in project.derived(pages_in_sight, folder) if project.derived(is_next, folder) else ():
             exports = project.summary(exports_of, page.field) if page.shows == "route" else None
             is_listed = exports and not any(one.forwards for one in project.summary(imports_of, page.field))

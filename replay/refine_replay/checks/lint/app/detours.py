@@ -43,7 +43,7 @@ def server_reroutes(project: Project) -> bool:
         host_forwards(project)
         or any(served.intercepts for served in project.derived(servers).values())
         or any(project.summary(_read_config, config)[0] for config in configs)
-        or any(next_reroutes(project, folder) for folder in project.derived(front_ends))
+        or any(next_reroutes(project, folder) for folder in project.of_paths(front_ends))
     )
 
 

@@ -73,7 +73,7 @@ def pages_in_sight(project: Project, folder: str) -> list[Page]:
     if package and (package.is_library or package.versions.keys() & _ROUTERS_NOT_READ):
         return []
     read = {
-        field: project.summary(_read_pages, field) for field in project.derived(front_ends).get(folder, ())
+        field: project.summary(_read_pages, field) for field in project.of_paths(front_ends).get(folder, ())
     }
     has_router = any(is_router and pages for is_router, pages in read.values())
     return [page._replace(field=field) for field, (_, pages) in read.items() for page in pages if has_router]
