@@ -72,7 +72,7 @@ COPY_LINES = 3
 DECODED_ENTITIES = 2
 # So many characters, after the indentation, tell the start of a line of code from a word in a comment.
 LINE_START = 8
-# Escaping goes wrong all through a text, so this many of its changed lines show it, and bound the work.
+# Changed lines are compared one by one up to this many. That bounds the work, and damage to more shows in these.
 LINES_COMPARED = 200
 
 

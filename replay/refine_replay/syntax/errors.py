@@ -8,6 +8,7 @@ for code, a plain count of the same characters must agree.
 import re
 from bisect import bisect
 from collections.abc import Iterator
+from functools import cache, partial
 
 from tree_sitter import Node
 
@@ -216,11 +217,12 @@ def _tag(text: str) -> str:
 
 def _unpaired(passage: Passage, root: Node) -> Flaw | None:
     text, opened = passage.text, list[tuple[int, str]]()
+    is_odd = cache(partial(_is_odd, text))
     for at, token in _loose_tokens(passage, root):
         last = opened[-1][1] if opened else ""
-        if token == "/*" and "*/" not in text[at:]:
+        if token == "/*" and text.find("*/", at) < 0:
             return Flaw("unclosed", at, token, reaches_end=True)
-        if token in _QUOTES and _is_odd(text, at, token):
+        if token in _QUOTES and is_odd(token, 0 if token == "`" else text.rfind("\n", 0, at) + 1):
             return Flaw("unclosed", at, token, reaches_end=token == "`" or "\n" not in text[at:].rstrip())
         if token[0] in "\\/'\"`":
             continue
@@ -234,8 +236,8 @@ def _unpaired(passage: Passage, root: Node) -> Flaw | None:
     return Flaw("unclosed", *opened[-1], reaches_end=True) if opened else None
 
 
-def _is_odd(text: str, at: int, quote: str) -> bool:
-    part = text if quote == "`" else text[text.rfind("\n", 0, at) + 1 :].partition("\n")[0]
+def _is_odd(text: str, quote: str, line_start: int) -> bool:
+    part = text if quote == "`" else text[line_start:].partition("\n")[0]
     return re.sub(r"\\.|(?:^|\s)//.*", "", part).count(quote) % 2 == 1
 
 

@@ -1,8 +1,10 @@
 """What the text checks share."""
 
 import re
+from bisect import bisect
 
 from refine_replay.checks.faults import Fault
+from refine_replay.syntax.statements import Span
 
 
 class TextFault(Fault, frozen=True, kw_only=True):
@@ -14,6 +16,11 @@ class TextFault(Fault, frozen=True, kw_only=True):
 def is_document(field: str) -> bool:
     """Written for people, so that anything may be quoted in it."""
     return bool(re.search(r"(?i)\.(?:md|mdx|mdc|markdown|rst|adoc|txt)$(?<!requirements\.txt)", field))
+
+
+def is_within(spans: list[Span], offset: int) -> bool:
+    """The spans are in order, and none holds another."""
+    return (index := bisect(spans, offset, key=lambda span: span.start)) > 0 and offset < spans[index - 1].end
 
 
 def line_of(text: str, part: str) -> int:

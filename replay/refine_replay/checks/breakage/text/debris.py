@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
-from refine_replay.checks.breakage.text.damage import TextFault, is_document
+from refine_replay.checks.breakage.text.damage import TextFault, is_document, is_within
 from refine_replay.model.fields import SENTINEL
 from refine_replay.syntax.errors import flaw_of, is_doubtful, is_quoted, rejected_spans
 from refine_replay.syntax.facts import Facts, facts_of
@@ -134,8 +134,8 @@ def _matches(text: str, patterns: dict[str, str], start: str = "") -> Iterator[t
 
 def _in_code(facts: Facts) -> Iterator[tuple[int, str]]:
     text, language = facts.text, facts.language
+    is_markup = language is not None and (language.embeds or language.name == "php")
     if language and (first := re.match(r"\ufeff?\s*+(?=[a-z]++\s*\n|<)", text)):
-        is_markup = language.embeds or language.name == "php"
         for what, pattern in _AT_THE_START.items():
             if not (what == WRAPPER and is_markup) and re.match(pattern, text[first.end() :]):
                 yield first.end(), what
@@ -147,37 +147,28 @@ def _in_code(facts: Facts) -> Iterator[tuple[int, str]]:
         if is_string or is_page or line.startswith(("//", "# ", "#!")) or flaw_of(facts):
             yield 0, ESCAPES
     if language and language.grammar:
-        yield from _by_grammar(facts)
+        yield from _by_grammar(facts, is_markup)
     elif language is None:
         yield from _in_plain_code(text)
     elif (flaw := flaw_of(facts)) and not flaw.is_forgiven:
         yield from _matches(text, _MARKERS | {PROSE: _DOUBTFUL[PROSE]}, "^")
 
 
-def _by_grammar(facts: Facts) -> Iterator[tuple[int, str]]:
-    text, is_page = (
-        facts.text,
-        facts.language is not None and (facts.language.embeds or bool(facts.prose and "<?php" in facts.text)),
-    )
-    shown = None
+def _by_grammar(facts: Facts, is_page: bool) -> Iterator[tuple[int, str]]:
+    text = facts.text
+    markup = range(text.find("<") + 1, text.rfind(">")) if is_page else range(len(text))
     for at, what in _matches(text, _MARKERS, r"^\ufeff?[ \t]*+"):
-        shown = verbatim_spans(facts) if shown is None else shown
-        if is_quoted(facts, at) or (is_page and any(start <= at < end for start, end in shown)):
+        if is_quoted(facts, at) or (is_page and is_within(facts.derived(verbatim_spans), at)):
             continue
         # An element may hold Markdown for a script to render, a line of = as an ornament, or any words.
-        if what in (FENCE, DIVIDER, SPEECH, NOTICE) and any(start <= at < end for start, end in facts.prose):
-            is_outside = is_page and not text.find("<") < at < text.rfind(">")
-            if what == DIVIDER or not is_outside:
-                continue
-        if what != SPEECH or text[at - 1 : at] in ("", "\n"):
+        may_be_content = what == DIVIDER or (what in (FENCE, SPEECH, NOTICE) and at in markup)
+        is_indented_speech = what == SPEECH and text[at - 1 : at] in (" ", "\t")
+        if not (may_be_content and is_within(facts.prose, at)) and not is_indented_speech:
             yield at, what
-    if is_doubtful(facts):
-        rejected = None
-        for at, what in _matches(text, _DOUBTFUL):
-            rejected = _rejected_lines(facts) if rejected is None else rejected
-            is_prose = any(start <= at < end for start, end in facts.prose)
-            if facts.line_at(at) in rejected and not is_quoted(facts, at) and not is_prose:
-                yield at, what
+    for at, what in _matches(text, _DOUBTFUL) if is_doubtful(facts) else ():
+        is_code = not is_quoted(facts, at) and not is_within(facts.prose, at)
+        if is_code and facts.line_at(at) in facts.derived(_rejected_lines):
+            yield at, what
 
 
 def _rejected_lines(facts: Facts) -> set[int]:
@@ -190,12 +181,12 @@ def _rejected_lines(facts: Facts) -> set[int]:
 
 def _in_plain_code(text: str) -> Iterator[tuple[int, str]]:
     """With no grammar, a marker counts at the very start of a line, outside here documents and long strings."""
-    quoted = r"""(?ms)(?<!<)<<[-~]? ?['"]?([A-Z_]++\b)(?:.*?^\s*\1$|.*)|\"{3}.*?\"{3}|/\*.*?\*/"""
-    code = _blanked(quoted, text)
-    for at, what in _matches(code, _MARKERS, "^"):
-        is_first = not text[:at].strip()
-        is_last = "\n" not in text[at:].rstrip()
-        if what in (CONFLICT, BUILDER_TAG) or (what == NOTICE and is_last) or (is_first and what == FENCE):
+    quoted = (
+        r"""(?ms)(?<!<)<<[-~]? ?['"]?([A-Z_]++\b)(?:.*?^[ \t]*+\1\r?$|.*)|\"{3}.*?\"{3}|^/\*.*?(?:\*/|\Z)"""
+    )
+    first, last = len(text) - len(text.lstrip()), text.rstrip().rfind("\n") + 1
+    for at, what in _matches(_blanked(quoted, text), _MARKERS, "^"):
+        if what in (CONFLICT, BUILDER_TAG) or (what, at) in ((NOTICE, last), (FENCE, first)):
             yield at, what
 
 

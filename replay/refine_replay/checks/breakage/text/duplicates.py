@@ -78,29 +78,32 @@ def may_hold_duplicates(change: Change) -> bool:
     facts, text = change.after, change.after.text
     if _two_copies(facts):
         return True
-    for hunk in change.hunks:
-        for found in facts.declarations_in(Span(hunk.new_start, hunk.new_end)):
-            if hunk.new_start <= found.span.start < hunk.new_end and text.count(_head(text, found)[:80]) > 1:
-                return True
-    return False
+    heads = [
+        _head(text, found)[:80]
+        for hunk in change.hunks
+        for found in facts.declarations_in(Span(hunk.new_start, hunk.new_end))
+        if hunk.new_start <= found.span.start < hunk.new_end
+    ]
+    return len(heads) > thresholds.LINES_COMPARED or any(text.count(head) > 1 for head in heads)
 
 
 def repeated_lines(change: Change) -> RepeatedLines | None:
     """In a text with no grammar: an unindented block that now stands twice in a row."""
     text, lines = change.after.text, change.after.text.splitlines(keepends=True)
-    seen: dict[str, int] = {}
+    added, seen = set(change.added.splitlines(keepends=True)), dict[str, int]()
     for number, line in enumerate(lines):
-        if line[0].isspace() or line not in change.added:
+        if line[0].isspace() or line not in added:
             continue
         first, seen[line] = seen.get(line, number), number
-        if number - first >= thresholds.COPY_LINES and lines[2 * number - first - 1 :][:1] == [
-            lines[number - 1]
-        ]:
-            block = "".join(lines[first:number])
-            is_enough = len(_distinct_lines(block)) >= thresholds.COPY_LINES
+        size = number - first
+        if size < thresholds.COPY_LINES or any(
+            lines[at] != "".join(lines[at + size : at + size + 1]) for at in range(first, number)
+        ):
+            continue
+        block = "".join(lines[first:number])
+        if len(_distinct_lines(block)) >= thresholds.COPY_LINES and block * 2 not in change.before.text:
             is_sample = text.count("\n```", 0, text.find(block * 2)) % 2
-            if is_enough and block * 2 in text and block * 2 not in change.before.text and not is_sample:
-                return RepeatedLines(field=change.field, line=number + 1, lines=block)
+            return None if is_sample else RepeatedLines(field=change.field, line=number + 1, lines=block)
     return None
 
 

@@ -6,7 +6,7 @@ from html import unescape
 from itertools import pairwise
 
 from refine_replay.checks import thresholds
-from refine_replay.checks.breakage.text.damage import TextFault, is_document, line_of
+from refine_replay.checks.breakage.text.damage import TextFault, is_document, is_within, line_of
 from refine_replay.checks.edit import Change
 from refine_replay.syntax.errors import is_quoted, rejected_spans
 from refine_replay.syntax.facts import Facts
@@ -81,17 +81,19 @@ def _escaped(change: Change) -> Repairs:
     if not re.search(_ENTITY, change.added) or is_document(change.field):
         return
     facts, old_lines = change.after, set(change.removed.splitlines())
+    new_lines = set(change.added.splitlines()) - old_lines
     is_markup = re.search(_MARKUP, change.field)
+    is_all_escaped = is_markup and "<" not in facts.text
     rejected = {facts.line_at(at) for span in rejected_spans(facts) for at in span}
     for line in re.finditer(rf"(?m)^(?=.*?({_ENTITY}))[^\r\n]*", facts.text):
-        if line[0] in old_lines or line[0] not in change.added:
+        if line[0] not in new_lines:
             continue
         plain, at = unescape(line[0]), line.start(1)
-        is_code = not is_quoted(facts, at) and not any(start <= at < end for start, end in facts.prose)
+        is_code = not is_quoted(facts, at) and not is_within(facts.prose, at)
         if facts.has_grammar and is_code and (facts.line_at(at) in rejected or "&amp;&amp;" in line[0]):
             is_damage = not re.search(r"<\w[^<>]*>|</", line[0]) or "&amp;&amp;" in line[0]
         elif is_markup or facts.has_grammar:  # Escaped once more, or all of a page.
-            is_twice = re.search(r"&amp;#?\w+;", line[0]) or (is_markup and "<" not in facts.text)
+            is_twice = re.search(r"&amp;#?\w+;", line[0]) or is_all_escaped
             is_damage = bool(is_twice) and plain in old_lines
         else:
             is_damage = plain in old_lines or bool(re.search(r"^[^#<]* &amp;&amp; ", line[0]))
@@ -167,21 +169,21 @@ def _swallowed(change: Change) -> Repairs:
         for above, line in pairwise(old)
         if line in gone and _COMMENT.search(above) and (start := _LINE_START.match(line))
     ]
-    for line in set(change.added.splitlines()).difference(old) if pairs else ():
-        opening = _COMMENT.search(line)
-        for above, indent, start in pairs[: thresholds.LINES_COMPARED] if opening else ():
-            if not opening or (at := line.rfind(start, opening.end())) < 0:
+    new_lines = sorted(set(change.added.splitlines()).difference(old)) if pairs else ()
+    for line, opening in ((line, found.end()) for line in new_lines if (found := _COMMENT.search(line))):
+        for above, indent, start in pairs[: thresholds.LINES_COMPARED]:
+            head = line[: (at := line.rfind(start, opening))].rstrip()
+            keeps_indent = indent not in ("", " ") and line[len(head) : at] == indent
+            if at < 0 or not (keeps_indent or head.lstrip() == above):
                 continue
-            head = line[:at].rstrip()
-            is_joined = head.lstrip() == above or (indent not in " " and line[len(head) : at] == indent)
             is_fewer = facts.text.count(f"\n{indent}{start}") < change.before.text.count(f"\n{indent}{start}")
-            if is_joined and is_fewer and _is_comment(facts, facts.text.find(line) + at):
+            if is_fewer and _is_comment(facts, facts.text.find(line) + at):
                 yield line, f"{head}\n{indent}{line[at:]}", line[at:]
                 break
 
 
 def _is_comment(facts: Facts, at: int) -> bool:
-    return not facts.has_grammar or any(start <= at < end for start, end in facts.comments)
+    return not facts.has_grammar or is_within(facts.comments, at)
 
 
 _KINDS = {
