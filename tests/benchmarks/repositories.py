@@ -14,6 +14,7 @@ class Repository:
             ["git", "-C", path, "cat-file", "--batch"], stdin=subprocess.PIPE, stdout=subprocess.PIPE
         )
         self._load = lru_cache(2000)(self._value)
+        self.version = lru_cache(2)(self._version)
 
     def __enter__(self):
         return self
@@ -28,7 +29,7 @@ class Repository:
     def subject(self, commit):
         return self._git("log", "-1", "--format=%s", commit).strip()
 
-    def version(self, commit):
+    def _version(self, commit):
         refs = {}
         for entry in self._git("ls-tree", "-rz", commit).split("\0")[:-1]:
             mode, _, blob, path = entry.split(maxsplit=3)

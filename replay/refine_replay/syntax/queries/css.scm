@@ -1,4 +1,4 @@
-(comment) @comment
+[(comment) (js_comment)] @comment
 (string_value) @string
 (import_statement) @import
 
