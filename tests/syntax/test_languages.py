@@ -101,7 +101,7 @@ void main() {}
     "Cart.cs": (
         """using tax;
 namespace Shop;
-// note
+/// note
 class Cart { const string LIMIT = @"/* no */"; int Size { get; set; } void add() { work(); } }
 """,
         "Cart Cart.LIMIT Cart.Size Cart.add",
