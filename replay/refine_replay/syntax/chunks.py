@@ -172,7 +172,7 @@ class _Reader:
         self.chunks: list[Chunk] = []
         self._facts, self._text = facts, facts.text
         self._code = blanked(facts.text, facts.comments)
-        self._imports = facts.outline().imports
+        self._imports = facts.imports
         self._declared = {facts.line_at(one.span.start) - 1: one for one in reversed(facts.declarations)}
         is_script = facts.language and facts.language.family == "script"
         self._default = (exports_of(facts) or {}).get("default") if is_script else None

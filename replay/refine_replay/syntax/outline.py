@@ -50,7 +50,7 @@ class Outline(NamedTuple):
     """All in the order of the text, a declaration before those inside it."""
 
     declarations: list[Declaration]
-    marks: dict[str, list[tuple[int, int]]]
+    marks: dict[Mark, list[tuple[int, int]]]
     embedded: list[tuple[Span, Language]]
 
 

@@ -62,9 +62,9 @@ def _stand_ins(error: UnicodeError) -> tuple[str, int]:
     """A letter or a space for each character beyond ASCII, so that a node's offsets are those of the text."""
     assert isinstance(error, UnicodeEncodeError)
     run = error.object[error.start : error.end]
-    return "Z" * len(run) if run.isprintable() else re.sub(
-        r"[^ ]", "Z", re.sub(r"[\s\ufeff]", " ", run)
-    ), error.end
+    if run.isprintable():
+        return "Z" * len(run), error.end
+    return re.sub(r"[^ ]", "Z", re.sub(r"[\s\ufeff]", " ", run)), error.end
 
 
 codecs.register_error(_ONE_BYTE, _stand_ins)
@@ -81,7 +81,7 @@ def _edited(tree: Tree, old: str, new: str) -> Tree:
     return tree
 
 
-def _parse_in_time(language: Language, source: bytes, *old: Tree) -> Tree | None:
+def _parse_in_time(language: Language, source: bytes, old: Tree | None = None) -> Tree | None:
     parser = Parser(grammar_of(language))
     seconds = _SECONDS + _SECONDS_A_CHARACTER * len(source)
     deadline = thread_time() + seconds
@@ -90,5 +90,5 @@ def _parse_in_time(language: Language, source: bytes, *old: Tree) -> Tree | None
         parser.timeout_micros = int(seconds * 1e6)  # type: ignore[misc]
     while thread_time() < deadline:  # The timeout counts wall time, so on a busy machine parsing resumes.
         with suppress(ValueError):
-            return parser.parse(source, *old)
+            return parser.parse(source, old) if old else parser.parse(source)
     return None

@@ -51,7 +51,7 @@ def less_unused(tracer: Tracer, loss: Loss) -> Loss:
     if not (unused := mentions.unused(dropped)) or len(mentions.unused(stayed)) >= MOSTLY * len(stayed):
         return loss
     stretches = [before.words_in(found.span) for found in sorted(unused, key=lambda found: found.span)]
-    gone = loss.gone.difference(runs_of([word for words in stretches for word in words]))
+    gone = loss.gone - set(runs_of([word for words in stretches for word in words]))
     lost, lives = before.share_of(gone), 1 - before.share_of(loss.gone)
     share = min(loss.share, lost / (lost + lives)) if lost else 0.0
     return replace(tracer.measured(field, gone, min(loss.share, lost)), share=share)

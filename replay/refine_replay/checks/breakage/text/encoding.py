@@ -71,8 +71,8 @@ def garbled(edit: Edit, change: Change) -> TextFault | None:
         originals = _by_garbled_form(change.removed)
         for line in change.added.split("\n"):
             for old in originals.get(_folded(line), ())[:1]:
-                if (runs := [run for run in lost if run in old]) and re.search(r"\w|\?\?|\ufffd", line):
-                    at = old.rfind(" ", 0, old.find(runs[0])) + 1
+                if (held := [run for run in lost if run in old]) and re.search(r"\w|\?\?|\ufffd", line):
+                    at = old.rfind(" ", 0, old.find(held[0])) + 1
                     was, now = (side[at:].partition(" ")[0][:24] for side in (old, line))
                     if line not in before and _unknowns(line) > _unknowns(old):
                         return Garbled(field=field, line=line_of(after, line), was=was, now=now)

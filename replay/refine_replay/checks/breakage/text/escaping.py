@@ -165,9 +165,9 @@ def _swallowed(change: Change) -> Repairs:
         return
     old, gone, facts = change.removed.splitlines(), set(_gone_lines(change, "")), change.after
     pairs = [
-        (above.strip(), *start.groups())
+        (above.strip(), *begins.groups())
         for above, line in pairwise(old)
-        if line in gone and _COMMENT.search(above) and (start := _LINE_START.match(line))
+        if line in gone and _COMMENT.search(above) and (begins := _LINE_START.match(line))
     ]
     new_lines = sorted(set(change.added.splitlines()).difference(old)) if pairs else ()
     for line, opening in ((line, found.end()) for line in new_lines if (found := _COMMENT.search(line))):
