@@ -1,5 +1,6 @@
 import pytest
 
+from refine_replay.checks.lint.app.addresses import address_of
 from refine_replay.syntax.facts import facts_of
 from refine_replay.syntax.values import declared, find
 
@@ -9,7 +10,7 @@ def first(field, text, kind, name):
 
 
 def spelled(value):
-    return [piece if isinstance(piece, str) else (piece.dotted,) for piece in value.pieces]
+    return [piece.text or (piece.name,) for piece in address_of(value)]
 
 
 @pytest.mark.parametrize(

@@ -53,3 +53,9 @@ class Edit:
         self.changes = {
             field: Change(field, self.parent, self.output) for field in changed_fields(parent, output)
         }
+        self.deleted = [field for field, change in self.changes.items() if change.is_deleted]
+
+    @cached_property
+    def shrunk(self) -> list[str]:
+        """The fields that are gone or shorter, from which code may have moved to others."""
+        return [field for field, one in self.changes.items() if len(one.after.text) < len(one.before.text)]

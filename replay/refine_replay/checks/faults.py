@@ -11,7 +11,12 @@ from refine_replay.model.verdicts import Finding, Severity
 from refine_replay.syntax.project import Project
 
 
-class Fault(Struct, frozen=True, kw_only=True):
+class _Place(Struct, frozen=True):
+    field: str
+    line: int
+
+
+class Fault(_Place, frozen=True, kw_only=True):
     """Each kind of fault is a subclass that lies beside its check, and adds what its sentence needs.
 
     `line` counts from 1, in the output unless the kind is `in_parent`. An `inherited` one was in the anchor too.
@@ -20,8 +25,6 @@ class Fault(Struct, frozen=True, kw_only=True):
     check: ClassVar[str]
     in_parent: ClassVar[bool] = False
 
-    field: str
-    line: int
     severity: Severity = "blocker"
     inherited: bool = False
 
@@ -58,17 +61,18 @@ class Fault(Struct, frozen=True, kw_only=True):
 F = TypeVar("F", bound=Fault)
 
 
+def blocker_unless(doubt: object) -> Severity:
+    """A blocker must be certain."""
+    return "warning" if doubt else "blocker"
+
+
 def compared(edit: Edit, find: Callable[[Project, str], Iterable[F]], fields: Iterable[str]) -> list[F]:
     """What `find` reports in these fields of the output. The parent is read only if there is something."""
     fields = list(fields)
     found = [fault for field in fields if field in edit.output for fault in find(edit.output, field)]
     if not found:
         return []
-    # Faulty code may have moved here from a field that is gone, or shorter.
-    shrunk = (
-        field for field, change in edit.changes.items() if len(change.after.text) < len(change.before.text)
-    )
-    origins = [field for field in dict.fromkeys([*fields, *shrunk]) if field in edit.parent]
+    origins = [field for field in dict.fromkeys([*fields, *edit.shrunk]) if field in edit.parent]
     return mark_inherited(found, [fault for field in origins for fault in find(edit.parent, field)], edit)
 
 

@@ -84,10 +84,8 @@ def _losses(tracer: Tracer, fields: list[str], blockers: list[Fault]) -> tuple[l
             evidence += [*found, *(placeholders(tracer, loss) or hollowed(tracer, field))]
         losses.append(loss)
     evidence += lost_files(tracer, [loss for loss in losses if loss.field not in tracer.output])
-    return [
-        tracer.lost_lines(loss.field) if loss.field in needed and not loss.characters else loss
-        for loss in losses
-    ], evidence
+    untraced = {loss.field for loss in losses if loss.field in needed and not loss.characters}
+    return [tracer.lost_lines(one.field) if one.field in untraced else one for one in losses], evidence
 
 
 def _why_skipped(field: str, parent: Fields, output: Fields) -> str | None:

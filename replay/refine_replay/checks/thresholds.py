@@ -11,7 +11,7 @@ REMAINS = 0.42
 KEPT_IF_CUT = 0.67
 # Small files among many are often reworked. One of under SMALL_FILE characters is gutted only if it is
 # wiped: under WIPED of it is left. So is a deleted page or component, which is otherwise taken to be replaced.
-SMALL_FILE = 2500
+SMALL_FILE = 1000
 WIPED = 0.2
 # Under this many words, a line or two, the same holds for a file that is most of its app.
 TINY_LOSS = 15
@@ -81,7 +81,7 @@ LINES_COMPARED = 200
 # Code whose name is gone was only renamed if the edit lost less than this share of its pairs of words.
 MAX_LOST_IN_RENAME = 0.3
 # Checking all of a file with fewer characters costs no more than checking its changed lines.
-SMALL_FILE = 1000
+CHECKED_WHOLE = 1000
 
 
 # Lint

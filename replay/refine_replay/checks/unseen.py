@@ -3,32 +3,14 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from refine_replay.model.fields import (
-    OTHER_FILES,
-    OUTSIDE,
-    Fields,
-    changed_fields,
-    is_seen_in_part,
-    parts_of,
-)
+from refine_replay.model.fields import OTHER_FILES, OUTSIDE, Fields, changed_fields, is_seen_in_part, parts_of
 from refine_replay.model.verdicts import Finding, Judgement, Verdict
 
 Judge = Callable[[Fields, Fields], Judgement]
 
 # What the changed files prove by themselves. Any other finding may only mean that a file was not shown.
-_CERTAIN_CHECKS = frozenset(
-    (
-        "lost-substance",
-        "hollowed-body",
-        "placeholder",
-        "removed-in-use",
-        "syntax",
-        "cut-off",
-        "debris",
-        "encoding",
-        "duplicate",
-    )
-)
+_OF_LOSS = ("lost-substance", "hollowed-body", "placeholder", "removed-in-use")
+_CERTAIN_CHECKS = (*_OF_LOSS, "syntax", "cut-off", "debris", "encoding", "duplicate")
 
 
 def judge_partly_seen(parent: Fields, output: Fields, judge: Judge) -> Judgement:

@@ -1,19 +1,12 @@
 """The files that something outside an app starts or loads: a browser, a framework's router, a package manager."""
 
-import json
-import posixpath
 import re
-from typing import Any, NamedTuple
 
-from refine_replay.syntax.facts import Facts
 from refine_replay.syntax.languages import family_of
+from refine_replay.syntax.manifests import Package, read_package
+from refine_replay.syntax.paths import is_aside
 from refine_replay.syntax.project import Project
 
-_ASIDE = re.compile(
-    r"(?:^|/)(?:\.[^/]+|__\w+__|tests?|e2e|cypress|coverage|backups?|te?mp)/|(?:^|/)(?:test[_-]|conftest\.)[^/]*$"
-    r"|[._](?:test|spec|stories)\.\w+$|\.(?:md|mdx|rst|log|bak|backup|old|orig)$",
-    re.IGNORECASE,
-)
 _CODE = r"\.(?:[cm]?[jt]sx?|vue|svelte|astro)"
 # Deployed one by one, with or without a package.json.
 _FUNCTIONS = re.compile(
@@ -36,39 +29,18 @@ _ROUTED = {
     "@react-router/dev": r"app/(?:routes(?:/.+)?|root|entry\.\w+)",
     "@tanstack/react-router": r"(?:src|app)/routes/.+",
 }
-_RUNNING_SCRIPTS = re.compile(r"(?:^|:)(?:start|dev|serve|server)(?::|$)")
-_PYTHON_STARTS = (
-    "main.py",
-    "app.py",
-    "server.py",
-    "run.py",
-    "wsgi.py",
-    "asgi.py",
-    "__main__.py",
-    "streamlit_app.py",
-)
-
-
-class Package(NamedTuple):
-    """What a package.json says of how it is run. `starts` are paths within the package."""
-
-    dependencies: frozenset[str]
-    starts: tuple[str, ...]
-
-
-def is_aside(field: str) -> bool:
-    """Whether its name says that it is no part of the running app: a test, a note, a backup or a tool's own file."""
-    return bool(_ASIDE.search(field))
+_PYTHON_STARTS = "main.py app.py server.py run.py wsgi.py asgi.py __main__.py streamlit_app.py"
 
 
 def entry_points(project: Project) -> set[str]:
     fields = [field for field in project.fields if not is_aside(field)]
     found = {field for field in fields if family_of(field) == "page" or _FUNCTIONS.search(field)}
     if not project.named("manage.py"):  # Django finds its modules by their names in strings.
-        found.update(field for field in project.named(*_PYTHON_STARTS) if not is_aside(field))
+        found.update(field for field in project.named(*_PYTHON_STARTS.split()) if not is_aside(field))
     for manifest in project.named("package.json"):
-        folder, package = manifest.removesuffix("package.json"), project.summary(_package, manifest)
-        routed = [f"(?:{paths}){_CODE}" for name, paths in _ROUTED.items() if name in package.dependencies]
+        folder = manifest.removesuffix("package.json")
+        package = project.summary(read_package, manifest) or Package({})
+        routed = [f"(?:{paths}){_CODE}" for name, paths in _ROUTED.items() if name in package.versions]
         is_routed = re.compile("|".join(routed) or "(?!)").fullmatch
         own = {field.removeprefix(folder): field for field in fields if field.startswith(folder)}
         starts = {path for path in own if is_routed(path) or path in package.starts}
@@ -84,22 +56,3 @@ def entry_points(project: Project) -> set[str]:
             starts.update(path for path in own if _SETTINGS.fullmatch(path))
         found.update(own[path] for path in starts)
     return found
-
-
-def _package(facts: Facts) -> Package:
-    try:
-        manifest = json.loads(facts.text.removeprefix("\ufeff"))
-    except (ValueError, RecursionError):
-        manifest = None
-
-    def section(name: str) -> dict[str, Any]:
-        value = manifest.get(name) if isinstance(manifest, dict) else None
-        return value if isinstance(value, dict) else {"": value}
-
-    named = [value for name in ("main", "module", "bin", "exports") for value in section(name).values()]
-    named += [command for name, command in section("scripts").items() if _RUNNING_SCRIPTS.search(name)]
-    words = [word for value in named if isinstance(value, str) for word in re.findall(r"[\w./-]+", value)]
-    return Package(
-        frozenset({*section("dependencies"), *section("devDependencies")}),
-        tuple(map(posixpath.normpath, words)),
-    )

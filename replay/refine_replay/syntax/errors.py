@@ -12,7 +12,7 @@ from functools import cache, partial
 
 from tree_sitter import Node
 
-from refine_replay.syntax.facts import Facts
+from refine_replay.syntax.facts import Facts, outermost
 from refine_replay.syntax.flaws import Flaw
 from refine_replay.syntax.formats import PARSERS
 from refine_replay.syntax.languages import BY_SUFFIX
@@ -60,17 +60,11 @@ def imbalance(text: str) -> list[int]:
 
 def is_quoted(facts: Facts, offset: int) -> bool:
     """Whether this place is inside a string or a comment, past its first character."""
-    starts, ends = facts.derived(_quoted)
-    return (index := bisect(starts, offset - 1)) > 0 and offset < ends[index - 1]
+    return bisect(facts.derived(_quoted), offset) % 2 == 1
 
 
-def _quoted(facts: Facts) -> tuple[list[int], list[int]]:
-    starts: list[int] = []
-    ends: list[int] = []
-    for start, end in sorted([*facts.strings, *facts.comments]):
-        starts.append(start)
-        ends.append(max([end, *ends[-1:]]))
-    return starts, ends
+def _quoted(facts: Facts) -> list[int]:
+    return outermost((start + 1, end) for start, end in (*facts.strings, *facts.comments))
 
 
 def _flaw(facts: Facts) -> Flaw | None:

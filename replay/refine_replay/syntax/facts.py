@@ -21,11 +21,13 @@ class Facts:
 
     def __init__(self, language: Language | None, text: str, place: str) -> None:
         self.language, self.text, self._place = language, text, place
+        self.family, self.has_grammar = (language.family, bool(language.grammar)) if language else ("", False)
         self._derived: dict[Any, Any] = {}
 
     @property
-    def has_grammar(self) -> bool:
-        return bool(self.language and self.language.grammar)
+    def has_error(self) -> bool:
+        """Whether the grammar rejects any of it, rightly or not."""
+        return any(passage.has_error for _, passage in self.passages)
 
     @cached_property
     def passages(self) -> list[tuple[int, Passage]]:
@@ -133,6 +135,17 @@ def blanked(text: str, spans: Iterable[tuple[int, int]]) -> str:
             kept += [text[done:start], " " * (end - max(start, done))]
             done = end
     return "".join([*kept, text[done:]])
+
+
+def outermost(spans: Iterable[tuple[int, int]]) -> list[int]:
+    """Their starts and ends in turn, so that an offset is inside if an odd number of them are not past it."""
+    edges: list[int] = []
+    for start, end in sorted(spans):
+        if edges and start <= edges[-1]:
+            edges[-1] = max(edges[-1], end)
+        else:
+            edges += start, end
+    return edges
 
 
 def _moved(span: Span, by: int) -> Span:

@@ -12,6 +12,7 @@ class Language(NamedTuple):
     `grammar` is its tree-sitter wheel, less the prefix `tree_sitter_`, with the function to call if that is not
     `language`. A data format has none. `queries` name its files in `queries/`, which some languages share.
     `blocks` are the words that open and end a block, if it has such. With `long_strings`, any string may span lines.
+    A grammar `is_flat` if a function's head and body are two statements, so that a text must be read in one piece.
     """
 
     name: str
@@ -21,12 +22,14 @@ class Language(NamedTuple):
     queries: str = ""
     blocks: str = ""
     long_strings: bool = False
+    is_flat: bool = False
 
     @property
     def embeds(self) -> bool:
         return self.family in ("page", "component")
 
 
+_RUBY_FILES = "rb rake gemspec ru Gemfile Rakefile Podfile"
 _RUBY_BLOCKS = "def class module do begin case if unless while until for end"
 
 LANGUAGES = (
@@ -43,21 +46,13 @@ LANGUAGES = (
     Language("java", "java", "other", "java", "java"),
     Language("kotlin", "kt kts", "other", "kotlin", "kotlin"),
     Language("swift", "swift", "other", "swift", "swift"),
-    Language("dart", "dart", "other", "dart_orchard", "dart"),
+    Language("dart", "dart", "other", "dart", "dart", is_flat=True),
     Language("c", "c", "other", "c", "c"),
     # A header may be C or C++, and the grammar of C++ reads both.
     Language("cpp", "cpp cc cxx c++ h hpp hh hxx ipp ino", "other", "cpp", "c cpp"),
     Language("csharp", "cs csx", "other", "c_sharp", "csharp"),
     Language("php", "php phtml", "other", "php:language_php", "php", long_strings=True),
-    Language(
-        "ruby",
-        "rb rake gemspec ru Gemfile Rakefile Podfile",
-        "other",
-        "ruby",
-        "ruby",
-        _RUBY_BLOCKS,
-        long_strings=True,
-    ),
+    Language("ruby", _RUBY_FILES, "other", "ruby", "ruby", _RUBY_BLOCKS, long_strings=True),
     Language("json", "json jsonc webmanifest", "data"),
     Language("notebook", "ipynb", "data"),
     Language("yaml", "yaml yml", "data"),

@@ -1,6 +1,5 @@
 """What it takes to start a file: the web app that it makes, and the settings that it needs."""
 
-import re
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -9,7 +8,6 @@ from refine_replay.syntax.facts import Facts
 from refine_replay.syntax.statements import Statement
 
 _FALLBACKS = ("or", "||", "??")
-_TEST_FILE = re.compile(r"(^|/)((__)?tests?(__)?/|test_|conftest)|\.(test|spec)\.")
 
 
 class Setting(NamedTuple):
@@ -29,10 +27,6 @@ class Launch(NamedTuple):
     serves: bool
     makes: list[str]
     settings: list[Setting]
-
-
-def is_test_file(field: str) -> bool:
-    return bool(_TEST_FILE.search(field))
 
 
 def launch_of(facts: Facts) -> Launch:

@@ -4,6 +4,7 @@ import json
 import posixpath
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from refine_replay.syntax.facts import Facts
@@ -13,17 +14,23 @@ PYTHON_MANIFEST = re.compile(
     r"(?:^|/)(?:[\w.-]*requirements[\w.-]*\.(?:txt|in)|requirements/[\w.-]+\.txt|pyproject\.toml|Pipfile)$"
 )
 _SECTIONS = ("dependencies", "devDependencies", "peerDependencies", "optionalDependencies")
+_OWN_CODE = ("main", "module", "bin", "exports")
+_RUNNING_SCRIPTS = re.compile(r"(?:^|:)(?:start|dev|serve|server)(?::|$)")
 # What pip adds to the standard notation: comments, continued lines and options.
 _PIP_ONLY = re.compile(r"(?:^|\s)(?:#|--?\w).*|\\\s*$")
 
 
 class Package(NamedTuple):
-    """A package.json. `versions` has the range of each package that it, or one above it, declares."""
+    """A package.json. `versions` has the range of each package that it, or one above it, declares.
+
+    `starts` are the paths that it names as its own code, or in a script that runs it.
+    """
 
     versions: dict[str, str]
     has_scripts: bool = False
     is_library: bool = False
     proxy: str = ""
+    starts: tuple[str, ...] = ()
 
 
 class Requirement(NamedTuple):
@@ -47,21 +54,26 @@ def script_packages(project: Project, field: str) -> dict[str, str]:
 
 
 def _with_those_above(project: Project, manifest: str) -> Package | None:
-    own = project.summary(_read_package, manifest)
+    own = project.summary(read_package, manifest)
     return own and own._replace(versions=script_packages(project, posixpath.dirname(manifest)) | own.versions)
 
 
-def _read_package(facts: Facts) -> Package | None:
+def read_package(facts: Facts) -> Package | None:
     try:
         given = json.loads(facts.text.removeprefix("\ufeff"))
     except (ValueError, RecursionError):
         return None
-    versions = {name: str(wanted) for section in _SECTIONS for name, wanted in _table(given, section).items()}
-    given = given if isinstance(given, dict) else {}
+    versions = {
+        name: str(wanted) for section in _SECTIONS for name, wanted in table_at(given, section).items()
+    }
+    given = table_at(given)
+    versions = {str(given.get("name")): ""} | versions
     is_library = not given.get("private") and ("exports" in given or "peerDependencies" in given)
-    return Package(
-        {str(given.get("name")): ""} | versions, "scripts" in given, is_library, str(given.get("proxy", ""))
-    )
+    named = [one for key in _OWN_CODE for one in (given.get(key), *table_at(given, key).values())]
+    named += [run for name, run in table_at(given, "scripts").items() if _RUNNING_SCRIPTS.search(name)]
+    words = (word for one in named if isinstance(one, str) for word in re.findall(r"[\w./-]+", one))
+    starts = tuple(map(posixpath.normpath, words))
+    return Package(versions, "scripts" in given, is_library, str(given.get("proxy", "")), starts)
 
 
 def python_requirements(project: Project, field: str) -> list[Requirement]:
@@ -125,16 +137,13 @@ def _toml_entries(text: str) -> Iterator[str]:
         settings = tomllib.loads(text.removeprefix("\ufeff"))
     except (ValueError, RecursionError):
         return
-    project, poetry = _table(settings, "project"), _table(_table(settings, "tool"), "poetry")
-    groups = _table(project, "optional-dependencies") | _table(settings, "dependency-groups")
+    project, poetry = table_at(settings, "project"), table_at(settings, "tool", "poetry")
+    groups = table_at(project, "optional-dependencies") | table_at(settings, "dependency-groups")
     for group in [project.get("dependencies"), *groups.values()]:
         yield from (entry for entry in group if isinstance(entry, str)) if isinstance(group, list) else ()
-    tables = [_table(owner, "dependencies") for owner in (poetry, *_table(poetry, "group").values())]
-    tables += [
-        _table(poetry, "dev-dependencies"),
-        _table(settings, "packages"),
-        _table(settings, "dev-packages"),
-    ]
+    tables = [table_at(owner, "dependencies") for owner in (poetry, *table_at(poetry, "group").values())]
+    tables += [table_at(settings, "packages"), table_at(settings, "dev-packages")]
+    tables.append(table_at(poetry, "dev-dependencies"))
     for name, wanted in (entry for table in tables for entry in table.items()):
         details = wanted if isinstance(wanted, dict) else {"version": wanted}
         extras = re.findall(r"[\w-]+", str(details.get("extras", "")))
@@ -150,6 +159,16 @@ def _specifier(wanted: str) -> str:
     return f">={wanted[1:]},<{limit}" if sign else f"=={wanted}"
 
 
-def _table(owner: Any, name: str) -> dict[str, Any]:
-    value = owner.get(name) if isinstance(owner, dict) else None
+def lenient_json(text: str) -> Any:
+    """Comments and closing commas are allowed. None if it cannot be read."""
+    import pyjson5
+
+    with suppress(pyjson5.Json5Exception):
+        return pyjson5.decode(text.removeprefix("\ufeff"))
+
+
+def table_at(value: Any, *keys: str) -> dict[Any, Any]:
+    """The object under these keys, or an empty one."""
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
     return value if isinstance(value, dict) else {}

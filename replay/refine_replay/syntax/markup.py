@@ -44,9 +44,9 @@ class Lookup(NamedTuple):
 
 def handler_uses(facts: Facts, spans: Iterable[Span] | None = None) -> Iterator[Use]:
     """The calls in each `onclick="..."` of a page, or of the markup that a script writes. A component's reads."""
-    if facts.language and facts.language.family == "component":
+    if facts.family == "component":
         yield from facts.derived(_template_uses)
-    if not facts.language or facts.language.family not in ("page", "script"):
+    if facts.family not in ("page", "script"):
         return
     for span in [Span(0, len(facts.text))] if spans is None else spans:
         handlers = list(_HANDLER.finditer(facts.text, span.start, span.end + 1))
@@ -140,11 +140,8 @@ def _copes(call: Value, element: str) -> bool:
         return False
     is_local = call.parent.kind == "binding" and call.parent.parts[0].kind == "name"
     scope = (call.inside("function") if is_local else None) or [*call.around][-1]
-    return any(
-        _is_tested(one)
-        for one in scope.find(None, name)
-        if one.name == name and one.kind in ("name", "member")
-    )
+    uses = (one for one in scope.find(None, name) if one.name == name and one.kind in ("name", "member"))
+    return any(map(_is_tested, uses))
 
 
 def _is_tested(value: Value) -> bool:

@@ -97,7 +97,7 @@ def is_garbled(facts: Facts) -> bool:
 
 def import_words(facts: Facts) -> frozenset[str]:
     """Among them, the last word of each path that it imports. Parses nothing, so all files can be asked."""
-    if facts.language and facts.language.family == "python":
+    if facts.family == "python":
         return frozenset(re.findall(r"\w+", " ".join(_PYTHON_IMPORT.findall(facts.text))))
     return frozenset(re.split("[.?#]", path.rpartition("/")[2])[0] for path in _PATH.findall(facts.text))
 
@@ -114,7 +114,7 @@ def _imports(facts: Facts) -> list[Import]:
 
 
 def _exports(facts: Facts) -> dict[str, str] | None:
-    family = facts.language and facts.language.family
+    family = facts.family
     if family not in ("script", "python") or is_garbled(facts):
         return None
     if family == "python":
@@ -134,17 +134,10 @@ def _read(statement: Statement) -> _Part:
     if family == "script":
         return _script(statement)
     if family == "python" and "import" in text:
-        return _Part(
-            [
-                one
-                for node in statement.captures("imports").get("import", ())
-                for one in _python(statement, node)
-            ],
-            {},
-        )
-    if family == "style" and (
-        found := _STYLE_IMPORT.match(text)
-    ):  # The grammar fails on an address with no quotes.
+        nodes = statement.captures("imports").get("import", ())
+        return _Part([one for node in nodes for one in _python(statement, node)], {})
+    # The grammar fails on an address with no quotes.
+    if family == "style" and (found := _STYLE_IMPORT.match(text)):
         return _Part([Import(found[1], Span(0, len(text)), "style")], {})
     return _Part([], {})
 
@@ -209,11 +202,7 @@ def _clauses(statement: Statement, part: _Part) -> bool:
 
 def _call(statement: Statement, captured: dict[str, list[Node]]) -> Iterator[Import]:
     call, function = captured["call"][0], statement.text_of(captured["function"][0])
-    if (
-        function not in ("import", "require")
-        or "-ignore" in statement.text_of(call)
-        or "Ignore" in statement.text_of(call)
-    ):
+    if function not in ("import", "require") or re.search("-ignore|Ignore", statement.text_of(call)):
         return
     around = list(_around(statement, call))
     bindings = []
@@ -259,13 +248,9 @@ def _python(statement: Statement, node: Node) -> Iterator[Import]:
             kind = "optional"
         elif outer.type == "function_definition" and kind == "static":
             kind = "dynamic"
-    entries = [
-        [
-            "".join(statement.text_of(one).split())
-            for one in (entry.named_children if entry.type == "aliased_import" else [entry])
-        ]
-        for entry in node.children_by_field_name("name")
-    ]
+    listed = node.children_by_field_name("name")
+    parts = (entry.named_children if entry.type == "aliased_import" else [entry] for entry in listed)
+    entries = [["".join(statement.text_of(one).split()) for one in entry] for entry in parts]
     if module := node.child_by_field_name("module_name"):
         bindings = tuple(Imported(entry[0], entry[-1]) for entry in entries)
         yield Import(

@@ -12,7 +12,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from tree_sitter import Node, QueryCursor
 
-from refine_replay.syntax.facts import Facts
+from refine_replay.syntax.facts import Facts, outermost
 from refine_replay.syntax.known import known_names
 from refine_replay.syntax.statements import Span, Statement
 from refine_replay.syntax.trees import query_of
@@ -69,11 +69,6 @@ class Names(NamedTuple):
     bindings: dict[str, Origin]
     uses: list[Use]
     inner: dict[str, Origin]
-
-
-def statement_names(facts: Facts, within: Span | None = None) -> Iterator[tuple[int, Names]]:
-    """Each statement's offset, from which those of its uses count, and its names."""
-    return facts.read(read_names, within)
 
 
 def uses_in(facts: Facts, spans: Iterable[Span | None] = (None,)) -> list[Use]:
@@ -158,9 +153,7 @@ def names_near(facts: Facts, spans: list[Span], *, with_uses: bool = True) -> tu
 
 
 def built_in_names(facts: Facts) -> frozenset[str]:
-    return known_names(
-        "python_builtins" if facts.language and facts.language.family == "python" else "script_globals"
-    )
+    return known_names("python_builtins" if facts.family == "python" else "script_globals")
 
 
 def read_bindings(statement: Statement) -> dict[str, Origin]:
@@ -183,7 +176,7 @@ def read_names(statement: Statement) -> Names:
 def _names(statement: Statement, captured: dict[str, list[Node]]) -> Names:
     bindings, inner, local, skipped = _scoped(statement, captured)
     roles = _roles(statement, captured, skipped)
-    types = _outermost((node.start_byte, node.end_byte) for node in captured.get("type", ()))
+    types = outermost((node.start_byte, node.end_byte) for node in captured.get("type", ()))
     uses, zero, text = [], statement.node.start_byte, statement.text
     for node in captured.get("name", ()):
         if (at := node.start_byte) not in skipped:
@@ -232,11 +225,8 @@ def _scoped(
             scope.child_by_field_name("parameter"),
             scope.child_by_field_name("type_parameters"),
         ):
-            bound += (
-                [(node, "definition" if part is name else "variable") for node in names_in(part)]
-                if part
-                else ()
-            )
+            if part:
+                bound += [(node, "definition" if part is name else "variable") for node in names_in(part)]
     for pattern in captured.get("pattern", ()):
         if "import" in (kind := pattern.type) and kind != "import_alias":
             skipped.update(range(pattern.start_byte, pattern.end_byte))
@@ -264,18 +254,7 @@ def _scoped(
             inner[name_text] = min(origin, inner.get(name_text, origin))  # A definition counts first.
         else:
             top[statement.text_of(node)] = origin
-    return top, inner, {name: _outermost(spans) for name, spans in local.items()}, skipped
-
-
-def _outermost(spans: Iterable[tuple[int, int]]) -> list[int]:
-    """Their starts and ends in turn, so that an offset is inside if an odd number of them are not past it."""
-    edges: list[int] = []
-    for start, end in sorted(spans):
-        if edges and start <= edges[-1]:
-            edges[-1] = max(edges[-1], end)
-        else:
-            edges += start, end
-    return edges
+    return top, inner, {name: outermost(spans) for name, spans in local.items()}, skipped
 
 
 def _roles(

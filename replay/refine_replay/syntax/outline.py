@@ -83,6 +83,7 @@ def _declaration(statement: Statement, captured: dict[str, list[Node]]) -> Decla
     if kind == "element":
         name = f"#{name}" if "_id" in captured else f"<{name}>"
     body = statement.span(captured["body"][0]) if "body" in captured else None
+    span = Span(span.start, max(span.end, body.end if body else 0))
     if "head" in captured:
         body = Span(statement.span(captured["head"][0]).end, span.end)
     if "end" in captured:

@@ -7,10 +7,11 @@ from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
 from refine_replay.model.fields import CORE_FIELDS, OTHER_FILES, omitted_because
-from refine_replay.syntax.entry_points import entry_points, is_aside
+from refine_replay.syntax.entry_points import entry_points
 from refine_replay.syntax.facts import Facts
 from refine_replay.syntax.languages import family_of
 from refine_replay.syntax.modules import FAMILIES
+from refine_replay.syntax.paths import is_aside
 from refine_replay.syntax.project import Project
 from refine_replay.syntax.resolution import imported_files
 

@@ -22,6 +22,9 @@ class Span(NamedTuple):
     start: int
     end: int
 
+    def touches(self, others: list["Span"]) -> bool:
+        return any(start <= self.end and self.start <= end for start, end in others)
+
 
 class Statement:
     """What a reader is given: one top-level node. The offsets that it gives count from that node's start."""
@@ -58,7 +61,7 @@ class Passage:
         tree = parse(language, text, None if last is ABSENT else last.text)
         self.gave_up = tree is None
         self.has_error = tree is None or tree.root_node.has_error
-        nodes = tree.root_node.children if tree else []
+        nodes = self._statements_in(tree and tree.root_node)
         self.starts = [node.start_byte for node in nodes]
         self.ends = [node.end_byte for node in nodes]
         self.statements = [text[start:end] for start, end in zip(self.starts, self.ends, strict=True)]
@@ -79,7 +82,7 @@ class Passage:
         first = bisect_left(self.ends, within.start) if within else 0
         for index in range(first, bisect(self.starts, within.end) if within else len(self.starts)):
             if reader not in (known := self._readings[index]):
-                if not (nodes := nodes or ((root := self.root()) and root.children)):
+                if not (nodes := nodes or self._statements_in(self.root())):
                     return
                 known[reader] = reader(Statement(self.language, nodes[index], self.statements[index]))
             yield self.starts[index], known[reader]
@@ -87,3 +90,6 @@ class Passage:
     def root(self) -> Node | None:
         tree = None if self.gave_up else parse(self.language, self.text)
         return tree.root_node if tree else None
+
+    def _statements_in(self, root: Node | None) -> list[Node]:
+        return [] if root is None else [root] if self.language.is_flat else root.children

@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from refine_replay.syntax.facts import Facts
+from refine_replay.syntax.manifests import lenient_json
 from refine_replay.syntax.values import find
 
 _CATALOGUE = re.compile(
@@ -48,7 +49,7 @@ def keys_of(field: str, facts: Facts) -> set[str] | None:
         return {".".join(reversed(path)) for path in paths} if is_plain else None
     if not field.endswith((".json", ".arb", ".yml", ".yaml")):
         return {"".join(found) for found in _LISTED.findall(text)}
-    if (data := _yaml(text) if field.endswith("ml") else _json(text)) is None:
+    if (data := _yaml(text) if field.endswith("ml") else lenient_json(text)) is None:
         return None
     # Rails puts all under the language, and i18next may under its default namespace.
     while (
@@ -65,13 +66,6 @@ def _yaml(text: str) -> Any:
 
     with suppress(yaml.YAMLError, RecursionError):
         return yaml.load(text, yaml.BaseLoader)
-
-
-def _json(text: str) -> Any:
-    import pyjson5
-
-    with suppress(pyjson5.Json5Exception):
-        return pyjson5.decode(text)
 
 
 def _paths(data: Any, prefix: str, seen: set[int]) -> Iterator[str]:

@@ -7,7 +7,7 @@ size of the file. A value keeps its tree alive: keep what you read from it, and 
 import html
 import re
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cached_property
 from itertools import islice
 
@@ -48,9 +48,6 @@ class Value:
         self._depth: int = parent._depth + 1 if parent else 0
         if self._depth > _DEEPEST:
             self.kind = "other"
-
-    def __repr__(self) -> str:
-        return f"<{self.kind} {self.text[:60]!r}>"
 
     @property
     def text(self) -> str:
@@ -184,14 +181,7 @@ class Value:
     @property
     def string(self) -> str | None:
         """Its text, if it is a string, or a sum of strings and constants, with nothing left to fill in."""
-        pieces = self.pieces
-        return "".join(map(str, pieces)) if all(isinstance(piece, str) for piece in pieces) else None
-
-    @property
-    def pieces(self) -> list["str | Value"]:
-        """A template or a sum as its texts, and the values between them that are not known. Follows constants."""
-        found: list[str | Value] = []
-        pending, followed = list[str | Value]([self]), 0
+        found, pending, followed = list[str](), list[str | Value]([self]), 0
         while pending:
             piece = pending.pop()
             if isinstance(piece, str):
@@ -201,12 +191,12 @@ class Value:
             elif (followed := followed + 1) < _MOST_NAMES_FOLLOWED and piece.resolved.terms:
                 pending.append(piece.resolved)
             else:
-                found.append(piece)
-        return found
+                return None
+        return "".join(found)
 
     @property
     def terms(self) -> list["str | Value"]:
-        """One step of `pieces`. Empty if this is neither a string nor a sum."""
+        """A template or a sum as its texts and the values between them. Empty if it is neither."""
         if self.kind != "string":
             is_sum = (
                 self.name == "+" if self.kind == "operation" else self._node.type == "concatenated_string"
@@ -313,14 +303,9 @@ class Value:
 
 def find(facts: Facts, kind: ValueKind | None = None, *words: str) -> Iterator[Value]:
     """`Value.find` on a whole file, with its embedded scripts. A text without the words is not even parsed."""
-    if not words or mentions(facts, words):
+    if not words or any(word in facts.text for word in words):
         for root in _roots(facts, facts.text):
             yield from root.find(kind, *words)
-
-
-def mentions(facts: Facts, words: Iterable[str]) -> bool:
-    """A quick test of whether a search is worth making, or of whether a file may do something."""
-    return any(word in facts.text for word in words)
 
 
 def calls(facts: Facts, *names: str) -> Iterator[Value]:

@@ -8,13 +8,12 @@ from refine_replay.checks.faults import Fault
 from refine_replay.syntax.languages import family_of
 from refine_replay.syntax.markup import ids_in, looks_up, lookups_of, may_compute_id, may_give_id
 from refine_replay.syntax.modules import is_garbled
-from refine_replay.syntax.project import Project
 from refine_replay.syntax.resolution.scopes import scope_of
 
 _FAMILIES = ("page", "script", "component")
 
 
-class MissingElement(Fault, frozen=True, kw_only=True):
+class MissingElement(Fault, frozen=True):
     check = "missing-element"
 
     element: str
@@ -23,42 +22,25 @@ class MissingElement(Fault, frozen=True, kw_only=True):
         return f"The edit removes the element `#{self.element}`, so this finds nothing. Remove it too."
 
 
-def in_version(project: Project) -> Iterator[Fault]:
-    """Only a parent can tell that an id was ever in the markup."""
-    yield from ()
-
-
 def in_edit(edit: Edit) -> Iterator[Fault]:
-    output = edit.output
     for field, change in edit.changes.items():
         if family_of(field) in _FAMILIES and (ids := _removed_ids(change)) and not is_garbled(change.after):
             for user in _possible_users(edit, field):
-                asked = ids & output.summary(looks_up, user)
-                asked = asked and {one.element for one in lookups_of(edit.parent.facts(user), asked)}
-                gone = {element for element in asked if not _may_exist(edit, user, element)}
-                lookups = (
-                    sorted(
-                        lookups_of(output.facts(user), gone),
-                        key=lambda one: (one.copes, one.at),
-                        reverse=True,
-                    )
-                    if gone
-                    else []
-                )
-                for element, at, copes in {one.element: one for one in lookups}.values():
-                    line = output.facts(user).line_at(at)
-                    if copes:
-                        yield MissingElement(field=user, line=line, severity="warning", element=element)
-                    else:
-                        fate: Fate = "renamed" if fate_of(edit, field, element) == "renamed" else "lost"
-                        yield RemovedInUse(
-                            field=user,
-                            line=line,
-                            what=f"the element `#{element}`",
-                            holder=field,
-                            fate=fate,
-                            use="looks up",
-                        )
+                if asked := ids & edit.output.summary(looks_up, user):
+                    yield from _in_vain(edit, field, user, asked)
+
+
+def _in_vain(edit: Edit, holder: str, user: str, ids: set[str]) -> Iterator[Fault]:
+    """For each element, the first lookup that fails, or else the first that copes."""
+    facts, asked = edit.output.facts(user), {one.element for one in lookups_of(edit.parent.facts(user), ids)}
+    gone = {element for element in asked if not _may_exist(edit, user, element)}
+    lookups = sorted(lookups_of(facts, gone) if gone else (), key=lambda one: (one.copes, one.at))
+    for element, at, copes in {one.element: one for one in reversed(lookups)}.values():
+        if copes:
+            yield MissingElement(user, facts.line_at(at), element, severity="warning")
+        else:
+            fate: Fate = "renamed" if fate_of(edit, holder, element) == "renamed" else "lost"
+            yield RemovedInUse(user, facts.line_at(at), f"the element `#{element}`", holder, fate, "looks up")
 
 
 def _removed_ids(change: Change) -> set[str]:
@@ -69,11 +51,8 @@ def _removed_ids(change: Change) -> set[str]:
 
 def _possible_users(edit: Edit, field: str) -> list[str]:
     """A page's own scripts or, as modules can reach any element, all of them."""
-    users = [
-        one
-        for one in scope_of(edit.output if field in edit.output else edit.parent, field).fields
-        if one in edit.output
-    ]
+    scope = scope_of(edit.output if field in edit.output else edit.parent, field)
+    users = [one for one in scope.fields if one in edit.output]
     if field not in edit.output and family_of(field) == "page":
         return []
     if users and not any(scope_of(edit.output, one).is_module for one in users):

@@ -3,19 +3,14 @@
 import posixpath
 from collections.abc import Iterator
 
-from refine_replay.checks.breakage.removals import RemovedInUse, fate_of, removed_functions, stem_of
+from refine_replay.checks.breakage.removals import RemovedInUse, fate_of, removed_functions
 from refine_replay.checks.edit import Change, Edit
 from refine_replay.checks.faults import Fault
 from refine_replay.syntax.known import known_names
 from refine_replay.syntax.languages import family_of
 from refine_replay.syntax.mentions import head_of, heritage_of, may_stand_in, mentions_of, plain_name
 from refine_replay.syntax.outline import Declaration
-from refine_replay.syntax.project import Project
-
-
-def in_version(project: Project) -> Iterator[Fault]:
-    """Only a parent can tell that a name was the app's own."""
-    yield from ()
+from refine_replay.syntax.paths import stem_of
 
 
 def in_edit(edit: Edit) -> Iterator[Fault]:
@@ -75,20 +70,13 @@ def _still_needed(edit: Edit, change: Change, function: Declaration) -> Iterator
     needs = [one for one in found if one[2] == "call"] or [
         one for one in found if one[2] == "prototype" and _is_overwritten(change, function)
     ]
-    if (
-        needs
-        and not any(kind == "binding" for *_, kind in found)
-        and not any(kind == "binding" for *_, kind in mentions(fields))
+    if not needs or (change.after.has_error and not change.before.has_error):
+        return
+    if not any(kind == "binding" for *_, kind in found) and all(
+        one[2] != "binding" for one in mentions(fields)
     ):
         field, at, kind = needs[0]
-        if not any(passage.has_error for _, passage in change.after.passages) or any(
-            passage.has_error for _, passage in change.before.passages
-        ):
-            yield RemovedInUse(
-                field=field,
-                line=output.facts(field).line_at(at),
-                what=f"`{function.title}`",
-                holder=change.field,
-                fate=fate_of(edit, change.field, name),
-                use="calls" if kind == "call" else "declares",
-            )
+        fate, use = fate_of(edit, change.field, name), "calls" if kind == "call" else "declares"
+        yield RemovedInUse(
+            field, output.facts(field).line_at(at), f"`{function.title}`", change.field, fate, use
+        )

@@ -3,18 +3,13 @@
 import posixpath
 from collections.abc import Iterator
 
-from refine_replay.checks.breakage.removals import (
-    RemovedInUse,
-    fate_of,
-    is_declared_anew,
-    spans_to_check,
-    stem_of,
-)
+from refine_replay.checks.breakage.removals import RemovedInUse, fate_of, is_declared_anew, spans_to_check
 from refine_replay.checks.edit import Change, Edit
-from refine_replay.checks.faults import Fault, compared
+from refine_replay.checks.faults import Fault, blocker_unless, compared
 from refine_replay.syntax.languages import family_of
 from refine_replay.syntax.modules import FAMILIES, Import, exports_of, imports_of
 from refine_replay.syntax.names import bindings_of, is_tested, uses_of
+from refine_replay.syntax.paths import stem_of
 from refine_replay.syntax.project import Project
 from refine_replay.syntax.resolution import importers_of, may_export, python, resolve
 from refine_replay.syntax.resolution.aliases import is_config, settings_of
@@ -23,7 +18,7 @@ from refine_replay.syntax.resolution.web import file_at
 from refine_replay.syntax.statements import Span
 
 
-class UnmetImport(Fault, frozen=True, kw_only=True):
+class UnmetImport(Fault, frozen=True):
     """The `source` leads nowhere or, with a `name`, to a file that lacks it."""
 
     check = "local-imports"
@@ -71,7 +66,7 @@ def in_edit(edit: Edit) -> Iterator[Fault]:
 
 def _is_touched(change: Change, spans: list[Span], imported: Import) -> bool:
     """Whether the edit changed the import, or may call something new on a module that it binds whole."""
-    if any(start <= imported.span.end and imported.span.start <= end for start, end in spans):
+    if imported.span.touches(spans):
         return True
     is_python = family_of(change.field) == "python"
     return any(f"{local}." in change.added for name, local in imported.bindings if name == "*" or is_python)
@@ -118,15 +113,8 @@ def _fault(
     is_harmless = (
         is_guess or _runs_without(project, field, imported, name) or _is_only_looks(project, field, imported)
     )
-    return UnmetImport(
-        field=field,
-        line=project.facts(field).line_at(at),
-        severity="warning" if is_harmless else "blocker",
-        source=imported.source,
-        name=name,
-        verb=verb,
-        is_guess=is_guess,
-    )
+    line, severity = project.facts(field).line_at(at), blocker_unless(is_harmless)
+    return UnmetImport(field, line, imported.source, name, verb, is_guess, severity=severity)
 
 
 def _is_only_looks(project: Project, field: str, imported: Import) -> bool:
@@ -158,11 +146,7 @@ def _offers_less(edit: Edit, change: Change) -> bool:
     if change.is_new:  # It may hide a file that was imported under the same name.
         stem = posixpath.splitext(change.field)[0]
         return family_of(change.field) == "script" and bool(file_at(edit.parent, [stem]))
-    if (
-        family_of(change.field) not in ("script", "python")
-        or change.field == "js"
-        or (new := exports_of(change.after)) is None
-    ):
+    if change.field == "js" or (new := exports_of(change.after)) is None:
         return False
     old = exports_of(change.before)
     forwarded = [
@@ -209,27 +193,15 @@ def _removal_behind(edit: Edit, fault: UnmetImport) -> Fault | None:
     if module and module not in edit.output:
         if _has_namesake(edit, module) or fate_of(edit, module) == "renamed":
             return None
-        return RemovedInUse(
-            field=field, line=fault.line, what=module, holder=module, fate="lost", use="needs"
-        )
+        return RemovedInUse(field, fault.line, module, module, "lost", "needs")
     # The holder may have only passed it on from another file.
     for home in dict.fromkeys([holders[0], *(edit.changes if name != "default" else ())]):
         local = (parent.summary(exports_of, home) or {}).get(name) if home in edit.changes else None
-        if (
-            local is not None
-            and parent.summary(bindings_of, home).get(local, "import" if name != "default" else "")
-            != "import"
-        ):
+        unbound = "" if name == "default" else "import"
+        if local is not None and parent.summary(bindings_of, home).get(local, unbound) != "import":
             is_still_there = edit.output.summary(bindings_of, home).get(local, "import") != "import"
             if is_still_there or (local and is_declared_anew(edit, local)):
                 return None
             what = "the default export" if name == "default" else f"`{name}`"
-            return RemovedInUse(
-                field=field,
-                line=fault.line,
-                what=what,
-                holder=home,
-                fate=fate_of(edit, home, local),
-                use="needs",
-            )
+            return RemovedInUse(field, fault.line, what, home, fate_of(edit, home, local), "needs")
     return None

@@ -8,19 +8,14 @@ from refine_replay.checks.faults import Fault
 from refine_replay.syntax.languages import family_of
 from refine_replay.syntax.modules import is_garbled
 from refine_replay.syntax.project import Project
-from refine_replay.syntax.resolution import importers_of
-from refine_replay.syntax.resolution.members import (
-    MethodCall,
-    doubtful_methods,
-    may_define_method,
-    method_calls,
-)
+from refine_replay.syntax.resolution import importers_of, members
+from refine_replay.syntax.resolution.members import MethodCall, method_calls
 from refine_replay.syntax.resolution.scopes import scope_of
 
 _FAMILIES = ("script", "python", "page")
 
 
-class MissingMethod(Fault, frozen=True, kw_only=True):
+class MissingMethod(Fault, frozen=True):
     check = "undefined-name"
 
     owner: str
@@ -34,18 +29,22 @@ class MissingMethod(Fault, frozen=True, kw_only=True):
 
 def in_version(project: Project) -> Iterator[Fault]:
     for field in project.in_family(*_FAMILIES):
-        for call in _unmet(project, field, doubtful_methods(project, field, project.text(field))):
+        for call in _unmet(project, field, members.doubtful_methods(project, field, project.text(field))):
             if call.is_sure:
-                yield MissingMethod(field=field, line=call.line, owner=call.owner, name=call.name)
+                yield MissingMethod(field, call.line, call.owner, call.name)
 
 
 def in_edit(edit: Edit) -> Iterator[Fault]:
     suspects: dict[str, set[str]] = {}
     for field, change in edit.changes.items():
         if family_of(field) in _FAMILIES and not change.is_deleted:
-            suspects.setdefault(field, set()).update(doubtful_methods(edit.output, field, change.added))
+            suspects.setdefault(field, set()).update(
+                members.doubtful_methods(edit.output, field, change.added)
+            )
             removed = (
-                removed_functions(change) if may_define_method(change.removed, change.before.text) else []
+                removed_functions(change)
+                if members.may_define_method(change.removed, change.before.text)
+                else []
             )
             if gone := {one.name for one in removed if one.owner}:
                 scope = scope_of(edit.output, field)
@@ -53,14 +52,7 @@ def in_edit(edit: Edit) -> Iterator[Fault]:
                     suspects.setdefault(user, set()).update(gone)
     for field, names in sorted(suspects.items()):
         if unmet := _unmet(edit.output, field, names):
-            origins = [
-                field,
-                *(
-                    one
-                    for one, change in edit.changes.items()
-                    if change.is_deleted and family_of(one) == family_of(field)
-                ),
-            ]
+            origins = [field, *(one for one in edit.deleted if family_of(one) == family_of(field))]
             earlier = {
                 (call.owner, call.name): call.is_met
                 for one in origins
@@ -71,21 +63,10 @@ def in_edit(edit: Edit) -> Iterator[Fault]:
                 if was_met and not is_declared_anew(edit, call.name):
                     fate = fate_of(edit, call.home, call.name)
                     yield RemovedInUse(
-                        field=field,
-                        line=call.line,
-                        what=f"`{call.owner}.{call.name}`",
-                        holder=call.home,
-                        fate=fate,
-                        use="calls",
+                        field, call.line, f"`{call.owner}.{call.name}`", call.home, fate, "calls"
                     )
                 elif call.is_sure or was_met:
-                    yield MissingMethod(
-                        field=field,
-                        line=call.line,
-                        owner=call.owner,
-                        name=call.name,
-                        inherited=was_met is False,
-                    )
+                    yield MissingMethod(field, call.line, call.owner, call.name, inherited=was_met is False)
 
 
 def _unmet(project: Project, field: str, names: set[str]) -> list[MethodCall]:

@@ -1,6 +1,5 @@
 """What the checks of references share: the fault of removing what is still in use, and whether it is lost."""
 
-import posixpath
 import re
 from collections import Counter
 from itertools import pairwise
@@ -8,7 +7,7 @@ from typing import Literal, TypeAlias
 
 from refine_replay.checks.edit import Change, Edit
 from refine_replay.checks.faults import Fault
-from refine_replay.checks.thresholds import MAX_LOST_IN_RENAME, SMALL_FILE
+from refine_replay.checks.thresholds import CHECKED_WHOLE, MAX_LOST_IN_RENAME
 from refine_replay.syntax.hunks import Hunk
 from refine_replay.syntax.outline import Declaration
 from refine_replay.syntax.project import Project
@@ -18,7 +17,7 @@ from refine_replay.syntax.statements import Span
 Fate: TypeAlias = Literal["lost", "dropped", "renamed"]
 
 
-class RemovedInUse(Fault, frozen=True, kw_only=True):
+class RemovedInUse(Fault, frozen=True):
     """Stands at the use. `what` was in the parent's field `holder`."""
 
     check = "removed-in-use"
@@ -37,10 +36,6 @@ class RemovedInUse(Fault, frozen=True, kw_only=True):
     @property
     def lost_from(self) -> str | None:
         return self.holder if self.fate == "lost" and self.is_new_blocker else None
-
-
-def stem_of(field: str) -> str:
-    return posixpath.basename(field).partition(".")[0]
 
 
 def old_spans(change: Change) -> list[Span]:
@@ -67,7 +62,7 @@ def opens_comment(change: Change) -> bool:
 def spans_to_check(change: Change) -> list[Span]:
     """What changed or, so that its inherited faults are listed too, all of a small file."""
     size = len(change.after.text)
-    return [Span(0, size)] if size < SMALL_FILE else new_spans(change)
+    return [Span(0, size)] if size < CHECKED_WHOLE else new_spans(change)
 
 
 def fate_of(edit: Edit, field: str, name: str = "") -> Fate:
@@ -76,11 +71,7 @@ def fate_of(edit: Edit, field: str, name: str = "") -> Fate:
         return "dropped"
     before = change.before
     named = (one for one in before.declarations if name == one.name.rpartition("::")[2])
-    found = [
-        one
-        for one in named
-        if any(start <= one.span.end and one.span.start <= end for start, end in old_spans(change))
-    ]
+    found = [one for one in named if one.span.touches(old_spans(change))]
     lines = [line for line in change.removed.split("\n") if name in line]
     code = "\n".join([before.code[slice(*one.span)] for one in found] or lines[:1]) if name else before.code
     pairs = {pair: count for pair, count in _pairs(code).items() if name not in pair}
@@ -89,12 +80,8 @@ def fate_of(edit: Edit, field: str, name: str = "") -> Fate:
         pairs.values()
     ):
         return "renamed"
-    is_slight = (
-        all(one.kind == "value" for one in found)
-        and "\n" not in code
-        and not code.rstrip().endswith(("{", "(", "["))
-    )
-    return "dropped" if is_slight and name else "lost"
+    is_one_line = "\n" not in code and not code.rstrip().endswith(("{", "(", "["))
+    return "dropped" if name and is_one_line and all(one.kind == "value" for one in found) else "lost"
 
 
 def _lost_pairs(_: Project, edit: Edit) -> Counter[tuple[str, str]]:

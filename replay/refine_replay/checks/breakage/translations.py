@@ -3,16 +3,11 @@
 import posixpath
 from collections.abc import Iterator
 
-from refine_replay.checks.breakage.removals import RemovedInUse, stem_of
+from refine_replay.checks.breakage.removals import RemovedInUse
 from refine_replay.checks.edit import Edit
-from refine_replay.checks.faults import Fault
-from refine_replay.syntax.project import Project
+from refine_replay.checks.faults import Fault, blocker_unless
+from refine_replay.syntax.paths import stem_of
 from refine_replay.syntax.translations import is_catalogue, keys_of, keys_read
-
-
-def in_version(project: Project) -> Iterator[Fault]:
-    """A key that was never there may be loaded from elsewhere."""
-    yield from ()
 
 
 def in_edit(edit: Edit) -> Iterator[Fault]:
@@ -50,13 +45,13 @@ def _still_read(edit: Edit, catalogue: str, dropped: set[str], kept: set[str]) -
             if (missed := meanings & dropped) and not meanings & kept and output.facts(field).code[at] != " ":
                 dropped = dropped - missed
                 yield RemovedInUse(
-                    field=field,
-                    line=output.facts(field).line_at(at),
-                    severity="warning" if has_default else "blocker",
-                    what=f"the translation `{min(missed)}`",
-                    holder=catalogue,
-                    fate="renamed" if _is_renamed(edit, catalogue, min(missed)) else "lost",
-                    use="reads",
+                    field,
+                    output.facts(field).line_at(at),
+                    f"the translation `{min(missed)}`",
+                    catalogue,
+                    "renamed" if _is_renamed(edit, catalogue, min(missed)) else "lost",
+                    "reads",
+                    severity=blocker_unless(has_default),
                 )
 
 

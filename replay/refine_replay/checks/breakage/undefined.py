@@ -3,13 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from refine_replay.checks.breakage.removals import (
-    RemovedInUse,
-    fate_of,
-    is_declared_anew,
-    old_spans,
-    spans_to_check,
-)
+from refine_replay.checks.breakage import removals
+from refine_replay.checks.breakage.removals import RemovedInUse, is_declared_anew, old_spans
 from refine_replay.checks.edit import Change, Edit
 from refine_replay.checks.faults import Fault
 from refine_replay.syntax.facts import Facts
@@ -23,7 +18,7 @@ from refine_replay.syntax.names import (
     bindings_of,
     built_in_names,
     names_near,
-    statement_names,
+    read_names,
     uses_in,
     uses_of,
 )
@@ -35,7 +30,7 @@ FAMILIES = ("script", "python", "page", "component")
 _ON_WINDOW = ("write", "window")
 
 
-class UndefinedName(Fault, frozen=True, kw_only=True):
+class UndefinedName(Fault, frozen=True):
     check = "undefined-name"
 
     name: str
@@ -49,14 +44,14 @@ def in_version(project: Project) -> Iterator[UndefinedName]:
         facts = project.facts(field)
         if names := _unbound(facts, [*uses_in(facts), *handler_uses(facts)]):
             for use in _undefined(project, field, _unmet_uses(project, field, names), set()):
-                yield UndefinedName(field=field, line=facts.line_at(use.at), name=use.name)
+                yield UndefinedName(field, facts.line_at(use.at), use.name)
 
 
 def in_edit(edit: Edit) -> Iterator[Fault]:
     suspects = defaultdict[str, set[str]](set)
     for field, change in edit.changes.items():
         if family_of(field) in FAMILIES and not is_garbled(change.after):
-            uses, bound = names_near(change.after, spans := spans_to_check(change))
+            uses, bound = names_near(change.after, spans := removals.spans_to_check(change))
             suspects[field] |= _unbound(change.after, [*uses, *handler_uses(change.after, spans)])
             if not change.is_new:
                 if spans != [Span(0, len(change.after.text))]:
@@ -119,11 +114,8 @@ def _undefined(project: Project, field: str, uses: list[Use], were_defined: set[
     outside script, so it counts only if it is called, and if all the code that could define it can be read.
     """
     scope, is_python = scope_of(project, field), family_of(field) == "python"
-    if (
-        not uses
-        or (is_python and scope.is_open)
-        or any(is_garbled(project.facts(one)) for one in scope.fields)
-    ):
+    is_in_doubt = not uses or (is_python and scope.is_open)
+    if is_in_doubt or any(is_garbled(project.facts(one)) for one in scope.fields):
         return
     sure = [
         use for use in uses if is_python or use.name in were_defined or _is_surely_own(project, field, use)
@@ -156,8 +148,7 @@ def _new_faults(edit: Edit, field: str, names: set[str]) -> Iterator[Fault]:
     if not (uses := _unmet_uses(edit.output, field, names)):
         return
     names = {use.name for use in uses}
-    shrunk = [one for one, change in edit.changes.items() if len(change.after.text) < len(change.before.text)]
-    origins = [one for one in {field, *shrunk} if one in edit.parent and family_of(one) in FAMILIES]
+    origins = [one for one in {field, *edit.shrunk} if one in edit.parent and family_of(one) in FAMILIES]
     were_missing = {name for origin in origins for name in _lacking(edit.parent, origin, names)}
     earlier = dict(_definitions(edit, field, names - were_missing))
     were_defined = {
@@ -167,10 +158,10 @@ def _new_faults(edit: Edit, field: str, names: set[str]) -> Iterator[Fault]:
         line = edit.output.facts(field).line_at(use.at)
         holder, origin = earlier.get(use.name, ("", ""))
         if origin == "definition" and holder in edit.changes and not is_declared_anew(edit, use.name):
-            fate = fate_of(edit, holder, use.name)
-            yield RemovedInUse(field=field, line=line, what=f"`{use.name}`", holder=holder, fate=fate)
+            fate = removals.fate_of(edit, holder, use.name)
+            yield RemovedInUse(field, line, f"`{use.name}`", holder, fate)
         else:
-            yield UndefinedName(field=field, line=line, name=use.name, inherited=use.name in were_missing)
+            yield UndefinedName(field, line, use.name, inherited=use.name in were_missing)
 
 
 def _lacking(project: Project, field: str, names: set[str]) -> Iterable[str]:
@@ -185,7 +176,7 @@ def _definitions(edit: Edit, field: str, names: set[str]) -> Iterator[tuple[str,
         facts = edit.parent.facts(member)
         bound: dict[str, Origin] = {}
         spans = old_spans(edit.changes[member]) if member in edit.changes else []
-        for read in (read for span in spans for _, read in statement_names(facts, span)):
+        for read in (read for span in spans for _, read in facts.read(read_names, span)):
             bound |= {use.name: "definition" for use in read.uses if use[2:] == _ON_WINDOW}
             if member == field:  # A local outside the changed lines is out of reach, and was not removed.
                 near = names_near(facts, spans, with_uses=False)[1]

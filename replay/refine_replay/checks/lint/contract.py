@@ -14,6 +14,7 @@ from refine_replay.checks.lint.app.detours import is_answered_elsewhere, server_
 from refine_replay.checks.lint.app.handlers import ANY_METHOD, Route
 from refine_replay.checks.lint.app.schemas import schemas_of
 from refine_replay.model.verdicts import Severity
+from refine_replay.syntax.manifests import table_at
 from refine_replay.syntax.project import Project
 
 _ID_TYPES = {"integer": "an integer", "string": "a string"}
@@ -22,7 +23,7 @@ _VARIANT = re.compile(r"(?<=\w)(?:Create|Update|Read|Base|In|Out|Response|Reques
 _GIVEN, _PARENT, _OWN = "the contract", "the parent version's schema", "the app's schema"
 
 
-class WrongIdType(Fault, frozen=True, kw_only=True):
+class WrongIdType(Fault, frozen=True):
     check = "contract"
     name: str
     found: str
@@ -33,7 +34,7 @@ class WrongIdType(Fault, frozen=True, kw_only=True):
         return f"{self.name} is {found} here, and {declared} in {self.source}. Make them agree."
 
 
-class ClientSetsField(Fault, frozen=True, kw_only=True):
+class ClientSetsField(Fault, frozen=True):
     check = "contract"
     route: str
     name: str
@@ -46,7 +47,7 @@ class ClientSetsField(Fault, frozen=True, kw_only=True):
         return f"{said} Leave it out of the request."
 
 
-class NoHandler(Fault, frozen=True, kw_only=True):
+class NoHandler(Fault, frozen=True):
     check = "contract"
     route: str
 
@@ -95,20 +96,22 @@ def _records_of(project: Project) -> dict[str, _Record]:
 
 def _declared_in(document: Any) -> dict[str, _Record]:
     found: dict[str, _Record] = {}
-    for name, schema in (_at(document, "components", "schemas") or _at(document, "definitions")).items():
-        parts = [schema, *parts] if isinstance(parts := _at(schema).get("allOf"), list) else [schema]
-        members = {key: _at(one) for part in parts for key, one in _at(part, "properties").items()}
+    for name, schema in (
+        table_at(document, "components", "schemas") or table_at(document, "definitions")
+    ).items():
+        parts = [schema, *parts] if isinstance(parts := table_at(schema).get("allOf"), list) else [schema]
+        members = {key: table_at(one) for part in parts for key, one in table_at(part, "properties").items()}
         owned = frozenset(key for key, one in members.items() if one.get("readOnly") is True)
         known = found.get(noun := _noun(str(name)), _Record("", frozenset()))
         found[noun] = _Record(
-            known.id_type or str(_at(members, "id").get("type", "")), known.server_owned | owned
+            known.id_type or str(table_at(members, "id").get("type", "")), known.server_owned | owned
         )
     for path, _, operation in _operations(document):
         owners = {name: step if name == "id" else name for step, _, name in _PARAMETER.findall(path)}
         for parameter in listed if isinstance(listed := operation.get("parameters"), list) else ():
-            if (name := str(_at(parameter).get("name"))) in owners and name.lower().endswith("id"):
+            if (name := str(table_at(parameter).get("name"))) in owners and name.lower().endswith("id"):
                 known = found.get(noun := _noun(owners[name]), _Record("", frozenset()))
-                kind = str((_at(parameter, "schema") or parameter).get("type", ""))
+                kind = str((table_at(parameter, "schema") or parameter).get("type", ""))
                 found[noun] = known._replace(id_type=known.id_type or kind)
     return found
 
@@ -120,9 +123,7 @@ def _disagreements(project: Project, records: dict[str, _Record], source: str) -
             # A number passes for a string, and the parent's type may have been changed on purpose.
             is_certain = source == _GIVEN or (source == _OWN and found == "integer" and "." not in name)
             severity: Severity = "blocker" if is_certain else "warning"
-            yield WrongIdType(
-                field=field, line=line, severity=severity, name=name, source=source, found=found
-            )
+            yield WrongIdType(field, line, name, found, source, severity=severity)
     for route in project.derived(routes_of) if any(one.server_owned for one in records.values()) else ():
         record = records.get(
             _noun(next(filter(str.isidentifier, route.pattern.replace("-", "").split("/")[::-1]), ""))
@@ -130,9 +131,7 @@ def _disagreements(project: Project, records: dict[str, _Record], source: str) -
         body = body_of(project, route) if record and route.method in ("POST", "PUT", "PATCH") else None
         for name in sorted(body.used & record.server_owned) if body and record else ():
             severity, asked = "blocker" if source == _GIVEN else "warning", f"{route.method} {route.pattern}"
-            yield ClientSetsField(
-                field=route.field, line=route.line, severity=severity, route=asked, name=name, source=source
-            )
+            yield ClientSetsField(route.field, route.line, asked, name, source, severity=severity)
 
 
 def _identifiers(project: Project) -> Iterator[tuple[str, int, str, str, str]]:
@@ -159,9 +158,9 @@ def _unhandled(project: Project, document: Any) -> Iterator[Fault]:
     routes = project.derived(routes_of)
     apps = apps_of(project)
     field, line = apps[0] if apps else (routes[0].field if routes else "", 1)
-    hosts = listed if isinstance(listed := _at(document).get("servers"), list) else []
-    urls = (re.sub(r"[\[\]]", "", str(_at(one).get("url"))) for one in hosts)
-    bases = {"", str(_at(document).get("basePath", "")), *(urlsplit(url).path for url in urls)}
+    hosts = listed if isinstance(listed := table_at(document).get("servers"), list) else []
+    urls = (re.sub(r"[\[\]]", "", str(table_at(one).get("url"))) for one in hosts)
+    bases = {"", str(table_at(document).get("basePath", "")), *(urlsplit(url).path for url in urls)}
     for path, method, _ in _operations(document):
         asked = [joined(base, re.sub(r"\{\w+\}", "_", path)) for base in bases]
         if not any(
@@ -171,17 +170,10 @@ def _unhandled(project: Project, document: Any) -> Iterator[Fault]:
                 project.derived(is_answered_elsewhere) or project.derived(server_reroutes)
             )
             severity: Severity = "blocker" if is_certain else "unverified"
-            yield NoHandler(field=field, line=line, severity=severity, route=f"{method} {path}")
+            yield NoHandler(field, line, f"{method} {path}", severity=severity)
 
 
 def _operations(document: Any) -> Iterator[tuple[str, str, dict[Any, Any]]]:
-    for path, item in _at(document, "paths").items():
-        for method in (one for one in METHODS if one.lower() in _at(item)):
-            yield str(path), method, _at(item) | _at(item, method.lower())
-
-
-def _at(value: Any, *keys: str) -> dict[Any, Any]:
-    """The object under these keys, or an empty one."""
-    for key in keys:
-        value = value.get(key) if isinstance(value, dict) else None
-    return value if isinstance(value, dict) else {}
+    for path, item in table_at(document, "paths").items():
+        for method in (one for one in METHODS if one.lower() in table_at(item)):
+            yield str(path), method, table_at(item) | table_at(item, method.lower())

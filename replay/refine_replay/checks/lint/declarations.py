@@ -21,7 +21,7 @@ _DEFINITIONS = ("function", "class")
 _INHERITED = {*dir(str), *dir(int), *vars(Enum), "mro", "is_integer"}
 
 
-class Overwritten(Fault, frozen=True, kw_only=True):
+class Overwritten(Fault, frozen=True):
     check = "declarations"
     name: str
 
@@ -29,7 +29,7 @@ class Overwritten(Fault, frozen=True, kw_only=True):
         return f"{self.name} is declared again, which overwrites the earlier one. Rename one, or merge them."
 
 
-class NoSuchMember(Fault, frozen=True, kw_only=True):
+class NoSuchMember(Fault, frozen=True):
     check = "declarations"
     enum: str
     member: str
@@ -42,7 +42,7 @@ class NoSuchMember(Fault, frozen=True, kw_only=True):
 
 def overwritten(project: Project, field: str) -> Iterator[Fault]:
     for name, line in project.summary(_declared_again, field):
-        yield Overwritten(field=field, line=line, name=name)
+        yield Overwritten(field, line, name)
 
 
 def _declared_again(facts: Facts) -> list[tuple[str, int]]:
@@ -122,7 +122,7 @@ def missing_members(project: Project, field: str) -> Iterator[Fault]:
         home, name = project.derived(origin_of, field, owner) or (field, owner)
         members = project.summary(_enums, home).get(name) if home in project else None
         if members and member not in members:
-            yield NoSuchMember(field=field, line=line, enum=name, member=member, members=members)
+            yield NoSuchMember(field, line, name, member, members)
 
 
 def _enum_names(project: Project) -> set[str]:

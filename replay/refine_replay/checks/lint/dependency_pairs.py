@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from refine_replay.checks.faults import Fault
-from refine_replay.model.verdicts import Severity
+from refine_replay.checks.faults import Fault, blocker_unless
 from refine_replay.syntax.manifests import includes_others, python_requirements, required_by
 from refine_replay.syntax.project import Project
 
 _LOCK_FILES = ("poetry.lock", "uv.lock", "Pipfile.lock", "pdm.lock")
+_HOLD_NUMPY_BACK = "scipy<1.13 numba<0.60 matplotlib<3.9 tensorflow<2.18"
 
 
 class Pair(NamedTuple):
@@ -45,13 +45,11 @@ PAIRS = (
     Pair("flask-sqlalchemy", "0", "3.0.2", "sqlalchemy", "2"),
     Pair("openai", "1", "1.55.3", "httpx", "0.28"),
     Pair("motor", "3", "3.5.2", "pymongo", "4.9"),
-    Pair(
-        "pandas", "0", "2.1.2", "numpy", "2", held_by="scipy<1.13 numba<0.60 matplotlib<3.9 tensorflow<2.18"
-    ),
+    Pair("pandas", "0", "2.1.2", "numpy", "2", held_by=_HOLD_NUMPY_BACK),
 )
 
 
-class BreakingPair(Fault, frozen=True, kw_only=True):
+class BreakingPair(Fault, frozen=True):
     """If `is_partners_line`, the pin belongs in place of that line's range. Otherwise it is to be added."""
 
     check = "dependency-pairs"
@@ -84,10 +82,8 @@ def faults_in(project: Project, field: str) -> Iterator[BreakingPair]:
             is_held = any(
                 one.name in holders and not _allows(one.versions, holders[one.name]) for one in required
             )
-            severity: Severity = "warning" if is_held else "blocker"
-            yield BreakingPair(
-                field=field, line=line, severity=severity, pair=pair, is_partners_line=pair.partner in own
-            )
+            severity = blocker_unless(is_held)
+            yield BreakingPair(field, line, pair, severity=severity, is_partners_line=pair.partner in own)
 
 
 def _is_affected(versions: str, pair: Pair) -> bool:

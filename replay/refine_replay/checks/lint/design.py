@@ -22,7 +22,7 @@ _SENTENCES = {
 }
 
 
-class DesignDrift(Fault, frozen=True, kw_only=True):
+class DesignDrift(Fault, frozen=True):
     check = "design"
     kind: str
     subject: str = ""
@@ -41,7 +41,7 @@ def in_edit(edit: Edit) -> Iterator[Fault]:
             if field != sheet and field.startswith(folder) and not change.is_deleted:
                 drifts += _drifts(edit, change, sheet)
             for kind, line, subject in drifts:
-                yield DesignDrift(field=field, line=line, severity="warning", kind=kind, subject=subject)
+                yield DesignDrift(field, line, kind, subject, severity="warning")
 
 
 def _drifts(edit: Edit, change: Change, sheet: str) -> Iterator[tuple[str, int, str]]:

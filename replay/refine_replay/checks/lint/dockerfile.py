@@ -15,7 +15,7 @@ _NOT_A_PLAIN_PATH = re.compile(r"[*?$\[\\]|://|^git@|^<<|^--|\{\{|(?:^|/)(?:targ
 _FETCHING = {"clone", "curl", "wget", "tar"}
 
 
-class AbsentSource(Fault, frozen=True, kw_only=True):
+class AbsentSource(Fault, frozen=True):
     check = "dockerfile"
     instruction: str
     source: str
@@ -27,7 +27,7 @@ class AbsentSource(Fault, frozen=True, kw_only=True):
         return f"{self.instruction} source {self.source} {why}. Add it, or do not copy it."
 
 
-class NoLockFile(Fault, frozen=True, kw_only=True):
+class NoLockFile(Fault, frozen=True):
     check = "dockerfile"
 
     def sentence(self) -> str:
@@ -42,9 +42,7 @@ def faults_in(project: Project, field: str) -> Iterator[AbsentSource | NoLockFil
         if name in ("COPY", "ADD") and not is_from_a_stage:
             for source in (word for word in words[:-1] if not _NOT_A_PLAIN_PATH.search(word)):
                 if (is_ignored := _if_absent(project, field, source)) is not None:
-                    yield AbsentSource(
-                        field=field, line=line, instruction=name, source=source, is_ignored=is_ignored
-                    )
+                    yield AbsentSource(field, line, name, source, is_ignored)
         steps = list(pairwise(words)) if name == "RUN" else []
         # An earlier step may have made or fetched the lock file, and a later one may stand in for this.
         installs = {("npm", "install"), ("npm", "i")} & {*steps} and not {"-g", "--global"} & {*words}
@@ -53,7 +51,7 @@ def faults_in(project: Project, field: str) -> Iterator[AbsentSource | NoLockFil
         )
         has_fallback = has_fetched or {"||", "if"} & {*words}
         if ("npm", "ci") in steps and not has_fallback and _lacks_lock(project, field):
-            yield NoLockFile(field=field, line=line)
+            yield NoLockFile(field, line)
 
 
 def _contexts(project: Project, field: str) -> list[str]:

@@ -3,17 +3,9 @@
 import re
 from collections.abc import Hashable, Iterator
 
-from refine_replay.checks.faults import Fault
-from refine_replay.checks.lint.app.addresses import (
-    HOLE,
-    is_file,
-    is_path,
-    joined,
-    matches,
-    shown,
-    spelled,
-    without_query,
-)
+from refine_replay.checks.faults import Fault, blocker_unless
+from refine_replay.checks.lint.app import addresses
+from refine_replay.checks.lint.app.addresses import HOLE, matches, spelled, without_query
 from refine_replay.checks.lint.app.backend import own_ports, routes_of
 from refine_replay.checks.lint.app.detours import is_answered_elsewhere, server_reroutes
 from refine_replay.checks.lint.app.handlers import ANY_METHOD
@@ -25,7 +17,7 @@ _LOCAL = re.compile(r"https?://(?:localhost|127\.0\.0\.1):(\d+)(?=/)")
 _PLATFORM_PATH = re.compile(r"/(?:$|[_.@]|functions/v1|rest/v1|socket\.io|cdn-cgi|(?:docs|redoc)$)")
 
 
-class UnansweredRequest(Fault, frozen=True, kw_only=True):
+class UnansweredRequest(Fault, frozen=True):
     """`method` is empty if unknown. `allowed` are the methods that the path does have."""
 
     check = "endpoints"
@@ -51,13 +43,9 @@ def faults_in(project: Project, field: str) -> Iterator[Fault]:
     for request in requests_of(project, field):
         path = _own_path(project, request)
         if path and (allowed := project.derived(_if_unanswered, request.method, path)) is not None:
+            how = blocker_unless(project.derived(server_reroutes))
             yield UnansweredRequest(
-                field=field,
-                line=request.line,
-                severity="warning" if project.derived(server_reroutes) else "blocker",
-                method=request.method,
-                path=shown(path),
-                allowed=allowed,
+                field, request.line, request.method, addresses.shown(path), allowed, severity=how
             )
 
 
@@ -65,10 +53,10 @@ def _own_path(project: Project, request: Request) -> str | None:
     """The path that a request asks of the app's own server, if it is certain to go there."""
     address, base = spelled(request.address) if request.is_sent else "", spelled(request.base)
     if base and "://" not in address and not address.startswith(HOLE):
-        address = base.rstrip("/") + joined(address)
+        address = base.rstrip("/") + addresses.joined(address)
     if local := _LOCAL.match(address):
         return without_query(address[local.end() :]) if local[1] in project.derived(own_ports) else None
-    return without_query(address) if is_path(address) else None
+    return without_query(address) if addresses.is_path(address) else None
 
 
 def _if_unanswered(project: Project, method: str, path: str) -> tuple[str, ...] | None:
@@ -78,7 +66,7 @@ def _if_unanswered(project: Project, method: str, path: str) -> tuple[str, ...] 
     allowed = {route.method for route in routes if matches(route.pattern, path)}
     if allowed and (method in ("", "HEAD", "OPTIONS", *allowed) or ANY_METHOD in allowed):
         return None
-    if is_file(project, path) or (method == "GET" and _is_page(project, path)):
+    if addresses.is_file(project, path) or (method == "GET" and _is_page(project, path)):
         return None
     if project.derived(is_answered_elsewhere):
         return None

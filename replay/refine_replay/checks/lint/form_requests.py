@@ -11,7 +11,7 @@ from refine_replay.checks.lint.app.pages import app_folder, front_ends, pages_of
 from refine_replay.checks.lint.app.requests import requests_of
 from refine_replay.syntax.facts import Facts
 from refine_replay.syntax.project import Project
-from refine_replay.syntax.values import Value, calls, find, mentions
+from refine_replay.syntax.values import Value, calls, find
 
 _NEW = ('"new"', "'new'", "`new`")
 _BASE_URL = re.compile(r"https?://[^?#]*\w|/(?:[\w/-]*/)?(?:api|v\d+)")
@@ -20,7 +20,7 @@ _CREATES = re.compile(r"post|creat|\bnew\b", re.I)
 _TELLS_NEW_APART = ("isNew", "isCreat", "isNaN", "Number(", "parseInt(", "typeof id")
 
 
-class MissingSlash(Fault, frozen=True, kw_only=True):
+class MissingSlash(Fault, frozen=True):
     check = "forms"
     base: str
     address: str
@@ -29,7 +29,7 @@ class MissingSlash(Fault, frozen=True, kw_only=True):
         return f"{self.base} and the path are joined with no slash, which gives {self.address}. Put a / between them."
 
 
-class UpdateOfNew(Fault, frozen=True, kw_only=True):
+class UpdateOfNew(Fault, frozen=True):
     """`variable` holds the id, unless that is written out. `opened_at` is the link that gives it that value."""
 
     check = "forms"
@@ -49,9 +49,9 @@ def in_requests(project: Project, field: str) -> Iterator[Fault]:
             is_base = _BASE_NAME.search(base.name) and _BASE_URL.fullmatch(base.text or "")
             if is_base and (rest.text or "")[:1].isalpha():
                 address = shown(without_query(spelled(request.address)))
-                yield MissingSlash(field=field, line=request.line, base=base.name, address=address)
+                yield MissingSlash(field, request.line, base.name, address)
         if request.method in ("PUT", "PATCH") and path.endswith("/new"):
-            yield UpdateOfNew(field=field, line=request.line)
+            yield UpdateOfNew(field, request.line)
         elif request.method in ("PUT", "PATCH") and path.endswith(HOLE):
             last = next(
                 piece.name for piece in reversed(request.address) if piece.text is None or HOLE in piece.text
@@ -59,7 +59,7 @@ def in_requests(project: Project, field: str) -> Iterator[Fault]:
             if last in project.summary(_unguarded_parameters, field) and (
                 link := _opened_as_new(project, field)
             ):
-                yield UpdateOfNew(field=field, line=request.line, variable=last, opened_at=shown(link))
+                yield UpdateOfNew(field, request.line, last, shown(link))
 
 
 def _knows_new(facts: Facts) -> bool:
@@ -72,7 +72,7 @@ def _knows_new(facts: Facts) -> bool:
 def _unguarded_parameters(facts: Facts) -> list[str]:
     holders = (call.parent for call in calls(facts, "useParams") if call.parent)
     found = [name for holder in holders for name in holder.parts[0].words.split()]
-    return [] if not found or mentions(facts, _TELLS_NEW_APART) or _knows_new(facts) else found
+    return [] if not found or facts.holds(_TELLS_NEW_APART) or _knows_new(facts) else found
 
 
 def _opened_as_new(project: Project, field: str) -> str | None:
@@ -92,7 +92,7 @@ def _opened_as_new(project: Project, field: str) -> str | None:
 
 def in_state(project: Project, field: str) -> Iterator[Fault]:
     for line, variable in project.summary(_updates_of_new_state, field):
-        yield UpdateOfNew(field=field, line=line, variable=variable)
+        yield UpdateOfNew(field, line, variable)
 
 
 def _updates_of_new_state(facts: Facts) -> list[tuple[int, str]]:

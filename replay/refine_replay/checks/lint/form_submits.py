@@ -17,14 +17,14 @@ _MEANT_FOR_JSON = re.compile(
 )
 
 
-class IdleSubmit(Fault, frozen=True, kw_only=True):
+class IdleSubmit(Fault, frozen=True):
     check = "forms"
 
     def sentence(self) -> str:
         return "The submit handler does nothing, so the form is never saved. Send or store its values."
 
 
-class RawJsonForm(Fault, frozen=True, kw_only=True):
+class RawJsonForm(Fault, frozen=True):
     check = "forms"
 
     def sentence(self) -> str:
@@ -38,7 +38,7 @@ def idle_submits(project: Project, field: str) -> Iterator[Fault]:
             project.summary(_events, one) for one in project.in_family("page", "script") if rivals and is_idle
         )
         if is_idle and not any(event in rivals for events in listened for event in events):
-            yield IdleSubmit(field=field, line=line)
+            yield IdleSubmit(field, line)
 
 
 def _suspects(facts: Facts) -> list[tuple[int, str, tuple[str, ...]]]:
@@ -138,7 +138,7 @@ def raw_json(project: Project, field: str) -> Iterator[Fault]:
             if not any(
                 _has_other_inputs(project.facts(one)) for one in (field, "html" if field == "js" else field)
             ):
-                yield RawJsonForm(field=field, line=line)
+                yield RawJsonForm(field, line)
 
 
 def _has_other_inputs(facts: Facts) -> bool:

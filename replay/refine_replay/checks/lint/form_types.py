@@ -15,7 +15,7 @@ _MEANINGS = {"checkbox": "a boolean", "datetime-local": "a date and time"}
 _OWN_HANDLING = {"readonly", "disabled", "inputmode", "pattern", ":type"}
 
 
-class TextInput(Fault, frozen=True, kw_only=True):
+class TextInput(Fault, frozen=True):
     check = "form-types"
     name: str
     wanted: str
@@ -29,7 +29,7 @@ def faults_in(project: Project, field: str) -> Iterator[Fault]:
     if types := project.derived(_input_types):
         for name, line in project.summary(_text_inputs, field):
             if wanted := types.get(_plain(name)):
-                yield TextInput(field=field, line=line, severity="warning", name=name, wanted=wanted)
+                yield TextInput(field, line, name, wanted, severity="warning")
 
 
 def _plain(name: str) -> str:

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 
 from refine_replay.checks.faults import Fault
-from refine_replay.checks.lint.triggers import is_app_code
 from refine_replay.syntax.facts import Facts
 from refine_replay.syntax.languages import family_of
 from refine_replay.syntax.manifests import manifest_folder, package_of, python_requirements
 from refine_replay.syntax.modules import Import, imports_of
+from refine_replay.syntax.paths import is_app_code
 from refine_replay.syntax.project import Project
 from refine_replay.syntax.resolution import resolve
 from refine_replay.syntax.values import calls, find
@@ -28,7 +28,7 @@ _SCRIPT_RIVALS = {
 _BRIDGES = ("WSGIMiddleware", "WsgiToAsgi", "a2wsgi")
 
 
-class RivalFramework(Fault, frozen=True, kw_only=True):
+class RivalFramework(Fault, frozen=True):
     check = "framework"
     rival: str
     scaffold: str
@@ -47,7 +47,7 @@ def rivals_in(project: Project, field: str) -> Iterator[RivalFramework]:
             found.setdefault(pair, imported)
     for (rival, scaffold), imported in found.items():
         line = project.facts(field).line_at(imported.span.start)
-        yield RivalFramework(field=field, line=line, rival=rival, scaffold=scaffold)
+        yield RivalFramework(field, line, rival, scaffold)
 
 
 def _script_rival(project: Project, field: str, imported: Import) -> tuple[str, str] | None:

@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from refine_replay.checks.faults import Fault
+from refine_replay.checks.faults import Fault, blocker_unless
 from refine_replay.checks.lint.triggers import words
 from refine_replay.model.verdicts import Severity
 from refine_replay.syntax.facts import Facts
@@ -23,7 +23,7 @@ _MAY_GIVE_A_RUNTIME = re.compile(r"react|remix|solid|jsx|qwik|swc|tanstack|babel
 _VITE_BEFORE_8 = re.compile(r"[~^=v]?[1-7](?:\.[\w.*-]+)?|(?:>=?\S+ +)?<(?:=?[1-7][\d.]*|8[.0]*)")
 
 
-class NoJsxRuntime(Fault, frozen=True, kw_only=True):
+class NoJsxRuntime(Fault, frozen=True):
     check = "jsx-runtime"
     remedy: str
 
@@ -37,7 +37,7 @@ def faults_in(project: Project, field: str) -> Iterator[Fault]:
         _lack_of_runtime, posixpath.join(posixpath.dirname(field), "_"), field.endswith(".tsx")
     )
     if lack and (line := project.summary(_first_bare_jsx, field)):
-        yield NoJsxRuntime(field=field, line=line, severity=lack[0], remedy=lack[1])
+        yield NoJsxRuntime(field, line, lack[1], severity=lack[0])
 
 
 def _lack_of_runtime(project: Project, beside: str, is_typescript: bool) -> tuple[Severity, str] | None:
@@ -62,7 +62,7 @@ def _lack_of_runtime(project: Project, beside: str, is_typescript: bool) -> tupl
         return None
     if settings:
         return "blocker", 'set "jsx" to "react-jsx" in tsconfig.json'
-    return "warning" if package.has_scripts else "blocker", "add a build tool that has one"
+    return blocker_unless(package.has_scripts), "add a build tool that has one"
 
 
 def _jsx_settings(facts: Facts) -> list[str]:

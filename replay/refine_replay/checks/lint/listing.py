@@ -49,13 +49,8 @@ _BASES = Trigger(
     "script", "", ("URL =", "BASE =", "API =", "baseURL", "URL}", "BASE}", "URL +", "BASE +"), ("export",)
 )
 _LINKS_TO_NEW = Trigger("script", in_change=words("""  /new"  /new'  /new`  """))
-_SUBMITS = Trigger(
-    "script page",
-    "",
-    ("ubmit", *_STOPS),
-    words("""onSubmit onsubmit submit", submit',"""),
-    IDLE_HANDLER_REACH,
-)
+_ON_SUBMIT = words("""onSubmit onsubmit submit", submit',""")
+_SUBMITS = Trigger("script page", "", ("ubmit", *_STOPS), _ON_SUBMIT, IDLE_HANDLER_REACH)
 _PAGE_SCRIPT = Trigger(paths="^js$", in_change=_STOPS, reach=IDLE_HANDLER_REACH)
 _TYPED_JSON = Trigger("script page", "", words("JSON body .post( .put( extarea"), ("JSON.parse(", "extarea"))
 _INPUTS = Trigger("script page component", in_change=words("<input <Input type= name="))

@@ -5,15 +5,10 @@ from collections.abc import Collection, Hashable, Iterator
 
 from refine_replay.checks.faults import Fault
 from refine_replay.checks.lint.framework import rivals_in
+from refine_replay.syntax import manifests
 from refine_replay.syntax.known import known_names
 from refine_replay.syntax.languages import family_of
-from refine_replay.syntax.manifests import (
-    PYTHON_MANIFEST,
-    includes_others,
-    normalised,
-    python_requirements,
-    script_packages,
-)
+from refine_replay.syntax.manifests import normalised, python_requirements, script_packages
 from refine_replay.syntax.modules import Import, imports_of
 from refine_replay.syntax.project import Project
 from refine_replay.syntax.resolution import resolve
@@ -38,7 +33,7 @@ _SCRIPT_PACKAGE = re.compile(r"(@[\w.-]++/[\w.-]++|\w[\w.-]*+)(?:/|$)")
 _RUNS_IN_DENO = re.compile(r"(?:^|/)(?:supabase/functions|edge-functions)/")
 
 
-class UndeclaredPackage(Fault, frozen=True, kw_only=True):
+class UndeclaredPackage(Fault, frozen=True):
     check = "packages"
     package: str
     manifest: str
@@ -62,9 +57,7 @@ def faults_in(project: Project, field: str) -> Iterator[Fault]:
         for name in found.keys() - {rival.rival.lower() for rival in rivals_in(project, field)}:
             line = project.facts(field).line_at(found[name].span.start)
             manifest = "the requirements" if is_python else "package.json"
-            yield UndeclaredPackage(
-                field=field, line=line, severity="warning", package=name, manifest=manifest
-            )
+            yield UndeclaredPackage(field, line, name, manifest, severity="warning")
 
 
 def _undeclared_package(imported: Import, declared: Collection[str]) -> str | None:
@@ -79,7 +72,7 @@ def _undeclared_package(imported: Import, declared: Collection[str]) -> str | No
 def _python_names(project: Project, field: str) -> set[str] | None:
     """None with no manifest. A pyproject.toml that requires nothing may only hold the settings of tools."""
     required, listed = python_requirements(project, field), project.nearest(field, "requirements.txt")
-    if not required and (not listed or includes_others(project, listed)):
+    if not required and (not listed or manifests.includes_others(project, listed)):
         return None
     return {name for one in required for name in (one.name, *_BROUGHT.get(one.name, "").split(), *one.extras)}
 
@@ -100,7 +93,13 @@ def _undeclared_module(imported: Import, declared: Collection[str]) -> str | Non
 
 
 def offered(project: Project) -> set[Hashable]:
-    manifests = (*project.named("package.json"), *filter(PYTHON_MANIFEST.search, sorted(project.fields)))
-    scripts = {(one, name) for one in manifests for name in script_packages(project, one)}
-    required = {(one, each.name) for one in manifests for each in python_requirements(project, one)}
-    return {manifests, *scripts, *required}
+    files = (
+        *project.named("package.json"),
+        *filter(manifests.PYTHON_MANIFEST.search, sorted(project.fields)),
+    )
+    scripts = {(one, name) for one in files for name in script_packages(project, one)}
+    return {
+        files,
+        *scripts,
+        *((one, each.name) for one in files for each in python_requirements(project, one)),
+    }

@@ -3,23 +3,18 @@
 import re
 from collections.abc import Callable, Hashable, Iterator
 
-from refine_replay.checks.faults import Fault
+from refine_replay.checks.faults import Fault, blocker_unless
 from refine_replay.checks.lint.app import detours
 from refine_replay.checks.lint.app.addresses import is_file, matches, shown
 from refine_replay.checks.lint.app.backend import apps_of, routes_of, servers
 from refine_replay.checks.lint.app.links import Link, read_links
-from refine_replay.checks.lint.app.pages import (
-    app_folder,
-    front_ends,
-    is_next,
-    pages_of,
-)
+from refine_replay.checks.lint.app.pages import app_folder, front_ends, is_next, pages_of
 from refine_replay.checks.lint.triggers import words
 from refine_replay.model.verdicts import Severity
 from refine_replay.syntax.deployment import host_forwards
 from refine_replay.syntax.facts import Facts
 from refine_replay.syntax.project import Project
-from refine_replay.syntax.values import calls, find, mentions
+from refine_replay.syntax.values import calls, find
 
 _SERVER_PATH = re.compile(r"/(?:api|auth|oauth2?|functions|uploads|static|\.[\w-]+)(?:/|$)")
 _BUILT_IN_PAGE = re.compile(r"/(?:docs|redoc|static)(?:/|$)")
@@ -27,7 +22,7 @@ _TEMPLATE = r"(?:^|/)templates/.*\.html?$"
 _DOUBT = " Middleware or a redirect may answer it; that was not checked."
 
 
-class NoHomePage(Fault, frozen=True, kw_only=True):
+class NoHomePage(Fault, frozen=True):
     check = "routes"
 
     def sentence(self) -> str:
@@ -36,7 +31,7 @@ class NoHomePage(Fault, frozen=True, kw_only=True):
         return "No route declares /, so the app opens on no page. Add a page or a redirect for /."
 
 
-class DeadLink(Fault, frozen=True, kw_only=True):
+class DeadLink(Fault, frozen=True):
     """`label` is what the link says, or empty. In `path`, … stands for what is known only when the app runs."""
 
     check = "routes"
@@ -62,7 +57,7 @@ def in_front_end(project: Project, field: str) -> Iterator[Fault]:
 
 
 def _dead(field: str, link: Link, severity: Severity) -> DeadLink:
-    return DeadLink(field=field, line=link.line, severity=severity, path=shown(link.path), label=link.label)
+    return DeadLink(field, link.line, shown(link.path), link.label, severity=severity)
 
 
 def _if_dead(project: Project, folder: str, path: str, is_routed: bool) -> Severity | None:
@@ -76,11 +71,7 @@ def _if_dead(project: Project, folder: str, path: str, is_routed: bool) -> Sever
     if is_routed and not project.derived(is_next, folder):
         # A route for all other addresses, or a guard of the router, may redirect it.
         is_redirected = any(page.redirects and matches(page.pattern or "", path) for page in pages)
-        return (
-            "warning"
-            if is_redirected or "beforeEach" in _beside_the_routes(project, folder, _guards)
-            else "blocker"
-        )
+        return blocker_unless(is_redirected or "beforeEach" in _beside_the_routes(project, folder, _guards))
     if (
         is_file(project, path)
         or (_SERVER_PATH.match(path) and not is_routed)
@@ -88,11 +79,7 @@ def _if_dead(project: Project, folder: str, path: str, is_routed: bool) -> Sever
         or any(matches(route.pattern, path) for route in project.derived(routes_of))
     ):
         return None
-    return (
-        "warning"
-        if project.derived(detours.server_reroutes) or project.derived(detours.proxies_of)
-        else "blocker"
-    )
+    return blocker_unless(project.derived(detours.server_reroutes) or project.derived(detours.proxies_of))
 
 
 def _without_home(project: Project) -> dict[str, NoHomePage]:
@@ -108,7 +95,7 @@ def _without_home(project: Project) -> dict[str, NoHomePage]:
             is_doubted = detours.next_reroutes(project, folder) or host_forwards(project)
             is_doubted = is_doubted or bool(_beside_the_routes(project, folder, _guards))
             field, line = pages[0].field, pages[0].line
-            found[field] = NoHomePage(field=field, line=line, severity="warning" if is_doubted else "blocker")
+            found[field] = NoHomePage(field, line, severity=blocker_unless(is_doubted))
     return found
 
 
@@ -144,9 +131,9 @@ def in_templates(project: Project, field: str) -> Iterator[Fault]:
     if not (app := project.derived(_app_with_templates)):
         return
     patterns = {route.pattern for route in project.derived(routes_of)}
-    severity: Severity = "warning" if project.derived(detours.server_reroutes) else "blocker"
+    severity = blocker_unless(project.derived(detours.server_reroutes))
     if field == app[0] and not any(matches(pattern, "/") for pattern in patterns):
-        yield NoHomePage(field=field, line=app[1], severity=severity)
+        yield NoHomePage(field, app[1], severity=severity)
     for link in project.summary(read_links, field) if not field.endswith(".py") else ():
         is_served = link.path == "/" or _BUILT_IN_PAGE.match(link.path) or is_file(project, link.path)
         if not (is_served or any(matches(pattern, link.path) for pattern in patterns)):
@@ -170,13 +157,12 @@ def _app_with_templates(project: Project) -> tuple[str, int] | None:
 def _serving(facts: Facts) -> tuple[bool, bool]:
     """Whether it renders templates, and whether it serves pages that have no route of their own."""
     more = words("""<path: :path} .mount("/" .mount('/' static_url_path flask_admin flask_dance gradio""")
-    return any(calls(facts, "render_template", "TemplateResponse")), mentions(facts, more)
+    return any(calls(facts, "render_template", "TemplateResponse")), facts.holds(more)
 
 
 def offered(project: Project) -> set[Hashable]:
-    pages = (
-        (folder, page)
+    return {
+        (folder, page.pattern, page.is_fallback, page.redirects)
         for folder in project.of_paths(front_ends)
         for page in project.derived(pages_of, folder)
-    )
-    return {(folder, page.pattern, page.is_fallback, page.redirects) for folder, page in pages}
+    }

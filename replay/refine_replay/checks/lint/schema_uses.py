@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from refine_replay.checks.faults import Fault
+from refine_replay.checks.faults import Fault, blocker_unless
 from refine_replay.checks.lint.app.schemas import read_schemas, schema_named, schemas_of
-from refine_replay.checks.lint.triggers import is_app_code
 from refine_replay.syntax.facts import Facts
 from refine_replay.syntax.modules import imports_of
+from refine_replay.syntax.paths import is_app_code
 from refine_replay.syntax.project import Project
 from refine_replay.syntax.sql import refusal_of_check, refusal_of_script
 from refine_replay.syntax.values import Value, calls, find
@@ -15,7 +15,7 @@ from refine_replay.syntax.values import Value, calls, find
 _GIVEN_BY_A_BASE = ("_", "model_", "query", "metadata", "registry", "Config", "schema", "dict", "json")
 
 
-class NoSuchField(Fault, frozen=True, kw_only=True):
+class NoSuchField(Fault, frozen=True):
     check = "declarations"
     schema: str
     name: str
@@ -26,7 +26,7 @@ class NoSuchField(Fault, frozen=True, kw_only=True):
         )
 
 
-class RefusedConstraint(Fault, frozen=True, kw_only=True):
+class RefusedConstraint(Fault, frozen=True):
     check = "declarations"
     reason: str
 
@@ -43,7 +43,7 @@ def missing_fields(project: Project, field: str) -> Iterator[Fault]:
             not project.derived(_tables_share_fields) if schema and schema.is_table else not needs_table
         )
         if schema and is_missing and is_certain:
-            yield NoSuchField(field=field, line=line, schema=schema.name, name=name)
+            yield NoSuchField(field, line, schema.name, name)
 
 
 def _tables_share_fields(project: Project) -> bool:
@@ -87,9 +87,7 @@ def refused_constraints(project: Project, field: str) -> Iterator[Fault]:
         )
         if any("sqlite" in text for text in code) and not is_defined:
             may_use_another = any(name in text for text in code for name in ("postgres", "mysql"))
-            yield RefusedConstraint(
-                field=field, line=line, severity="warning" if may_use_another else "blocker", reason=reason
-            )
+            yield RefusedConstraint(field, line, reason, severity=blocker_unless(may_use_another))
 
 
 def _refusals(facts: Facts) -> list[tuple[int, str]]:

@@ -35,7 +35,7 @@ _ONLY_SUPPLIES = re.compile(rf"\bget_|db|session|user|token|scheme|{_GUARD.patte
 _NEXT_HANDLER = re.compile(r"(?:^|/)app/(.*/)?route\.[jt]s$")
 
 
-class Stub(Fault, frozen=True, kw_only=True):
+class Stub(Fault, frozen=True):
     check = "stubs"
     method: str
     path: str
@@ -51,9 +51,7 @@ def faults_in(project: Project, field: str) -> Iterator[Fault]:
     for route, claims_success in project.summary(_next_stubs if named else _stubs, field):
         path = f"/{(named[1] or '').rstrip('/')}" if named else route.pattern or "/"
         if not (named and claims_success and route.method == "POST" and _NEEDS_NO_WORK.search(path)):
-            yield Stub(
-                field=field, line=route.line, method=route.method, path=path, claims_success=claims_success
-            )
+            yield Stub(field, route.line, route.method, path, claims_success)
 
 
 def _next_stubs(facts: Facts) -> list[tuple[Route, bool]]:

@@ -12,7 +12,7 @@ from refine_replay.syntax.values import find
 _QUOTED_KEYS = re.compile(r'\{\s*"')
 
 
-class LooseTableSettings(Fault, frozen=True, kw_only=True):
+class LooseTableSettings(Fault, frozen=True):
     check = "table-settings"
     tag: str
     attribute: str
@@ -27,16 +27,11 @@ class LooseTableSettings(Fault, frozen=True, kw_only=True):
 
 def in_change(change: Change) -> Iterator[Fault]:
     if _QUOTED_KEYS.search(change.before.text):
-        before = {
-            key: text
-            for key, text, _ in _settings(change.before)
-            if _QUOTED_KEYS.match(text.lstrip("[ \r\n"))
-        }
+        before = {key: text for key, text, _ in _settings(change.before)}
+        before = {key: text for key, text in before.items() if _QUOTED_KEYS.match(text.lstrip("[ \r\n"))}
         for key, text, line in _settings(change.after):
             if key in before and not _why_not_json(before[key]) and (why := _why_not_json(text)):
-                yield LooseTableSettings(
-                    field=change.field, line=line, tag=key[0], attribute=key[2], reason=why
-                )
+                yield LooseTableSettings(change.field, line, key[0], key[2], why)
 
 
 def _settings(facts: Facts) -> Iterator[tuple[tuple[str, object, str], str, int]]:

@@ -10,14 +10,8 @@ from typing import Any, NamedTuple
 from refine_replay.checks.edit import Change, Edit
 from refine_replay.checks.faults import Fault, compared
 from refine_replay.syntax.languages import family_of
+from refine_replay.syntax.paths import is_app_code
 from refine_replay.syntax.project import Project
-
-# Below src/ or app/, a folder such as docs/ or examples/ holds pages of the app.
-_NOT_THE_APP = re.compile(
-    r"(?:^|/)(?:__\w+__|tests?|e2e|cypress)/(?!(?:page|route)\.)|[._](?:test|spec|stories|cy)\.|\.d\.ts$|\.pyi$"
-    r"|(?:^|/)(?:test_|conftest\.)"
-    r"|^(?:(?!(?:src|app|pages)/)[^/]+/)*(?:examples?|samples?|demos?|docs?|docs_src|bench\w*|fixtures|test\w+|playground)/"
-)
 
 
 @cache
@@ -35,12 +29,6 @@ def design_stylesheet() -> str:
 
 def words(listed: str) -> tuple[str, ...]:
     return tuple(listed.split())
-
-
-@lru_cache(maxsize=16384)
-def is_app_code(field: str) -> bool:
-    """Tests, examples and documentation are often incomplete or wrong on purpose."""
-    return not _NOT_THE_APP.search(field)
 
 
 class Trigger(NamedTuple):
@@ -101,6 +89,5 @@ class FileCheck(NamedTuple):
 
 @lru_cache(maxsize=65536)
 def _is_about(families: str, paths: str, field: str) -> bool:
-    return bool(family_of(field) in families.split() or (paths and re.search(paths, field))) and is_app_code(
-        field
-    )
+    is_named = family_of(field) in families.split() or (paths and re.search(paths, field))
+    return bool(is_named) and is_app_code(field)

@@ -1,11 +1,10 @@
 """A field that has lost most of its code, or a split that left a function behind."""
 
 from collections.abc import Collection, Iterator
-from typing import Literal
+from typing import Literal, TypeAlias
 
 from refine_replay.checks import thresholds
 from refine_replay.checks.faults import Fault
-from refine_replay.checks.loss.roles import is_page_or_component
 from refine_replay.checks.loss.tracing import Loss, Tracer, is_mostly
 from refine_replay.checks.loss.unused import less_unused
 from refine_replay.checks.loss.words import Code, runs_of, words_of
@@ -13,10 +12,13 @@ from refine_replay.checks.thresholds import FEWEST_WORDS, KEPT, MOSTLY, NOTABLE,
 from refine_replay.model.fields import CORE_FIELDS, equal_fields
 from refine_replay.syntax.facts import blanked
 from refine_replay.syntax.languages import family_of
+from refine_replay.syntax.paths import is_page_or_component
 from refine_replay.wording import percent
 
+How: TypeAlias = Literal["deleted", "emptied", "overwritten", "shrunk"]
 
-class LossFault(Fault, frozen=True, kw_only=True):
+
+class LossFault(Fault, frozen=True):
     """Stands at the parent's line where the lost code starts."""
 
     in_parent = True
@@ -26,12 +28,12 @@ class LossFault(Fault, frozen=True, kw_only=True):
         return self.field
 
 
-class Gutted(LossFault, frozen=True, kw_only=True):
+class Gutted(LossFault, frozen=True):
     check = "lost-substance"
 
     share: float
     characters: int
-    how: Literal["deleted", "emptied", "overwritten", "shrunk"]
+    how: How
     copy_of: str = ""
 
     def sentence(self) -> str:
@@ -42,7 +44,7 @@ class Gutted(LossFault, frozen=True, kw_only=True):
         return f"It was {what}, and {amount} is found nowhere else. Put it back."
 
 
-class DroppedInSplit(LossFault, frozen=True, kw_only=True):
+class DroppedInSplit(LossFault, frozen=True):
     check = "lost-substance"
 
     name: str
@@ -134,34 +136,18 @@ def _dropped_in_split(tracer: Tracer, loss: Loss) -> Iterator[LossFault]:
     done = 0
     for found in before.facts.declarations:
         name = found.name.encode()
-        if (
-            found.kind != "function"
-            or found.span.start < done
-            or name in spoken
-            or before.words.count(name) < 2
-        ):
+        is_dropped = found.kind == "function" and found.span.start >= done and name not in spoken
+        if not is_dropped or before.words.count(name) < 2:
             continue
         gone = (runs := before.runs_in(found.span)) & loss.gone
         is_lost = len(gone) >= thresholds.DROPPED_WORDS and is_mostly(gone, runs)
         if is_lost and tracer.rewritten(field, gone) < MOSTLY:
             done = found.span.end
-            yield DroppedInSplit(field=field, line=before.facts.line_at(found.span.start), name=found.title)
+            yield DroppedInSplit(field, before.facts.line_at(found.span.start), found.title)
 
 
 def _gutted(tracer: Tracer, loss: Loss, copy_of: str = "") -> Gutted:
     change = tracer.changes[loss.field]
-    is_empty = not change.after.text.strip()
-    return Gutted(
-        field=loss.field,
-        line=tracer.first_lost_line(loss),
-        share=loss.share,
-        characters=loss.characters,
-        how="deleted"
-        if change.is_deleted
-        else "emptied"
-        if is_empty
-        else "overwritten"
-        if copy_of
-        else "shrunk",
-        copy_of=copy_of,
-    )
+    how: How = "emptied" if not change.after.text.strip() else "overwritten" if copy_of else "shrunk"
+    line, how = tracer.first_lost_line(loss), "deleted" if change.is_deleted else how
+    return Gutted(loss.field, line, loss.share, loss.characters, how, copy_of)

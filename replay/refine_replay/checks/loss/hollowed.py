@@ -4,20 +4,11 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from refine_replay.checks import thresholds
 from refine_replay.checks.loss.gutted import LossFault
 from refine_replay.checks.loss.tracing import Tracer
 from refine_replay.checks.loss.words import Code, runs_of, words_of
-from refine_replay.checks.thresholds import (
-    FEWEST_SHELLS,
-    FEWEST_WORDS,
-    HOLLOW,
-    HOLLOWED,
-    LONGEST_STUB,
-    MOST_NAMED,
-    MOSTLY,
-    NOTABLE,
-    STUBBED_WORDS,
-)
+from refine_replay.checks.thresholds import FEWEST_WORDS, HOLLOW, MOST_NAMED, MOSTLY, NOTABLE
 from refine_replay.syntax.outline import Declaration
 
 # What a body may hold and still do nothing: a log line, a throw, a constant or a scrap of fixed markup.
@@ -30,7 +21,7 @@ _IDLE = (
 )
 
 
-class Hollowed(LossFault, frozen=True, kw_only=True):
+class Hollowed(LossFault, frozen=True):
     check = "hollowed-body"
 
     name: str
@@ -64,23 +55,22 @@ def hollowed(tracer: Tracer, field: str) -> list[LossFault]:
     before, after = tracer.before(field), tracer.after(field)
     found = list(hollows(tracer, field))
     owners = {one.had.owner for one in found}
-    found = [
-        one for one in found if one.is_stub or one.had.path not in owners
-    ]  # A class is told by its methods.
+    # A class is told by its methods.
+    found = [one for one in found if one.is_stub or one.had.path not in owners]
     if not found:
         return []
     stubbed = sum(one.words for one in found if one.is_stub and one.had.kind in ("function", "class"))
     in_all, size = sum(one.words for one in found), len(before.words)
-    if stubbed < min(STUBBED_WORDS, NOTABLE * size) and (
-        len(found) < FEWEST_SHELLS or in_all < HOLLOWED * size
+    if stubbed < min(thresholds.STUBBED_WORDS, NOTABLE * size) and (
+        len(found) < thresholds.FEWEST_SHELLS or in_all < thresholds.HOLLOWED * size
     ):
         return []
     return [
         Hollowed(
-            field=field,
-            line=before.facts.line_at(one.had.span.start),
-            name=one.had.title,
-            characters=one.had.span.end - one.had.span.start,
+            field,
+            before.facts.line_at(one.had.span.start),
+            one.had.title,
+            one.had.span.end - one.had.span.start,
             is_stub=one.is_stub,
             shell_line=after.facts.line_at(one.shell.span.start),
             count=len(found),
@@ -117,4 +107,6 @@ def _is_stub(code: Code, found: Declaration) -> bool:
     words = code.words_in(found.body)
     if found.kind in ("rule", "element"):
         return len(words) <= (found.kind == "element")  # An element's body ends with its closing tag.
-    return len(words) <= LONGEST_STUB and not words_of(re.sub(_IDLE, " ", code.bare[slice(*found.body)]))
+    return len(words) <= thresholds.LONGEST_STUB and not words_of(
+        re.sub(_IDLE, " ", code.bare[slice(*found.body)])
+    )

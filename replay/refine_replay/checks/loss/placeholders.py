@@ -6,20 +6,13 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import count, islice
 
+from refine_replay.checks import thresholds
 from refine_replay.checks.edit import Change
 from refine_replay.checks.loss.gutted import LossFault
 from refine_replay.checks.loss.phrases import any_phrase, is_unmistakable
 from refine_replay.checks.loss.tracing import Loss, Tracer
 from refine_replay.checks.loss.words import runs_of, words_of
-from refine_replay.checks.thresholds import (
-    ABRIDGED,
-    FEWEST_WORDS,
-    LONGEST_REMARK,
-    MOST_NAMED,
-    MOSTLY,
-    REPLACED_WORDS,
-    SHORTEST_LANDMARK,
-)
+from refine_replay.checks.thresholds import ABRIDGED, FEWEST_WORDS, MOST_NAMED, MOSTLY
 from refine_replay.syntax.facts import Facts, blanked
 
 # With no grammar, only brackets, dots or a comment's sign set a remark off from prose that means what it says.
@@ -27,7 +20,7 @@ _SET_OFF = re.compile(r"[\s*_#>]*+(?:[\[(<…（【]|\.\.\.|//|/\*|--\s)|\s*+#\s
 _BARE = ("... ", "…", "[...", "(...")
 
 
-class Placeholder(LossFault, frozen=True, kw_only=True):
+class Placeholder(LossFault, frozen=True):
     check = "placeholder"
 
     remark: str
@@ -52,16 +45,8 @@ def placeholders(tracer: Tracer, loss: Loss) -> list[LossFault]:
     sure = next((remark for remark in remarks if is_unmistakable(remark[1].lower())), None)
     if not (sure and has_shrunk and loss.share >= ABRIDGED) or tracer.successors(field):
         return []
-    return [
-        Placeholder(
-            field=field,
-            line=tracer.first_lost_line(loss),
-            remark=sure[1],
-            remark_line=sure[0] + 1,
-            characters=loss.characters,
-            is_on_the_spot=False,
-        )
-    ]
+    line = tracer.first_lost_line(loss)
+    return [Placeholder(field, line, sure[1], sure[0] + 1, loss.characters, is_on_the_spot=False)]
 
 
 def new_remarks(change: Change) -> Iterator[tuple[int, str]]:
@@ -81,7 +66,7 @@ def new_remarks(change: Change) -> Iterator[tuple[int, str]]:
             remark = line.replace(code, "", 1).strip() if code in line else line.strip()
         else:
             continue
-        if len(remark) < LONGEST_REMARK and any_phrase().search(lower := remark.lower()):
+        if len(remark) < thresholds.LONGEST_REMARK and any_phrase().search(lower := remark.lower()):
             is_caption = words_of(code) or len(words_of(codes[index + 1])) > 1
             if not is_caption or is_unmistakable(lower):
                 yield index, remark
@@ -96,14 +81,12 @@ def _on_the_spot(tracer: Tracer, field: str, remarks: list[tuple[int, str]]) -> 
         had, has = "\n".join(old[old_start + 1 : old_end]), "\n".join(new[new_start + 1 : new_end])
         if _is_lost(tracer, field, words_of(had), words_of(has)):
             line = next(number for number in range(old_start + 1, old_end) if old[number]) + 1
-            yield Placeholder(
-                field=field, line=line, remark=remark, remark_line=index + 1, characters=len(had)
-            )
+            yield Placeholder(field, line, remark, index + 1, len(had))
 
 
 def _is_lost(tracer: Tracer, field: str, had: list[bytes], has: list[bytes]) -> bool:
     """A near copy that stands elsewhere in the field does not do this code's work."""
-    if len(had) - len(has) < max(REPLACED_WORDS, ABRIDGED * len(had)):
+    if len(had) - len(has) < max(thresholds.REPLACED_WORDS, ABRIDGED * len(had)):
         return False
     runs = (Counter(runs_of(had)) - Counter(runs_of(has))).keys()
     shifted = tracer.before(field).runs.keys() - tracer.taken_out(field).keys()
@@ -126,6 +109,6 @@ def _landmarks(old: list[str], new: list[str]) -> list[tuple[int, int]]:
     shared = [
         (index, places[line])
         for index, line in enumerate(new)
-        if len(line) >= SHORTEST_LANDMARK and in_old.get(line) == in_new[line] == 1
+        if len(line) >= thresholds.SHORTEST_LANDMARK and in_old.get(line) == in_new[line] == 1
     ]
     return [(-1, -1), *shared, (len(new), len(old))]

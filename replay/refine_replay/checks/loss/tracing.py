@@ -12,23 +12,15 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 
+from refine_replay.checks import thresholds
 from refine_replay.checks.edit import Edit
-from refine_replay.checks.loss.roles import stem_of
 from refine_replay.checks.loss.words import Code, Run, runs_of, terms_of, words_of
-from refine_replay.checks.thresholds import (
-    FEWEST_WORDS,
-    IMPORT_DEPTH,
-    MOST_IMPORTS_FOLLOWED,
-    MOSTLY,
-    NOTABLE,
-    SAME_LENGTH,
-    SHORTEST_SKELETON,
-    WIPED,
-)
+from refine_replay.checks.thresholds import FEWEST_WORDS, MOSTLY, NOTABLE, WIPED
 from refine_replay.syntax.caching import recent
 from refine_replay.syntax.facts import Facts
 from refine_replay.syntax.hunks import hunks_between
 from refine_replay.syntax.outline import Declaration
+from refine_replay.syntax.paths import imported_as
 from refine_replay.syntax.project import Project
 from refine_replay.syntax.resolution import imported_files
 
@@ -56,6 +48,7 @@ class Tracer:
 
     def __init__(self, edit: Edit) -> None:
         self.parent, self.output, self.changes = edit.parent, edit.output, edit.changes
+        self.deleted = edit.deleted
         self._changed_runs: dict[str, tuple[Counter[Run], Counter[Run]]] = {}
 
     def before(self, field: str) -> Code:
@@ -137,7 +130,7 @@ class Tracer:
         for heir in self.heirs(field):
             after, known = self.after(heir), self.before(heir).runs.keys()
             for found in reversed([after.whole, *after.facts.declarations]):
-                if len(skeleton := after.skeleton(found.span)) >= SHORTEST_SKELETON:
+                if len(skeleton := after.skeleton(found.span)) >= thresholds.SHORTEST_SKELETON:
                     fresh[skeleton] += [] if after.runs_in(found.span) <= known else [(heir, found)]
         before = self.before(field)
         for found in [before.whole, *before.facts.declarations] if fresh else ():
@@ -145,7 +138,7 @@ class Tracer:
                 heir, twin = alike.pop()
                 had, has = before.words_in(found.span), self.after(heir).words_in(twin.span)
                 # In bytes too, for the languages that are written without spaces.
-                if any(size(has) >= SAME_LENGTH * size(had) for size in (len, _bytes_in)):
+                if any(size(has) >= thresholds.SAME_LENGTH * size(had) for size in (len, _bytes_in)):
                     yield found, heir, twin
 
     def first_lost_line(self, loss: Loss) -> int:
@@ -173,7 +166,7 @@ class Tracer:
         return self._changed_runs[field]
 
     def _homes(self, output: Project, field: str) -> list[str]:
-        runs, stem = self.before(field).runs.keys(), stem_of(field)
+        runs, stem = self.before(field).runs.keys(), imported_as(field)
         # Any file shares some boilerplate with any other. One that the field now imports must share more than that.
         homes = [
             home
@@ -182,10 +175,10 @@ class Tracer:
         ]
         # With no import to show it, only a copy stands in, and never for a file that is left there wiped.
         if self.changes[field].is_deleted:
-            copies = [other for other in output.fields if stem in other and stem_of(other) == stem]
+            copies = [other for other in output.fields if stem in other and imported_as(other) == stem]
         else:
             copies = list(self.changes) if len(self.after(field).runs) >= WIPED * len(runs) else []
-        copies = [other for other in copies[:MOST_IMPORTS_FOLLOWED] if other != field]
+        copies = [other for other in copies[: thresholds.MOST_IMPORTS_FOLLOWED] if other != field]
         return homes + [
             other for other in copies if len(runs & self.after(other).runs.keys()) > NOTABLE * len(runs)
         ]
@@ -193,16 +186,16 @@ class Tracer:
     def _successors(self, output: Project, field: str) -> list[str]:
         users = [field]
         if field not in output:
-            stem = stem_of(field)
+            stem = imported_as(field)
             users = [
                 name for name, change in self.changes.items() if name in output and stem in change.removed
             ]
         had = {field, *(target for user in users for target in imported_files(self.parent, user))}
         found: dict[str, None] = {}
-        for _ in range(IMPORT_DEPTH):
+        for _ in range(thresholds.IMPORT_DEPTH):
             targets = dict.fromkeys(target for user in users for target in imported_files(output, user))
             fresh = (target for target in targets if target not in had and target not in found)
-            users = list(islice(fresh, MOST_IMPORTS_FOLLOWED - len(found)))
+            users = list(islice(fresh, thresholds.MOST_IMPORTS_FOLLOWED - len(found)))
             found.update(dict.fromkeys(users))
         return list(found)
 

@@ -6,12 +6,12 @@ from collections.abc import Collection
 from dataclasses import replace
 from functools import cached_property
 
-from refine_replay.checks.loss.roles import is_entry, is_routed
 from refine_replay.checks.loss.tracing import Loss, Tracer
 from refine_replay.checks.loss.words import runs_of
 from refine_replay.checks.thresholds import MOSTLY
 from refine_replay.syntax.modules import exports_of
 from refine_replay.syntax.outline import Declaration
+from refine_replay.syntax.paths import is_entry, is_routed
 from refine_replay.syntax.resolution import imported_files
 
 _NAME = re.compile(r"[\w$]++")
@@ -21,14 +21,11 @@ _SELECTED = re.compile(r"[.#]([A-Za-z_][\w-]*+)")
 def unused_files(tracer: Tracer, still_imported: Collection[str]) -> set[str]:
     """The deleted files that nothing used. Unchanged files can only use those that are `still_imported`."""
     parent = tracer.parent
-    deleted = {field for field, change in tracer.changes.items() if change.is_deleted}
+    deleted = tracer.deleted
     if not deleted or not any(map(is_entry, parent.fields)) or len(deleted) > MOSTLY * len(parent.fields):
         return set()  # With no entry point, nothing shows that a file is unused.
-    unused = {
-        field
-        for field in deleted
-        if "." in field and not (field in still_imported or is_entry(field) or is_routed(parent, field))
-    }
+    files = (field for field in deleted if "." in field and field not in still_imported)
+    unused = {field for field in files if not (is_entry(field) or is_routed(parent, field))}
     users = [field for field in tracer.changes if field in parent and field not in unused]
     while users and unused:
         users += (used := unused.intersection(imported_files(parent, users.pop())))

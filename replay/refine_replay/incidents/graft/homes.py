@@ -2,7 +2,6 @@
 
 from functools import cached_property
 
-from refine_replay.checks.loss.roles import stem_of
 from refine_replay.checks.loss.words import Code, Run
 from refine_replay.checks.thresholds import MOSTLY
 from refine_replay.incidents.graft.limits import FAMILIAR
@@ -11,6 +10,7 @@ from refine_replay.model.fields import Fields, changed_fields
 from refine_replay.syntax.facts import facts_of
 from refine_replay.syntax.languages import family_of
 from refine_replay.syntax.names import bindings_of, uses_of
+from refine_replay.syntax.paths import imported_as
 from refine_replay.syntax.project import Project
 
 
@@ -54,7 +54,8 @@ class Since:
         found = [
             other
             for other, share in shares.items()
-            if share > MOSTLY or (stem_of(other) == stem_of(field) and (share >= FAMILIAR or not lines))
+            if share > MOSTLY
+            or (imported_as(other) == imported_as(field) and (share >= FAMILIAR or not lines))
         ]
         return max(found, key=shares.__getitem__, default=None)
 

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from typing import Any
 
 from refine_replay.checks.edit import Edit
-from refine_replay.checks.loss.roles import stem_of
 from refine_replay.checks.loss.tracing import Tracer
 from refine_replay.checks.rules import judge
 from refine_replay.checks.thresholds import FEWEST_WORDS, KEPT, MOSTLY
@@ -23,6 +22,7 @@ from refine_replay.syntax.chunks import Chunk
 from refine_replay.syntax.languages import family_of
 from refine_replay.syntax.modules import is_module
 from refine_replay.syntax.names import bindings_of
+from refine_replay.syntax.paths import imported_as
 from refine_replay.syntax.resolution import imported_files
 from refine_replay.wording import listed
 
@@ -193,7 +193,7 @@ class Survey:
         ]
         tokens = set(_TOKEN.findall("\n".join(texts)))
         shared = {
-            *map(stem_of, files),
+            *map(imported_as, files),
             *(name for _, one in chunks if one.holder == "whole" for name in one.binds),
         }
         for field, loss in self.losses.items():

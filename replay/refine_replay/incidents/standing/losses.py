@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Literal, TypeAlias
 
-from refine_replay.checks.loss.roles import stem_of
 from refine_replay.incidents.standing.damage import Damage
 from refine_replay.incidents.standing.today import Today
 from refine_replay.model.fields import CORE_FIELDS, changed_fields, omitted_because
@@ -13,6 +12,7 @@ from refine_replay.syntax.entry_points import entry_points
 from refine_replay.syntax.facts import Facts
 from refine_replay.syntax.languages import family_of
 from refine_replay.syntax.outline import Declaration
+from refine_replay.syntax.paths import imported_as
 from refine_replay.syntax.project import Project
 from refine_replay.syntax.reach import loaded_files
 
@@ -68,7 +68,7 @@ class Loss:
             return self.field
         new = [field for field in project.fields if field not in self._output]
         for field in new:
-            if stem_of(field) == stem_of(self.field) and family_of(field) == family_of(self.field):
+            if imported_as(field) == imported_as(self.field) and family_of(field) == family_of(self.field):
                 return field
         for field in new if self._left else ():
             if _share(self._left, project.summary(_clauses, field)) >= _BACK_FROM:

@@ -38,15 +38,11 @@ def importers_of(project: Project, fields: set[str]) -> set[str]:
             if stem in ("index", "__init__") or family_of(name) == "python":
                 words |= {posixpath.basename(folder).partition(".")[0], ""}
         everyone = may_hold(project.fields, project.in_family(*FAMILIES), words)
-        importers = {
-            one for one in everyone if not words.isdisjoint(project.summary(import_words, one))
-        } - found
+        others = (one for one in everyone if one not in found)
+        importers = {one for one in others if not words.isdisjoint(project.summary(import_words, one))}
         found |= importers
-        fields = {
-            one
-            for one in importers
-            if "*" in project.text(one) and any(i.forwards for i in project.summary(imports_of, one))
-        }
+        starred = (one for one in importers if "*" in project.text(one))
+        fields = {one for one in starred if any(i.forwards for i in project.summary(imports_of, one))}
     return found
 
 
@@ -63,9 +59,8 @@ def may_export(project: Project, field: str, name: str) -> bool:
             return True
         for imported in project.summary(imports_of, field) if name != "default" else ():
             if imported.forwards:
-                if (
-                    target := resolve(project, field, imported)
-                ).kind != "local" or target.field not in project:
+                target = resolve(project, field, imported)
+                if target.kind != "local" or target.field not in project:
                     return True
                 reached += {target.field}.difference(reached)
     return False

@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from refine_replay.syntax.facts import Facts
+from refine_replay.syntax.manifests import lenient_json, table_at
 from refine_replay.syntax.project import Project
 from refine_replay.syntax.values import SPREAD, Value, find
 
@@ -73,7 +74,7 @@ def _tool(config: str) -> str:
 def settings_of(project: Project, config: str) -> Settings:
     folder = posixpath.dirname(config)
     if config.endswith("package.json"):
-        paths = _as_object(project.summary(_json, config).get("imports"))
+        paths = table_at(project.summary(_json, config), "imports")
         return Settings(_longest_first({key: [path] for key, path in paths.items()}, folder))
     if config.endswith(".json"):
         return _typescript(project, config)
@@ -96,9 +97,8 @@ def _typescript(project: Project, config: str) -> Settings:
     for _ in range(_MAX_EXTENDS):
         if pending:
             folder, settings = posixpath.dirname(pending[-1]), project.summary(_json, pending.pop())
-            options = {
-                key: (one, folder) for key, one in _as_object(settings.get("compilerOptions")).items()
-            } | options
+            given = table_at(settings, "compilerOptions")
+            options = {key: (one, folder) for key, one in given.items()} | options
             extended = _strings(settings.get("extends"))
             pending += [_within(folder, name.removesuffix(".json") + ".json") for name in extended]
 
@@ -108,7 +108,7 @@ def _typescript(project: Project, config: str) -> Settings:
 
     base = next(iter(paths_in("baseUrl")), None)
     paths, folder = options.get("paths", (None, ""))
-    aliases = _longest_first(_as_object(paths), base or folder, own_folder)
+    aliases = _longest_first(table_at(paths), base or folder, own_folder)
     return Settings(
         aliases, base, tuple(paths_in("rootDirs")), tuple(_strings(options.get("moduleSuffixes", [0])[0]))
     )
@@ -129,12 +129,7 @@ def _within(folder: str, path: str, config_folder: str = "") -> str:
 
 
 def _json(facts: Facts) -> dict[str, Any]:
-    import pyjson5
-
-    try:
-        found = _as_object(pyjson5.decode(facts.text.removeprefix("\ufeff")))
-    except pyjson5.Json5Exception:
-        return {}
+    found = table_at(lenient_json(facts.text))
     return {key: found.get(key) for key in ("compilerOptions", "extends", "imports")}
 
 
@@ -173,7 +168,3 @@ def _path(value: Value, depth: int = 0) -> str | None:
 
 def _strings(value: Any) -> list[str]:
     return [one for one in (value if isinstance(value, list) else [value]) if isinstance(one, str)]
-
-
-def _as_object(value: Any) -> dict[str, Any]:
-    return value if isinstance(value, dict) else {}

@@ -50,13 +50,8 @@ def doubtful_methods(project: Project, field: str, lines: str) -> set[str]:
     texts = [project.text(one) for one in (("html", "js") if field in ("html", "js") else (field,))]
     calls = [(owner[::-1], name[::-1]) for name, owner in set(_CALL.findall(lines[::-1]))]
     made = [text for text in texts if calls and (" = {" in text or " = new " in text or "class " in text)]
-    owners = {"this", "self"}.union(
-        owner
-        for owner in dict(calls)
-        if any(
-            sign in text for text in made for sign in (f"{owner} = {{", f"{owner} = new ", f"class {owner}")
-        )
-    )
+    signs = {owner: (f"{owner} = {{", f"{owner} = new ", f"class {owner}") for owner, _ in calls}
+    owners = {"this", "self", *(one for one in signs if any(s in text for text in made for s in signs[one]))}
     names = {name for owner, name in calls if owner in owners}
     return {name for name in names if all(text.count(name) == text.count(f".{name}") for text in texts)}
 
@@ -115,11 +110,8 @@ def _this(receiver: Value) -> Value | None:
 
 
 def _global(project: Project, field: str, name: str, depth: int = 0) -> tuple[str, Value | None]:
-    found = [
-        (one, value)
-        for one in scope_of(project, field).fields
-        if (value := declared(project.facts(one), name))
-    ]
+    fields = scope_of(project, field).fields
+    found = [(one, value) for one in fields if (value := declared(project.facts(one), name))]
     return _meaning(project, *found[0], depth + 1) if len(found) == 1 else (field, None)
 
 
@@ -135,11 +127,8 @@ def _meaning(project: Project, field: str, value: Value, depth: int = 0) -> tupl
         return home, made_by if made_by and made_by.kind == "class" else None
     if not (binders := value.binders):
         return _global(project, field, value.name, depth)
-    given = [
-        one.parent
-        for one in binders
-        if one.parent and one.parent.kind == "binding" and one.parent.role != "parameter"
-    ]
+    given = [one.parent for one in binders if one.parent]
+    given = [one for one in given if one.kind == "binding" and one.role != "parameter"]
     made = [one.value for one in given if one.value and one.value.kind != "constant"]
     if len(given) == len(binders) and len(made) == 1:
         return _meaning(project, field, made[0], depth + 1)

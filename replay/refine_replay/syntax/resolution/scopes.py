@@ -19,12 +19,8 @@ _KNOWN_SCRIPTS = re.compile(
 # Each starts with a word of its own, which the regex engine finds many times faster than a choice of words.
 _MAKES_GLOBALS = (
     *(r"eval\((?<!\weval\()", r"with(?<![\w.]with) ?\([\w.]++\) ?\{", r"importScripts\(", r"getScript\("),
-    *(
-        r"/\*\s*+globals?\s",
-        r"""createElement\(\s*+["'`]script""",
-        r"<Script\s",
-        r"typeof (?:exports|define)\b",
-    ),
+    *(r"/\*\s*+globals?\s", r"""createElement\(\s*+["'`]script""", r"<Script\s"),
+    r"typeof (?:exports|define)\b",
     r"Object\.\w++\(\s*+(?:window|global(?:This)?|self)\b",
     *(rf"{name}\[[^\]\n]{{1,80}}+\]\s*+=[^=]" for name in ("window", "globalThis", "global", "self")),
 )
@@ -149,11 +145,10 @@ def is_global(project: Project, name: str, scope: Scope) -> bool:
 
 def _given_to_all(facts: Facts) -> frozenset[str]:
     names = _DECLARED.findall(facts.text.partition("declare global")[2]) + _GIVEN_TO_ALL.findall(facts.text)
-    has_markup = (facts.language and facts.language.family == "page") or "innerHTML" in facts.text
+    has_markup = (facts.family == "page") or "innerHTML" in facts.text
     return frozenset(names + (_NAMED_ELEMENT.findall(facts.text) if has_markup else []))
 
 
 def _shared_bindings(facts: Facts) -> frozenset[str]:
-    family = facts.language and facts.language.family
-    is_shared = family == "page" or (family == "script" and not _MODULE_SYNTAX.search(facts.text))
+    is_shared = facts.family == "page" or (facts.family == "script" and not _MODULE_SYNTAX.search(facts.text))
     return frozenset(bindings_of(facts) if is_shared else ())

@@ -33,12 +33,7 @@ UNKNOWN = Target("unknown")
 
 def absent(project: Project, path: str, *other_names: str) -> Target:
     """What git is told to ignore, under this name or another, may well be on the author's disk."""
-    if (
-        path.startswith(("../", "/"))
-        or path == ".."
-        or _BUILT_OR_INSTALLED.search(path)
-        or project.is_lone_file
-    ):
+    if f"{path}/".startswith(("../", "/")) or _BUILT_OR_INSTALLED.search(path) or project.is_lone_file:
         return UNKNOWN
     if _ASSET.search(path) and not project.of_paths(_records_binaries):
         return UNKNOWN

@@ -11,22 +11,8 @@ from refine_replay.syntax.resolution.aliases import Settings, settings_in
 from refine_replay.syntax.resolution.targets import PACKAGE, UNKNOWN, Target, absent, doubted
 
 # In the order in which bundlers try them.
-ENDINGS = (
-    ".mjs",
-    ".js",
-    ".mts",
-    ".ts",
-    ".jsx",
-    ".tsx",
-    ".json",
-    ".cjs",
-    ".cts",
-    ".d.ts",
-    ".vue",
-    ".svelte",
-    ".node",
-)
-
+_ENDINGS = ".mjs .js .mts .ts .jsx .tsx .json .cjs .cts .d.ts .vue .svelte .node"
+ENDINGS = tuple(_ENDINGS.split())
 _PLATFORMS = (".web", ".native", ".ios", ".android")
 _COMPILED_FROM = {
     ".js": (".ts", ".tsx", ".jsx", ".d.ts"),
@@ -46,11 +32,8 @@ def resolve(project: Project, field: str, source: str, kind: str) -> Target:
     path = source[:1] + re.split("[?#]", source[1:])[0]
     path += "index" if path.endswith("/") and kind != "tag" else ""
     folder = posixpath.dirname(field)
-    if (
-        kind == "tag"
-        or (kind == "style" and family_of(field) in ("page", "component"))
-        or path.startswith("/")
-    ):
+    is_linked = kind == "tag" or (kind == "style" and family_of(field) in ("page", "component"))
+    if is_linked or path.startswith("/"):
         target = _served(project, field, unquote(path))
     elif path.startswith(("./", "../")) or path in (".", ".."):
         target = _relative(project, folder, posixpath.normpath(posixpath.join(folder, path)))
@@ -71,12 +54,9 @@ def _is_ambiguous(project: Project, field: str, path: str, found: str) -> bool:
         return posixpath.dirname(found) != posixpath.dirname(field) and not path.endswith(
             posixpath.basename(found)
         )
-    has_twin = (
-        found.endswith("js")
-        and field.endswith(("ts", "tsx"))
-        and (f"{stem}.ts" in project or f"{stem}.tsx" in project)
-    )
-    return has_twin and not project.nearest(field, "vite.config.ts", "vite.config.js")
+    has_twin = found.endswith("js") and (f"{stem}.ts" in project or f"{stem}.tsx" in project)
+    is_typescript = field.endswith(("ts", "tsx"))
+    return has_twin and is_typescript and not project.nearest(field, "vite.config.ts", "vite.config.js")
 
 
 def _relative(project: Project, folder: str, path: str) -> Target:
@@ -169,11 +149,8 @@ def _served(project: Project, field: str, address: str) -> Target:
         return found
     name = posixpath.basename(path)
     is_mapped = address.startswith("/") or "templates/" in field or "<base " in project.text(field)
-    if (
-        not name.endswith((*ENDINGS, ".css"))
-        or (is_mapped and project.named(name))
-        or project.nearest(field, *places)
-    ):
+    is_elsewhere = (is_mapped and project.named(name)) or project.nearest(field, *places)
+    if is_elsewhere or not name.endswith((*ENDINGS, ".css")):
         return UNKNOWN
     # A route, a redirect or a build script that names the file may supply it.
     others = (

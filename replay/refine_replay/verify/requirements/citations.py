@@ -2,7 +2,7 @@
 
 import re
 
-from refine_replay.syntax.launching import is_test_file
+from refine_replay.syntax.paths import is_aside
 from refine_replay.syntax.project import Project
 
 # A shorter part of a line, such as `return`, could stand anywhere.
@@ -19,7 +19,7 @@ def cited_line(project: Project, field: str, quote: str) -> int:
     facts = project.facts(field)
     if not facts.text:
         raise BadCitation(f"the app has no file {field!r}")
-    if not facts.has_grammar or is_test_file(field):
+    if not facts.has_grammar or is_aside(field):
         raise BadCitation(f"{field} is not part of the app's running code")
     pattern = r"\s+".join(map(re.escape, quote.split()))
     matches = list(re.finditer(pattern, facts.text)) if 0 < len(quote.strip()) <= _LONGEST_QUOTE else []

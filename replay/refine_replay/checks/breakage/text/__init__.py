@@ -10,7 +10,7 @@ from msgspec import structs
 
 from refine_replay.checks.breakage.text.cut_offs import cut_off
 from refine_replay.checks.breakage.text.damage import TextFault
-from refine_replay.checks.breakage.text.debris import debris, has_debris, may_hold_debris
+from refine_replay.checks.breakage.text.debris import debris, may_hold_debris
 from refine_replay.checks.breakage.text.duplicates import duplicates, may_hold_duplicates, repeated_lines
 from refine_replay.checks.breakage.text.encoding import garbled
 from refine_replay.checks.breakage.text.escaping import mangled
@@ -26,11 +26,6 @@ _TEST_DATA = re.compile(
     r"|(?:^|/)_*(?:tests?|specs?)_*/(?:.*\.(?:json|ya?ml|toml|txt|ipynb)$|(?:.*/)?(?:ui|inputs|data|resources|errors?)/"
     r"|.*(?:invalid|malformed|broken|bad|corrupt|syntax.?error))"
 )
-
-
-def is_malformed(facts: Facts) -> bool:
-    """Whether the text is in no state to tell what it declares or uses."""
-    return bool((flaw := flaw_of(facts)) and not flaw.is_forgiven) or facts.derived(has_debris)
 
 
 def in_version(project: Project) -> Iterator[TextFault]:
@@ -83,7 +78,7 @@ def _is_a_gap(change: Change) -> bool:
 
 def _compared(edit: Edit, change: Change, faults: list[TextFault]) -> list[TextFault]:
     """A new file may be an old one under a new name."""
-    origins = [other for other in edit.changes.values() if other.is_deleted] if change.is_new else [change]
+    origins = [edit.changes[field] for field in edit.deleted] if change.is_new else [change]
     earlier = [old for origin in origins for old in _faults(origin.field, origin.before)]
     faults = mark_inherited(faults, earlier, edit)
     # One syntax error hides the next, so none is new in a field that did not parse.

@@ -13,7 +13,7 @@ from refine_replay.syntax.tags import open_elements
 _CONTEXT = thresholds.CUT_CONTEXT
 
 
-class CutOff(TextFault, frozen=True, kw_only=True):
+class CutOff(TextFault, frozen=True):
     check = "cut-off"
     is_start: bool = False
 
@@ -29,7 +29,7 @@ class CutOff(TextFault, frozen=True, kw_only=True):
         return after.rstrip() + gone if gone else None
 
 
-class LostStart(TextFault, frozen=True, kw_only=True):
+class LostStart(TextFault, frozen=True):
     check = "cut-off"
     name: str
 
@@ -46,14 +46,14 @@ def cut_off(edit: Edit, change: Change, flaw: Flaw | None) -> TextFault | None:
     if not before or not after:
         return None
     if before[:_CONTEXT] != after[:_CONTEXT] and _starts_mid_way(change, flaw):
-        return CutOff(field=change.field, line=1, is_start=True)
+        return CutOff(change.field, line=1, is_start=True)
     if before[-_CONTEXT:] == after[-_CONTEXT:]:
         return None
     line, gone = change.after.text.rstrip().count("\n") + 1, _following(after, before)
     if _stops_mid_way(change, flaw, gone):
-        return CutOff(field=change.field, line=line)
+        return CutOff(change.field, line)
     if gone and not flaw and (name := _last_caller_gone(edit, change, gone)):
-        return LostStart(field=change.field, line=line, name=name)
+        return LostStart(change.field, line, name)
     return None
 
 

@@ -7,7 +7,7 @@ from refine_replay.checks.faults import Fault
 from refine_replay.syntax.statements import Span
 
 
-class TextFault(Fault, frozen=True, kw_only=True):
+class TextFault(Fault, frozen=True):
     def mended(self, before: str, after: str) -> str | None:
         """The field's new text with this damage undone, given its old text. None if that takes judgement."""
         return None

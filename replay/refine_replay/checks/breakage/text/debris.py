@@ -78,7 +78,7 @@ _SUSPECT_LINE = re.compile(
 )
 
 
-class Debris(TextFault, frozen=True, kw_only=True):
+class Debris(TextFault, frozen=True):
     check = "debris"
     what: str
 
@@ -119,11 +119,7 @@ def debris(field: str, facts: Facts) -> Debris | None:
     if re.search(r"\.(?:patch|diff|rej|orig|snap|log|jsonl|csv|tsv|golden|out)$|\.aider", field):
         return None
     found = min(_in_document(facts.text) if is_document(field) else _in_code(facts), default=None)
-    return found and Debris(field=field, line=facts.line_at(found[0]), what=found[1])
-
-
-def has_debris(facts: Facts) -> bool:
-    return any(_in_code(facts))
+    return found and Debris(field, facts.line_at(found[0]), found[1])
 
 
 def _matches(text: str, patterns: dict[str, str], start: str = "") -> Iterator[tuple[int, str]]:

@@ -18,7 +18,7 @@ from refine_replay.syntax.statements import Span
 _MAY_RECUR = ("_", "init")
 
 
-class WrittenTwice(TextFault, frozen=True, kw_only=True):
+class WrittenTwice(TextFault, frozen=True):
     check = "duplicate"
 
     def sentence(self) -> str:
@@ -31,7 +31,7 @@ class WrittenTwice(TextFault, frozen=True, kw_only=True):
         return _without(after, [_stale(before, after, first, second)])
 
 
-class RepeatedLines(TextFault, frozen=True, kw_only=True):
+class RepeatedLines(TextFault, frozen=True):
     check = "duplicate"
     lines: str
 
@@ -42,7 +42,7 @@ class RepeatedLines(TextFault, frozen=True, kw_only=True):
         return after.replace(self.lines * 2, self.lines, 1)
 
 
-class DeclaredTwice(TextFault, frozen=True, kw_only=True):
+class DeclaredTwice(TextFault, frozen=True):
     check = "duplicate"
     names: tuple[str, ...]
 
@@ -64,10 +64,10 @@ class DeclaredTwice(TextFault, frozen=True, kw_only=True):
 
 def duplicates(field: str, facts: Facts) -> list[TextFault]:
     if copies := _two_copies(facts):
-        return [WrittenTwice(field=field, line=facts.line_at(copies[1].start))]
+        return [WrittenTwice(field, facts.line_at(copies[1].start))]
     # In a text that does not parse, what lies inside what is only a guess.
     return [
-        DeclaredTwice(field=field, line=facts.line_at(run[0][1].span.start), names=names)
+        DeclaredTwice(field, facts.line_at(run[0][1].span.start), names)
         for run in (() if flaw_of(facts) else _runs(facts))
         if (names := tuple(second.title for _, second in run))
     ]
@@ -103,7 +103,7 @@ def repeated_lines(change: Change) -> RepeatedLines | None:
         block = "".join(lines[first:number])
         if len(_distinct_lines(block)) >= thresholds.COPY_LINES and block * 2 not in change.before.text:
             is_sample = text.count("\n```", 0, text.find(block * 2)) % 2
-            return None if is_sample else RepeatedLines(field=change.field, line=number + 1, lines=block)
+            return None if is_sample else RepeatedLines(change.field, number + 1, block)
     return None
 
 
@@ -147,8 +147,7 @@ def _runs(facts: Facts) -> Iterator[list[tuple[Declaration, Declaration]]]:
 
 def _is_declared_once(facts: Facts, found: Declaration) -> bool:
     """Python may bind a name again on purpose, which the check `declarations` weighs."""
-    is_python = facts.language and facts.language.family == "python"
-    return found.name.isidentifier() and found.name not in _MAY_RECUR and not is_python
+    return found.name.isidentifier() and found.name not in _MAY_RECUR and facts.family != "python"
 
 
 def _twins(facts: Facts) -> Iterator[tuple[Declaration, Declaration]]:

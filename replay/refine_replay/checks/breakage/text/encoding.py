@@ -18,7 +18,7 @@ _UNKNOWN = r"[?\ufffd\x00-\x08\x0e-\x1f]+"
 _WORD = rf"(?:\w|{_UNKNOWN[:-1]})++"
 
 
-class Undecodable(TextFault, frozen=True, kw_only=True):
+class Undecodable(TextFault, frozen=True):
     check = "encoding"
     is_binary: bool
 
@@ -27,7 +27,7 @@ class Undecodable(TextFault, frozen=True, kw_only=True):
         return f"This file was text, and now {what}. Save it as UTF-8."
 
 
-class Garbled(TextFault, frozen=True, kw_only=True):
+class Garbled(TextFault, frozen=True):
     """`codec` is what the UTF-8 was read as. It is empty if the characters were simply replaced."""
 
     check = "encoding"
@@ -59,14 +59,14 @@ class Garbled(TextFault, frozen=True, kw_only=True):
 def garbled(edit: Edit, change: Change) -> TextFault | None:
     field, before, after = change.field, change.before.text, change.after.text
     if (why := omitted_because(edit.output.fields.get(field))) in ("binary", "not UTF-8") and before.strip():
-        return Undecodable(field=field, line=1, is_binary=why == "binary")
+        return Undecodable(field, line=1, is_binary=why == "binary")
     lost = [] if change.removed.isascii() else _lost_runs(change)
     if lost and not change.added.isascii():
         codec, runs = max(
             ((one, _misread_runs(change, lost, one)) for one in _CODECS), key=lambda p: len(p[1])
         )
         for was, now in runs[:1]:
-            return Garbled(field=field, line=line_of(after, now), was=was, now=now, codec=codec)
+            return Garbled(field, line_of(after, now), was, now, codec)
     if lost and re.search(_UNKNOWN, change.added):
         originals = _by_garbled_form(change.removed)
         for line in change.added.split("\n"):
@@ -75,11 +75,11 @@ def garbled(edit: Edit, change: Change) -> TextFault | None:
                     at = old.rfind(" ", 0, old.find(held[0])) + 1
                     was, now = (side[at:].partition(" ")[0][:24] for side in (old, line))
                     if line not in before and _unknowns(line) > _unknowns(old):
-                        return Garbled(field=field, line=line_of(after, line), was=was, now=now)
+                        return Garbled(field, line_of(after, line), was, now)
     if "\0" in after and before and "\0" not in before:
-        return Undecodable(field=field, line=line_of(after, "\0"), is_binary=True)
+        return Undecodable(field, line_of(after, "\0"), is_binary=True)
     if lost and "\ufffd" in change.added and "\ufffd" not in before:
-        return Garbled(field=field, line=line_of(after, "\ufffd"), was=lost[0], now="\ufffd")
+        return Garbled(field, line_of(after, "\ufffd"), lost[0], now="\ufffd")
     return None
 
 

@@ -27,7 +27,7 @@ SWALLOWED = "A line break is missing, so `{}` is now part of a comment. Put it o
 NESTED = "A cell holds the JSON of a whole notebook. Give its cells in place of it."
 
 
-class Mangled(TextFault, frozen=True, kw_only=True):
+class Mangled(TextFault, frozen=True):
     """`repairs` are pieces of the new text, each with what it should be."""
 
     check = "encoding"
@@ -52,12 +52,12 @@ def mangled(change: Change) -> Mangled | None:
     if change.field.endswith(".ipynb") and '\\"nbformat\\"' in change.added and '\\"cells\\"' in change.added:
         line = line_of(change.after.text, '\\"cells\\"')
         if '\\"nbformat\\"' not in change.before.text and "nbformat." not in change.after.text:
-            return Mangled(field=change.field, line=line, advice=NESTED, sample="", repairs=())
+            return Mangled(change.field, line, NESTED, sample="", repairs=())
     for advice, find in _KINDS.items():
         if found := list(find(change)):
             repairs = tuple((piece, repaired) for piece, repaired, _ in found)
             line = line_of(change.after.text, found[0][0])
-            return Mangled(field=change.field, line=line, advice=advice, sample=found[0][2], repairs=repairs)
+            return Mangled(change.field, line, advice, found[0][2], repairs)
     return None
 
 

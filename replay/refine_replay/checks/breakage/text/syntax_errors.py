@@ -20,7 +20,7 @@ _OPENED = {"'": "string", '"': "string", "`": "template", "/*": "comment", "<!--
 _FORMATS = {"python": "Python", "json": "JSON", "notebook": "JSON", "yaml": "YAML", "toml": "TOML"}
 
 
-class SyntaxFault(TextFault, frozen=True, kw_only=True):
+class SyntaxFault(TextFault, frozen=True):
     """`flaw` has no offset, so that it stays the same when code shifts."""
 
     check = "syntax"
@@ -57,6 +57,4 @@ def syntax_fault(field: str, facts: Facts) -> SyntaxFault | None:
     elif flaw.is_forgiven and facts.text[flaw.offset] == "/" and not re.search(_STRICT_JSON, field):
         severity = "warning"  # Whatever reads this file may allow comments.
     line = facts.line_at(flaw.offset)
-    return SyntaxFault(
-        field=field, line=line, severity=severity, flaw=flaw._replace(offset=0), language=facts.language.name
-    )
+    return SyntaxFault(field, line, flaw._replace(offset=0), facts.language.name, severity=severity)

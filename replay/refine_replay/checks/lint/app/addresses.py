@@ -11,7 +11,6 @@ from refine_replay.syntax.values import Value
 
 HOLE = "\0"  # Stands for text that is known only when the app runs.
 ANYTHING = "*"
-STARTS_OF_PATHS = ('"/', "'/", "`/")
 
 _REST = re.compile(r"\*|\.\.\.|[:<]path[:}]|^:.*[+(]")
 _PARAMETER = re.compile(r"[:{<\[(\0]")

@@ -9,10 +9,10 @@ from refine_replay.checks.lint.app.handlers import ANY_METHOD, Mount, Route, Rou
 from refine_replay.checks.lint.app.origins import origin_of
 from refine_replay.checks.lint.app.pages import front_ends, is_next, pages_in_sight
 from refine_replay.checks.lint.app.requests import VERBS
-from refine_replay.checks.lint.triggers import is_app_code
 from refine_replay.checks.thresholds import MOST_MOUNTS
 from refine_replay.syntax.languages import family_of
 from refine_replay.syntax.modules import exports_of, imports_of
+from refine_replay.syntax.paths import is_app_code
 from refine_replay.syntax.project import Project
 
 METHODS = tuple(verb.upper() for verb in VERBS)

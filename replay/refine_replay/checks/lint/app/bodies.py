@@ -68,12 +68,10 @@ def _taken(function: Value) -> Taken:
             sources.add("request.form")
         elif kind and "Depends" not in words:
             parameters[parameter.name] = type_of(kind)
+            named = (use for use in uses if (use.kind, use.name) == ("name", parameter.name))
             named = (
-                use
-                for use in uses
-                if (use.kind, use.name) == ("name", parameter.name) and use.role != "member"
+                use for use in named if use.role != "member" and not (use.parent and use.parent.is_assigned)
             )
-            named = (use for use in named if not (use.parent and use.parent.is_assigned))
             typed[kind.dotted] = {key for use in named for key in _keys(use, is_record=True) or [""]}
     for use in uses:
         source = use.resolved.parts[0] if use.resolved.name in ("or", "||", "??") else use.resolved

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from refine_replay.checks.lint.app.addresses import HOLE, address_of, spelled
 from refine_replay.checks.lint.app.requests import VERBS
 from refine_replay.syntax.facts import Facts
-from refine_replay.syntax.values import Value, calls, find, mentions
+from refine_replay.syntax.values import Value, calls, find
 
 ANY_METHOD = ""
 # With the port that each has by default.
@@ -88,16 +88,16 @@ def read_served(facts: Facts) -> Served | None:
     routes = [handler.route for handler in handlers_of(facts)]
     mounts = [mount for call in calls(facts, *_MOUNTING, *_ADDING) for mount in _mounts(call)]
     for name in [*(one.router for one in routes), *(one.router for one in mounts)]:
-        if name.endswith(("app", "server")) and not _is_python(facts):  # As in `function addRoutes(app)`.
+        if name.endswith(("app", "server")) and facts.family != "python":  # As in `function addRoutes(app)`.
             routers.setdefault(name, Router(True))
-    if any(passage.has_error for _, passage in facts.passages) and _is_python(facts):
+    if facts.has_error and facts.family == "python":
         routes.append(Route(ANY_METHOD, "/*/*"))  # A file that cannot be read may serve anything.
     if ports - {""} or ".listen(" in facts.text:
         ports |= {
             value.name for value in find(facts, None, "port", "PORT", "listen(") for value in _numbers(value)
         }
     middleware = (one.resolved for call in calls(facts, "use") for one in call.arguments)
-    intercepts = mentions(facts, _INTERCEPTS) or any(map(_answers_by_address, middleware))
+    intercepts = facts.holds(_INTERCEPTS) or any(map(_answers_by_address, middleware))
     return Served(routers, tuple(routes), tuple(mounts), frozenset(ports), intercepts)
 
 
@@ -117,27 +117,20 @@ def handlers_of(facts: Facts) -> Iterator[Handler]:
                     yield Handler(
                         Route(method, pattern, "", function.line, call.owner.dotted), function, others
                     )
-        elif call.name != "route" and not _is_python(facts):
+        elif call.name != "route" and facts.family != "python":
             router, given = _router_of(call)
             for path in _listed(given[0]) if router and len(given) > 1 else ():
                 method = ANY_METHOD if call.name == "all" else call.name.upper()
                 route = Route(method, _pattern(path), "", call.line, router)
                 last = given[-1].resolved
-                last = (
-                    last.arguments[0]
-                    if re.search("(?i)async|catch", last.dotted) and last.arguments
-                    else last
-                )
+                if re.search("(?i)async|catch", last.dotted) and last.arguments:
+                    last = last.arguments[0]
                 yield Handler(route, last if last.kind == "function" else None, given[1:-1])
-
-
-def _is_python(facts: Facts) -> bool:
-    return facts.language is not None and facts.language.family == "python"
 
 
 def _is_server(facts: Facts) -> bool:
     signs = ("express", "req, res", "req,res", "res: ", "request, response")
-    return mentions(facts, ("@", "_router(", "add_", *APPS, *ROUTERS) if _is_python(facts) else signs)
+    return facts.holds(("@", "_router(", "add_", *APPS, *ROUTERS) if facts.family == "python" else signs)
 
 
 def _router_of(call: Value) -> tuple[str, list[Value]]:

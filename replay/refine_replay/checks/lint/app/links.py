@@ -4,17 +4,11 @@ import re
 from itertools import islice
 from typing import NamedTuple
 
-from refine_replay.checks.lint.app.addresses import (
-    HOLE,
-    STARTS_OF_PATHS,
-    address_of,
-    is_path,
-    spelled,
-    without_query,
-)
+from refine_replay.checks.lint.app.addresses import HOLE, address_of, is_path, spelled, without_query
 from refine_replay.syntax.facts import Facts
-from refine_replay.syntax.values import Value, find, mentions
+from refine_replay.syntax.values import Value, find
 
+_STARTS_OF_PATHS = ('"/', "'/", "`/")
 _SIGNS = ("to=", "href", "avigate(", "etLocation(", "redirect(", "outer.", "history.", "location.")
 _LINK_TAG = re.compile(r"a|\w*Link|router-link|Navigate|Redirect")
 _NAVIGATION = re.compile(
@@ -33,7 +27,7 @@ class Link(NamedTuple):
 
 def read_links(facts: Facts) -> tuple[Link, ...]:
     links = []
-    for start in find(facts, "string", *STARTS_OF_PATHS) if mentions(facts, _SIGNS) else ():
+    for start in find(facts, "string", *_STARTS_OF_PATHS) if facts.holds(_SIGNS) else ():
         target = start
         while target.parent and target.parent.terms and target.parent.parts[0] is target:
             target = target.parent

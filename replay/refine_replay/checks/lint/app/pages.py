@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from refine_replay.checks.lint.app.addresses import ANYTHING, joined
-from refine_replay.checks.lint.triggers import is_app_code, words
+from refine_replay.checks.lint.triggers import words
 from refine_replay.syntax.facts import Facts
 from refine_replay.syntax.languages import family_of
 from refine_replay.syntax.manifests import package_of, script_packages
 from refine_replay.syntax.modules import imports_of
+from refine_replay.syntax.paths import is_app_code
 from refine_replay.syntax.project import Project
 from refine_replay.syntax.values import SPREAD, Value, calls, find
 
@@ -90,10 +91,8 @@ def next_files(project: Project, folder: str) -> Iterator[Page]:
     """A page for each file that Next.js serves. `shows` is `route` for a route handler."""
     for field in sorted(project.fields):
         if field.startswith(folder) and (found := _NEXT_FILE.fullmatch(field, len(folder))):
-            steps = re.sub(r"(?<![^/])(?:\([^/]*\)|@[^/]*)(?![^/])", "", found[1] or found[3] or "").split(
-                "/"
-            )
-            yield Page(joined(*steps), 1, found[2] or "", field)
+            path = re.sub(r"(?<![^/])(?:\([^/]*\)|@[^/]*)(?![^/])", "", found[1] or found[3] or "")
+            yield Page(joined(*path.split("/")), 1, found[2] or "", field)
 
 
 def _read_pages(facts: Facts) -> tuple[bool, tuple[Page, ...]]:
@@ -111,7 +110,7 @@ def _read_pages(facts: Facts) -> tuple[bool, tuple[Page, ...]]:
     routes = [*tags, *(one for one in tables if not one.entries.keys().isdisjoint(_CONTENT))]
     matches_prefixes = "<Switch" in text and "react-router" in text  # As version 5 does.
     pages = [page for route in routes for page in _pages(route, matches_prefixes)]
-    is_unread = "<Route" in text and not tags and any(passage.has_error for _, passage in facts.passages)
+    is_unread = "<Route" in text and not tags and facts.has_error
     is_unread |= is_router and any(calls(facts, "addRoute", "glob"))
     if is_unread or "patchRoutesOnNavigation" in text:
         pages.append(Page(None))

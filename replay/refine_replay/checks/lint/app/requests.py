@@ -62,11 +62,8 @@ def _filled(project: Project, field: str, request: Request) -> Request:
     """Only a base, which comes first, is looked for in other files."""
 
     def filled(address: Address) -> Address:
-        if address and address[0].text is None and address[0].name:
-            return Piece(project.derived(_imported_text, field, address[0].name), address[0].name), *address[
-                1:
-            ]
-        return address
+        name = address[0].name if address and address[0].text is None else ""
+        return (Piece(project.derived(_imported_text, field, name), name), *address[1:]) if name else address
 
     return request._replace(address=filled(request.address), base=filled(request.base))
 

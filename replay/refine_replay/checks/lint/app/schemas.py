@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from refine_replay.checks.lint.app.origins import origin_of
-from refine_replay.checks.lint.triggers import is_app_code
 from refine_replay.syntax.facts import Facts
+from refine_replay.syntax.paths import is_app_code
 from refine_replay.syntax.project import Project
-from refine_replay.syntax.values import Value, calls, find, mentions
+from refine_replay.syntax.values import Value, calls, find
 
 _BASES = ("BaseModel", "SQLModel")
 _COLUMNS = ("Column", "mapped_column")
@@ -70,7 +70,7 @@ def type_of(annotation: Value | None) -> str:
 
 def read_schemas(facts: Facts) -> dict[str, Schema]:
     found: dict[str, Schema] = {}
-    for owner in find(facts, "class", "class ") if mentions(facts, (*_BASES, "Column(", "Mapped[")) else ():
+    for owner in find(facts, "class", "class ") if facts.holds((*_BASES, "Column(", "Mapped[")) else ():
         bases = [found[base.name] for base in owner.arguments if base.name in found]
         others = [base.name for base in owner.arguments if base.name not in found]
         made = (line.value for line in owner.all("body") if line.value and line.value.kind == "call")

@@ -8,8 +8,9 @@ from importlib.resources import files
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
-from refine_replay.syntax.launching import Launch, is_test_file, launch_of
+from refine_replay.syntax.launching import Launch, launch_of
 from refine_replay.syntax.modules import imports_of
+from refine_replay.syntax.paths import is_aside
 from refine_replay.verify.sandbox import APP, CannotRun
 from refine_replay.verify.toolchain.installed import installation_of, node_tools
 from refine_replay.verify.toolchain.packages import folders_up
@@ -43,7 +44,7 @@ def servers_of(workspace: Workspace) -> list[Server]:
 
 
 def own_code(workspace: Workspace, family: str) -> list[str]:
-    return [n for n in workspace.project.in_family(family) if workspace.has(n) and not is_test_file(n)]
+    return [n for n in workspace.project.in_family(family) if workspace.has(n) and not is_aside(n)]
 
 
 def modules_imported(workspace: Workspace, name: str) -> list[str]:
