@@ -22,6 +22,7 @@ SECTIONS = {
     "Triage": ["triage", "queue", "apps", "disagreements"],
     "History": ["history"],
     "Recover": ["recovery"],
+    "Graft": ["graft"],
     "Replay": ["screens.replay"],
     "Diff": ["diff"],
     "Fixtures": ["fixture"],

@@ -58,6 +58,7 @@ class DiffScreen(BaseScreen):
         bind("N", "next(-1)", "Previous change or match"),
         bind("slash", "search", "Search both sides of this field", "search"),
         bind("b", "blocks", "Go to the list of blocks, where enter jumps to each", "blocks"),
+        bind("P", "graft", "Graft: put what this edit lost back into the live version", "put back"),
         bind("greater_than_sign", "follow", "Jump to where the selected block is now", "where to"),
         bind("left_square_bracket", "field(-1)", "Previous field", "field"),
         bind("right_square_bracket", "field(1)", "Next field", "field"),
@@ -206,6 +207,7 @@ class DiffScreen(BaseScreen):
         block = self.blocks.selected
         is_possible = {
             "field": len(self.changes) > 1,
+            "graft": self._event is not None,
             "against": len(self._befores) > 1,
             "follow": self.focused is self.blocks and isinstance(block, Block) and block.to_field is not None,
         }
@@ -247,6 +249,12 @@ class DiffScreen(BaseScreen):
     def action_follow(self) -> None:
         if isinstance(block := self.blocks.selected, Block) and block.to_field:
             self.go_to(Place(block.to_field, block.to_line))
+
+    def action_graft(self) -> None:
+        from refine_replay_tui.screens.graft import GraftScreen
+
+        if self._event:
+            self.app.push_screen(GraftScreen.of(self.snapshot, self._event))
 
     def action_field(self, step: int) -> None:
         self.fields.move_to((self.fields.cursor + step) % len(self.changes))

@@ -46,6 +46,7 @@ class HistoryScreen(ReviewingScreen):
         bind("d", "diff", "Compare the event with its anchor, or with the version picked", "diff"),
         bind("n", "next(1)", "Next flagged event, or next match of a search", "next"),
         bind("N", "next(-1)", "Previous flagged event, or previous match"),
+        bind("P", "graft", "Graft: put what the event lost back into the live version", "put back"),
         bind("R", "recover", "Recover the last good version, and list every app that needs it", "recover"),
         bind("w", "report", "Write the app's incident report", "report"),
         bind("m", "mark", "Mark the event's incident confirmed, intended or resolved", "mark"),
@@ -243,6 +244,11 @@ class HistoryScreen(ReviewingScreen):
 
         incident = incident_with(self.snapshot, self._event.key, self.rule) or self.story.worst
         self.app.push_screen(RecoveryScreen(self._name_of_app, incident))
+
+    def action_graft(self) -> None:
+        from refine_replay_tui.screens.graft import GraftScreen
+
+        self.app.push_screen(GraftScreen.of(self.snapshot, self._event))
 
     def action_report(self) -> None:
         ask_for_report(self, self._name_of_app)

@@ -1,4 +1,4 @@
-"""Recovery: which version should this customer get back, and who else is waiting?"""
+"""Recovery: how does this customer get the lost code back, and who else is waiting?"""
 
 from dataclasses import replace
 from typing import ClassVar
@@ -7,6 +7,7 @@ from textual.app import ComposeResult
 
 from refine_replay.errors import InputError
 from refine_replay.incidents.copies import refuse_to_overwrite, write_copy
+from refine_replay.incidents.graft.plans import Offer, offer_for
 from refine_replay.incidents.recovery import Recovery, find_recovery, version_before
 from refine_replay.incidents.review import is_reviewed
 from refine_replay.model.entries import Entry
@@ -18,7 +19,8 @@ from refine_replay_tui.keys import BindingType, bind
 from refine_replay_tui.screens.app_actions import ask_for_report, free_name, typed_path
 from refine_replay_tui.screens.prompt import Prompt
 from refine_replay_tui.screens.reviewing import ReviewingScreen
-from refine_replay_tui.text.incidents import recovery_answer, recovery_lines
+from refine_replay_tui.signs import Part
+from refine_replay_tui.text.grafts import recovery_offers
 from refine_replay_tui.widgets.reader import Reader
 from refine_replay_tui.widgets.rows import Column, Row, RowList
 from refine_replay_tui.widgets.text import text
@@ -27,7 +29,8 @@ from refine_replay_tui.widgets.text import text
 class RecoveryScreen(ReviewingScreen):
     TITLE = "Recover"
     HELP = (
-        "The last good version is the newest in the live lineage that comes before all damage still standing. "
+        "A graft puts the lost code back into the newest version, and keeps all later work. A restore goes back "
+        "to the last good version: the newest in the live lineage that comes before all damage still standing. "
         "Writing it out changes nothing in the snapshot, and never overwrites a file."
     )
     AUTO_FOCUS = "RowList"
@@ -38,7 +41,8 @@ class RecoveryScreen(ReviewingScreen):
     }
     """
     BINDINGS: ClassVar[list[BindingType]] = [
-        bind("enter", "write", "Write this version out to a folder", "write out", priority=True),
+        bind("P", "graft", "Graft: put back what the open damage lost, and keep later work", "put back"),
+        bind("enter", "write", "Write the version to restore out to a folder", "write out", priority=True),
         bind(
             "B",
             "other_offer",
@@ -54,6 +58,7 @@ class RecoveryScreen(ReviewingScreen):
         self._first, self._incident = app, incident
         self._waiting: list[queue.DamagedApp] = []
         self._recovery: Recovery | None = None
+        self._offer: Offer | None = None
         self._just_before = False
         self.reasons = Reader(classes="panel", how_to_scroll="tab, ↓ for more")
         self.table = RowList(
@@ -112,34 +117,35 @@ class RecoveryScreen(ReviewingScreen):
         snapshot, rule, just_before = self.snapshot, self.rule, self._just_before
         app = self._waiting[self.table.cursor]
         incident = self._incident if self._incident and app.name == self._first else None
-        self._recovery = None
+        self._recovery = self._offer = None
 
-        def job() -> tuple[Recovery, Entry | None]:
+        def job() -> tuple[Recovery, Entry | None, Offer | None]:
             first_event = incident.first_event if incident else app.first_event
             before = version_before(snapshot, first_event) if first_event else None
             if not (just_before and before):
-                return find_recovery(snapshot, app.name, rule), before
+                recovery = find_recovery(snapshot, app.name, rule)
+                return recovery, before, offer_for(snapshot, recovery)
             recovery = find_recovery(snapshot, app.name, rule, chosen=before)
-            return replace(recovery, why="The incident's first event was built on it."), before
+            return replace(recovery, why="The incident's first event was built on it."), before, None
 
+        self.answer(("… looking for the ways back", "unsure"))
         self.work("recovery", job, lambda found: self._show(*found))
 
-    def _show(self, recovery: Recovery, before: Entry | None) -> None:
-        self._recovery = recovery
-        self.answer(*recovery_answer(recovery))
-        self.locate(recovery.app)
-        lines = recovery_lines(recovery)
+    def _show(self, recovery: Recovery, before: Entry | None, offer: Offer | None) -> None:
+        self._recovery, self._offer = recovery, offer
+        instead: list[Part] = []
         if before and before != recovery.version:
-            lines.insert(
-                1,
-                [
-                    ("B", "accent"),
-                    f" offers {before.short_id} instead, the version just before the incident.",
-                ],
-            )
-        self.reasons.border_title = (
-            "Just before the incident" if self._just_before and before else "Last good version"
+            instead = [
+                ("B", "accent"),
+                f" offers {before.short_id} instead, the version just before the incident.",
+            ]
+        answer, *lines = recovery_offers(
+            recovery, offer, [("P", "accent"), " shows it piece by piece."], instead
         )
+        self.answer(*answer)
+        self.locate(recovery.app)
+        title = "Ways back" if offer else "Last good version"
+        self.reasons.border_title = "Just before the incident" if self._just_before and before else title
         self.reasons.show(text(*line) for line in lines)
 
     @property
@@ -149,6 +155,17 @@ class RecoveryScreen(ReviewingScreen):
                 "there is no version to offer" if self._recovery else "the version is still being found"
             )
         return self._recovery.version
+
+    def action_graft(self) -> None:
+        from refine_replay_tui.screens.graft import GraftScreen
+
+        if self._just_before:
+            raise InputError("a graft is offered beside the last good version; B goes back to that")
+        if self._offer is None:
+            raise InputError(
+                "no open damage lost code" if self._recovery else "the graft is still being found"
+            )
+        self.app.push_screen(GraftScreen(self._offer.plan))
 
     def action_other_offer(self) -> None:
         if self._waiting:

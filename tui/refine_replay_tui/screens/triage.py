@@ -59,10 +59,11 @@ class TriageScreen(QueueScreen):
         &.-tall #details { height: 14; }
     }
     """
-    FOOTER_FIRST = ("open", "search", "apps", "fleet", "mark", "recover", "report")
+    FOOTER_FIRST = ("open", "search", "apps", "fleet", "put back", "mark", "recover", "report")
     BINDINGS: ClassVar[list[BindingType]] = [
         bind("a", "apps", "List all apps", "apps"),
         bind("m", "mark", "Mark the incident confirmed, intended or resolved, with a note", "mark"),
+        bind("P", "graft", "Graft: put back what the edit behind the incident lost", "put back"),
         bind(
             "R", "recover", "Recover the app's last good version, and list every app that needs it", "recover"
         ),
@@ -246,6 +247,11 @@ class TriageScreen(QueueScreen):
         from refine_replay_tui.screens.diff import DiffScreen
 
         self.app.push_screen(DiffScreen.of(self.snapshot, entry(self.snapshot, self._incident.cause_event)))
+
+    def action_graft(self) -> None:
+        from refine_replay_tui.screens.graft import GraftScreen
+
+        self.app.push_screen(GraftScreen.of(self.snapshot, entry(self.snapshot, self._incident.cause_event)))
 
     def action_fixture(self) -> None:
         ask_for_fixture(self, entry(self.snapshot, self._incident.worst_event))

@@ -1,39 +1,38 @@
 """A graft of chosen pieces, checked like any edit. A piece that would add a blocker is left."""
 
-from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable
+from typing import TypeAlias
 
 from refine_replay.checks.rules import judge
-from refine_replay.errors import InputError
 from refine_replay.incidents.graft.assembly import Assembly
 from refine_replay.incidents.graft.pieces import Graft, Left, Piece
 from refine_replay.incidents.graft.sheets import Sheet
 from refine_replay.incidents.graft.stumps import parses_worse
 from refine_replay.incidents.graft.survey import Survey
-from refine_replay.model.entries import Entry
 from refine_replay.model.fields import Fields, text_of
 from refine_replay.model.verdicts import Finding, Judgement
-from refine_replay.store import Snapshot, anchor_of, version_of
-from refine_replay.store.timeline import live_version
 from refine_replay.syntax.errors import rejected_spans
 
-# Each trial judges a whole result, so a blocker that stands on no piece's line is hunted only so far.
-_MOST_TRIALS = 12
 _NOT_CHOSEN = "you chose to leave it"
+
+
+Choice: TypeAlias = Callable[[Piece], bool]
 
 
 class Grafting:
     """What can be brought from an edit's `parent`, which its `output` lacks, to the version `onto`."""
 
-    def __init__(self, parent: Fields, output: Fields, onto: Fields) -> None:
+    def __init__(self, parent: Fields, output: Fields, onto: Fields, edit: str = "") -> None:
         self.onto = onto
         self._survey = Survey(parent, output, onto)
         self.pieces = self._survey.pieces
-        self.suggested = [piece for piece in self.pieces if piece.can_be_taken and not piece.doubt]
+        for piece in self.pieces:
+            piece.edit = edit
 
-    def graft(self, chosen: Collection[Piece] | None = None) -> Graft:
-        chosen = self.suggested if chosen is None else chosen
-        taken = [piece for piece in self.pieces if piece in chosen and piece.can_be_taken]
+    def graft(self, is_wanted: Choice | None = None) -> Graft:
+        """By default it takes the pieces about which there is no doubt."""
+        is_wanted = is_wanted or (lambda piece: not piece.doubt)
+        taken = [piece for piece in self.pieces if piece.can_be_taken and is_wanted(piece)]
         refused: dict[Piece, str] = {}
         while True:
             assembly, judgement, blockers = self._tried(taken)
@@ -54,28 +53,8 @@ class Grafting:
             if not (piece in back or piece.present or (piece.field, piece.name) in needed)
         ]
         changed = sorted(field for field, value in assembly.changes.items() if self.onto.get(field) != value)
-        present = [piece for piece in self.pieces if piece.present]
-        restored = list(dict.fromkeys(assembly.restored))
-        return Graft(
-            _over(self.onto, assembly.changes),
-            changed,
-            restored,
-            left + assembly.displaced,
-            present,
-            judgement,
-        )
-
-    def named(self, names: Iterable[str]) -> list[Piece]:
-        """The pieces that each name finds: a piece's own, its field, or `FIELD:NAME`."""
-        found = []
-        for name in names:
-            some = [one for one in self.pieces if name in (one.name, one.field, f"{one.field}:{one.name}")]
-            if not some:
-                raise InputError(
-                    f"the edit lost nothing called {name!r}; run it with no options to see the pieces"
-                )
-            found += some
-        return found
+        restored, result = list(dict.fromkeys(assembly.restored)), _over(self.onto, assembly.changes)
+        return Graft(self.onto, result, changed, self.pieces, restored, left + assembly.displaced, judgement)
 
     def _tried(self, pieces: list[Piece]) -> tuple[Assembly, Judgement, list[Finding]]:
         assembly = Assembly(self._survey, pieces)
@@ -122,27 +101,3 @@ def _why(blocker: Finding) -> str:
 
 def _over(version: Fields, changes: dict[str, object]) -> Fields:
     return {**version, **changes}
-
-
-@dataclass(frozen=True, slots=True)
-class Operation:
-    """A grafting of a snapshot's event onto one of its versions."""
-
-    event: Entry
-    onto: Entry
-    grafting: Grafting
-
-
-def prepare(snapshot: Snapshot, event: Entry, onto: Entry | None = None) -> Operation:
-    """`onto` is by default what the app's users have today."""
-    output, anchor = version_of(snapshot, event), anchor_of(snapshot, event)
-    onto = onto or live_version(snapshot, event.app)
-    if onto is None:
-        raise InputError(
-            f"{event.app} has no live version, since its history was cleared; name one with --onto"
-        )
-    if onto.app != event.app:
-        raise InputError(f"{onto.short_id} is a version of {onto.app}, not of {event.app}")
-    return Operation(
-        event, onto, Grafting(anchor.fields if anchor else {}, output, version_of(snapshot, onto))
-    )

@@ -7,22 +7,22 @@ from refine_replay.diff.versions import diff_field
 from refine_replay.errors import InputError
 from refine_replay.incidents.copies import refuse_to_overwrite
 from refine_replay.incidents.graft import writing
-from refine_replay.incidents.graft.grafting import Operation, prepare
 from refine_replay.incidents.graft.pieces import Graft
+from refine_replay.incidents.graft.plans import Plan
 from refine_replay.store import find
 from refine_replay_tui.cli.options import db_argument, json_option
 from refine_replay_tui.cli.output import say, say_json, warn
 from refine_replay_tui.cli.snapshots import open_snapshot, say_if_synthetic
 from refine_replay_tui.exits import Exit
 from refine_replay_tui.signs import Tone
-from refine_replay_tui.text.grafts import checks_line, graft_answer, piece_lines
+from refine_replay_tui.text.grafts import checks_line, finding_lines, graft_answer, piece_lines
 
 _TONES: dict[str, Tone] = {"+": "good", "-": "bad", "@": "muted"}
 
 
 @click.command("graft")
 @db_argument
-@click.argument("event_id", metavar="ID")
+@click.argument("event_ids", metavar="ID...", nargs=-1, required=True)
 @click.option("--onto", "onto_id", metavar="ID", help="Graft onto this version, not the live one.")
 @click.option(
     "--out", type=click.Path(path_type=Path), metavar="DIR", help="Write the result to this folder."
@@ -35,7 +35,7 @@ _TONES: dict[str, Tone] = {"+": "good", "-": "bad", "@": "muted"}
 @json_option
 def command(
     db: str,
-    event_id: str,
+    event_ids: tuple[str, ...],
     onto_id: str | None,
     out: Path | None,
     patch: Path | None,
@@ -47,6 +47,7 @@ def command(
 ) -> Exit:
     """Put back what an edit lost, and keep all later work.
 
+    Name several edits to put back what they all lost.
     It shows the diff and writes nothing, unless --out, --patch or --branch says where.
     Exits 3 if something is left, or nothing was lost.
 
@@ -58,7 +59,8 @@ def command(
     if targets > 1:
         raise InputError("choose one of --out, --patch and --branch")
     with open_snapshot(db) as snapshot:
-        event = find(snapshot, event_id)
+        event = find(snapshot, event_ids[0])
+        events = [event, *(find(snapshot, one, app=event.app) for one in event_ids[1:])]
         onto = None if onto_id is None else find(snapshot, onto_id, app=event.app)
         if out and not (force and out.is_dir()):
             refuse_to_overwrite(out)
@@ -67,39 +69,35 @@ def command(
         elif branch is not None:
             writing.repository_for(snapshot, event.app, branch)
         say_if_synthetic(snapshot)
-        operation = prepare(snapshot, event, onto)
-        grafting = operation.grafting
-        graft = grafting.graft({*grafting.suggested, *grafting.named(take)} - {*grafting.named(leave)})
+        plan = Plan(snapshot, events, onto)
+        graft = plan.graft_by_name(take, leave)
 
         written = ["Nothing was written."] * targets
         if out:
-            written = writing.write_folder(snapshot, operation, graft, out, overwrite=force)
+            written = writing.write_folder(snapshot, plan, graft, out, overwrite=force)
         elif patch and graft.changed:
-            written = writing.write_patch(snapshot, operation, graft, patch, overwrite=force)
+            written = writing.write_patch(snapshot, plan, graft, patch, overwrite=force)
         elif branch is not None and graft.changed:
-            written = writing.write_branch(snapshot, operation, graft, branch)
+            written = writing.write_branch(snapshot, plan, graft, branch)
         if as_json:
-            about = {"app": event.app, "id": event.id, "onto": operation.onto.id}
+            about = {"app": event.app, "id": event.id, "onto": plan.onto.id}
             say_json({**about, **graft.as_json(), "changed": graft.changed})
             for line in written:
                 warn(line)
         else:
-            _show(operation, graft, with_texts=not targets)
-            hint = ["Nothing was written. Add --branch NAME, --patch FILE or --out DIR."] * bool(
-                graft.changed
-            )
-            for line in ["", *(written or hint)] if written or hint else ():
+            _show(plan, graft, with_texts=not targets)
+            if graft.changed and not targets:
+                written = ["Nothing was written. Add --branch NAME, --patch FILE or --out DIR."]
+            for line in ["", *written] if written else ():
                 say(line)
     return Exit.FINE if graft.is_complete else Exit.COULD_NOT_TELL
 
 
-def _show(operation: Operation, graft: Graft, *, with_texts: bool) -> None:
-    say(*graft_answer(operation, graft))
+def _show(plan: Plan, graft: Graft, *, with_texts: bool) -> None:
+    say(*graft_answer(plan, graft))
     if graft.changed:
-        say(*checks_line(graft))
-    for one in graft.judgement.findings:
-        if not (one.inherited or one.in_parent):
-            say((f"  {one.severity}", "warn"), f"  {one.field}:{one.line}  {one.message}")
+        for parts in (checks_line(graft), *finding_lines(graft)):
+            say(*parts)
     if lines := piece_lines(graft):
         for parts in ([], *lines):
             say(*parts)
@@ -107,9 +105,9 @@ def _show(operation: Operation, graft: Graft, *, with_texts: bool) -> None:
         return
     for field in graft.changed:
         say()
-        say((f"--- {field} ({operation.onto.short_id})", "strong"))
+        say((f"--- {field} ({plan.onto.short_id})", "strong"))
         say((f"+++ {field} (grafted)", "strong"))
-        for line in unified_lines(diff_field(operation.grafting.onto, graft.fields, field)):
+        for line in unified_lines(diff_field(graft.onto, graft.fields, field)):
             say((line.replace("\t", "    "), _TONES.get(line[0], "plain")))
     for left in (one for one in graft.left if one.text):
         say()

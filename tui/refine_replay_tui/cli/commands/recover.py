@@ -4,6 +4,7 @@ import click
 
 from refine_replay.errors import InputError
 from refine_replay.incidents.copies import write_copy
+from refine_replay.incidents.graft.plans import offer_for
 from refine_replay.incidents.recovery import find_opening_recovery, find_recovery
 from refine_replay.model.verdicts import RuleName
 from refine_replay.store import find, version_of
@@ -11,7 +12,7 @@ from refine_replay_tui.cli.options import db_argument, json_option, rule_option
 from refine_replay_tui.cli.output import say, say_json, warn
 from refine_replay_tui.cli.snapshots import open_app
 from refine_replay_tui.exits import Exit
-from refine_replay_tui.text.incidents import recovery_answer, recovery_lines
+from refine_replay_tui.text.grafts import graft_command, recovery_offers
 
 
 @click.command("recover")
@@ -37,7 +38,7 @@ def command(
     rule: RuleName,
     as_json: bool,
 ) -> Exit:
-    """Find an app's last good version, and write it out.
+    """Find how to get an app's lost code back: by a graft, or a restore of its last good version.
 
     APP is a name, or any search of `triage` that finds one app, such as a customer's id.
     Exits 3 if there is no version to offer.
@@ -57,13 +58,15 @@ def command(
         written = (
             write_copy(snapshot, recovery.version, out, overwrite=force) if out and recovery.version else []
         )
+        offer = None if chosen else offer_for(snapshot, recovery)
     if as_json:
-        say_json(recovery.as_json())
+        say_json({**recovery.as_json(), "graft": offer and offer.as_json()})
         for line in written:
             warn(line)
     else:
-        for parts in (recovery_answer(recovery), *recovery_lines(recovery)):
+        how = f"See it with: {graft_command(db, offer.plan)}" if offer else ""
+        for parts in recovery_offers(recovery, offer, [how]):
             say(*parts)
-        for line in ["", *(written or ["--out DIR writes it out."])] if recovery.version else ():
+        for line in ["", *(written or ["--out DIR writes that version out."])] if recovery.version else ():
             say(line)
     return Exit.FINE if recovery.version else Exit.COULD_NOT_TELL

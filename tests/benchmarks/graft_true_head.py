@@ -1,0 +1,152 @@
+"""Take a function or an element out of a real commit and all later ones. Does a graft give the true head back?
+
+Usage: python -m tests.benchmarks.graft_true_head FOLDER_OF_REPOSITORIES [--each N] [--seed TEXT] [--later N] [--diff]
+The commit keeps its real changes. The head is the last of the next commits that still has the piece as it was, and it
+must have changed the piece's file. Every second case gets a placeholder. Pieces are found with tree-sitter alone.
+"""
+
+import argparse
+import difflib
+import re
+from collections import Counter
+from pathlib import Path
+from random import Random
+
+from refine_replay.incidents.graft.grafting import Grafting
+from refine_replay.model.fields import changed_fields, text_of
+from refine_replay.syntax.facts import facts_of
+from tests.benchmarks.repositories import Repository
+
+_IMPORT = re.compile(r"(?m)^import (?:type )?(?:(\w+)|\{([^}]*)\}) from .*\n")
+_REMARKS = {"function": "// ... keep existing code", "element": "{/* ... keep existing code */}"}
+
+
+def pieces_of(field, text):
+    """Each function or element of 15 to 120 whole lines, with its kind."""
+    pending = [passage.root() for _, passage in facts_of(field, text).passages[:1]]
+    while pending:
+        node = pending.pop()
+        for child in node.children if node else ():
+            pending.append(child)
+            start, end = text.rfind("\n", 0, child.start_byte) + 1, text.find("\n", child.end_byte) + 1
+            piece = text[start:end]
+            if not 15 <= piece.count("\n") <= 120 or piece.strip() != text[child.start_byte : child.end_byte]:
+                continue
+            if child.type == "jsx_element" == node.type:
+                yield "element", piece
+            elif node.type in ("program", "statement_block", "module") and re.match(
+                r"\s*(?:export )?(?:async )?(?:function |def |const \w+ = (?:async )?\(.*=>)", piece
+            ):
+                yield "function", piece
+
+
+def without(text, piece, remark, takes_blank):
+    """Also without the imported names that only the piece uses."""
+    indent = piece[: len(piece) - len(piece.lstrip())]
+    if not remark and takes_blank and f"{piece}\n" in text:
+        piece += "\n"
+    text = text.replace(piece, f"{indent}{remark}\n" if remark else "")
+    rest, used = set(re.findall(r"\w+", _IMPORT.sub("", text))), set(re.findall(r"\w+", piece))
+
+    def narrowed(found):
+        entries = (found[1] or found[2]).split(",")
+        kept = [one for one in entries if not one.strip() or one.split()[-1] not in used - rest]
+        if not "".join(kept).strip():
+            return ""
+        trail = found[2][len(found[2].rstrip()) :] if found[2] else ""
+        return found[0].replace(found[2], ",".join(kept).rstrip() + trail) if kept != entries else found[0]
+
+    return _IMPORT.sub(narrowed, text)
+
+
+def cases_of(repository, pick, count, later):
+    commits = repository.commits()
+    for index in pick.sample(range(1, len(commits) - 1), min(len(commits) - 2, 12 * count)):
+        parent, output = repository.version(commits[index - 1]), repository.version(commits[index])
+        fields = [
+            one for one in changed_fields(parent, output) if one.endswith((".tsx", ".jsx", ".ts", ".js"))
+        ]
+        pieces = [
+            (field, kind, piece)
+            for field in fields[:8]
+            for kind, piece in pieces_of(field, text_of(parent, field))
+            if text_of(parent, field).count(piece) == text_of(output, field).count(piece) == 1
+        ]
+        if not pieces:
+            continue
+        field, kind, piece = pick.choice(pieces)
+        head = output
+        for commit in commits[index + 1 : index + 1 + later]:
+            if text_of(version := repository.version(commit), field).count(piece) != 1:
+                break
+            head = version
+        if head[field] != output[field]:
+            yield commits[index], field, kind, piece, parent, output, head
+            if not (count := count - 1):
+                return
+
+
+def outcome_of(graft, damaged, head):
+    differing = changed_fields(graft.fields, head)
+    if not differing:
+        return "the true head"
+    sides = [[text_of(side, field).split("\n") for field in differing] for side in (graft.fields, head)]
+    got, true = ([line for lines in side for line in lines if line.strip()] for side in sides)
+    if [line for line in got if not line.startswith("import ")] == [
+        x for x in true if not x.startswith("import ")
+    ]:
+        words = (sorted(re.findall(r"\w+", "\n".join(side))) for side in (got, true))
+        if next(words) == next(words):
+            return "the true head, but for blank lines or the order of imports"
+    had = Counter(word for field in differing for word in re.findall(r"\w+", text_of(damaged, field)))
+    if had - Counter(re.findall(r"\w+", "\n".join([*got, _REMARKS["function"]]))):
+        return "LOSES LATER WORK"
+    if sorted(got) == sorted(true) and any(one.is_guess for one in graft.restored):
+        return "another spot among newer code, called a guess"
+    return "WRONG, and exits 0" if graft.is_complete else "not the true head, and exits 3"
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("corpus", type=Path, help="one git directory for each repository")
+    parser.add_argument("--each", type=int, default=4, metavar="N", help="cases from each repository")
+    parser.add_argument("--later", type=int, default=30, metavar="N", help="how far the head may lie")
+    parser.add_argument("--seed", default="reported")
+    parser.add_argument(
+        "--diff", action="store_true", help="print how each result differs from the true head"
+    )
+    options = parser.parse_args()
+
+    outcomes, complete = Counter(), 0
+    for folder in sorted(one for one in options.corpus.iterdir() if one.is_dir()):
+        pick = Random(f"{options.seed} {folder.name}")
+        with Repository(folder) as repository:
+            for commit, field, kind, piece, parent, output, head in cases_of(
+                repository, pick, options.each, options.later
+            ):
+                remark, takes_blank = _REMARKS[kind] if outcomes.total() % 2 else "", pick.random() < 0.5
+                output, damaged = (
+                    {**one, field: without(one[field], piece, remark, takes_blank)} for one in (output, head)
+                )
+                graft = Grafting(parent, output, damaged).graft()
+                outcomes[outcome := outcome_of(graft, damaged, head)] += 1
+                complete += graft.is_complete
+                if outcome.startswith("the true head") and not (options.diff and outcome != "the true head"):
+                    continue
+                print(
+                    f"{folder.name} {commit[:8]} {field} {kind} {'with' if remark else 'without'} remark: {outcome}"
+                )
+                if options.diff:
+                    print(f"    piece {piece.strip()[:80]!r}")
+                    for left in graft.left[:3]:
+                        print(f"    left {left.name}: {left.why}")
+                    for one in changed_fields(graft.fields, head):
+                        sides = (text_of(side, one).split("\n") for side in (head, graft.fields))
+                        print("\n".join(difflib.unified_diff(*sides, one, one, lineterm="", n=1)), flush=True)
+    print(f"\n{outcomes.total()} cases, of which {complete} exit 0")
+    for outcome, count in outcomes.most_common():
+        print(f"{outcome}: {count} ({count / outcomes.total():.1%})")
+
+
+if __name__ == "__main__":
+    main()
