@@ -18,8 +18,10 @@ SUBSTANTIAL_WORDS = 15
 # share of the terms that only it used.
 REPLACED = 0.5
 REWRITTEN = 0.4
-# A field has one clean loss, and was not rewritten all over, if one stretch holds this share of what it lost.
-CLEAN = 0.75
+# A field was rewritten all over if, apart from its plain accidents or else its largest loss, it lost this share.
+SCATTERED = 0.3
+# A chunk has moved if this share of what was its own stands elsewhere.
+MOVED = 0.75
 # Code has come back if this share of what was its own stands in one file. From DOUBTFUL on, it may have.
 BACK = 0.8
 DOUBTFUL = 0.55

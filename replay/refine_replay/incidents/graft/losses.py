@@ -7,9 +7,10 @@ from itertools import groupby
 from refine_replay.checks.loss.tracing import Tracer, is_mostly
 from refine_replay.checks.thresholds import FEWEST_WORDS, HOLLOW, MOSTLY
 from refine_replay.incidents.graft.limits import (
-    CLEAN,
+    MOVED,
     REPLACED,
     REWRITTEN,
+    SCATTERED,
     SUBSTANTIAL_LINES,
     SUBSTANTIAL_WORDS,
     SURROUNDINGS,
@@ -52,20 +53,16 @@ class FieldLoss:
             self._lost_runs -= tracer.after(home).runs.keys()
         self.stretches = list(self._stretches(self.old.whole))
         self.gone = {chunk for stretch in self.stretches for chunk in stretch.chunks}
+        self.remarks = {twins.new.bare_lines[one.start] for one in twins.stand_ins}
         sizes = [stretch.words for stretch in self.stretches]
-        self.is_rewritten = is_destroyed and (
-            max(sizes, default=0) < CLEAN * sum(sizes)
-            or sum(one.is_substantial for one in self.stretches) > 1
+        certain = [stretch.words for stretch in self.stretches if stretch.is_certain]
+        plain = sum(certain) or max(sizes, default=0)
+        self.is_rewritten = is_destroyed and sum(sizes) - plain > SCATTERED * (
+            self.old.size(self.old.whole) - plain
         )
-
-    @property
-    def only_removes(self) -> bool:
-        """Whether the edit wrote nothing in this field."""
-        return self._tracer.after(self.field).runs.total() - self._tracer.before(
-            self.field
-        ).runs.total() < 0 and set(self._tracer.after(self.field).words) <= set(
-            self._tracer.before(self.field).words
-        )
+        # An edit with a plain accident, which also did work in this field, may have meant its other removals.
+        did_work = not set(tracer.after(self.field).words) <= set(tracer.before(self.field).words)
+        self.is_explained = bool(certain and did_work) and not self.is_rewritten
 
     def accidents(self) -> list[Stretch]:
         """Those that the edit seems not to have meant."""
@@ -75,7 +72,7 @@ class FieldLoss:
             for one in self.stretches
             if one.is_certain
             or (one.is_substantial and not one.is_replaced and (self.is_destroyed or not one.is_rewritten))
-            or (self.is_destroyed and one is largest)
+            or (self.is_destroyed and not self.is_explained and one is largest)
             or (self.is_rewritten and one.words and (one.is_substantial or not one.is_replaced))
         ]
 
@@ -91,6 +88,12 @@ class FieldLoss:
     def has_moved(self, chunk: Chunk) -> bool:
         """Whether most of its code stands elsewhere in the output."""
         runs = self.old.runs(chunk)
+        if (
+            not self.twins.cuts.isdisjoint([chunk, *chunk.ancestors()])
+            and len(runs & self._lost_runs) >= FEWEST_WORDS
+            and not is_mostly(self._tracer.written, runs)
+        ):
+            return False
         if chunk.is_import or len(runs) < FEWEST_WORDS:
             line = self.old.bare_lines[chunk.start]
             return (
@@ -100,7 +103,7 @@ class FieldLoss:
             )
         own = runs - self._common(chunk)
         own = own if len(own) >= FEWEST_WORDS else runs
-        return len(own & self._lost_runs) < (1 - CLEAN) * len(own) or (
+        return len(own & self._lost_runs) < (1 - MOVED) * len(own) or (
             not is_mostly(self._lost_runs, own) and not (self.is_destroyed and chunk.groups)
         )
 
@@ -157,6 +160,7 @@ class FieldLoss:
             *(one for chunk in fresh for one in _outermost(chunk, twins.taken))
         )
         runs = set[int]().union(*map(old.runs, code)) & self._lost_runs
+        runs -= self._tracer.after(self.field).runs.keys()
         return Stretch(
             chunks,
             words,

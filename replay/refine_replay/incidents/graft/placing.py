@@ -98,6 +98,8 @@ def _index(twins: Twins, chunk: Chunk, window: Window, stand_ins: list[Chunk]) -
     scars = [at for at in spots if blanks and _blanks_before(twins, window, at) == blanks]
     if len(scars) == 1 and (blanks > 1 or chunk.is_import):
         return scars[0], False
+    parted = [at for at in spots if blanks and _blanks_before(twins, window, at)]
+    spots = range(parted[0], parted[-1] + 1) if parted else spots
     if window.before and window.before.is_comment:
         return spots[0], False
     # It stays beside the neighbour that it touched.
@@ -213,32 +215,38 @@ def joined(
     olds = {at: respelled.get(at, line) for at, line in enumerate(old.lines)}
     _mend_commas(twins, placements, removed, olds, texts)
 
+    def ended(text: str) -> str:
+        return text.rstrip("\r\n") + ending
+
     result: list[tuple[str, Chunk | None]] = []
-    owed = 0  # Blank lines that are still to follow the last insertion.
+    owed: list[str] = []  # Blank lines that are still to follow the last insertion.
     for at in range(len(new.lines) + 1):
         for insertion, placement in sorted(waiting.get(at, ()), key=lambda pair: pair[0].order):
             if not insertion.lines:
                 continue
-            spare = 0
-            if placement.window:
+            first, last, spare = insertion.lines[0], insertion.lines[-1], list[str]()
+            if placement.window and at not in removed:
+                # The blank lines that are there are shared out as they were, and those that are missing come back.
                 while result and not result[-1][0].strip():
-                    spare += bool(result.pop())
-                above = old.blanks(insertion.lines[0] - 1, -1) if result else min(spare, insertion.lines[0])
-                result += [(ending, None)] * above
-                spare = max(spare - above, 0)
+                    spare.insert(0, result.pop()[0])
+                count = old.blanks(first - 1, -1) if result else min(len(spare), first)
+                above = [*spare, *old.lines[first - count : first][len(spare) :]][:count]
+                result += [(ended(text), None) for text in above]
+                spare = spare[count:]
+            elif owed:
+                result += [(ended(text), None) for text in owed]
             had, has = insertion.shift
             for line in insertion.lines:
-                text = olds[line].rstrip("\r\n").lstrip("\ufeff")
+                text = olds[line].lstrip("\ufeff")
                 is_shifted = text.strip() and text.startswith(had) and line not in quoted
                 if olds[line]:
-                    result.append(
-                        ((has + text[len(had) :] if is_shifted else text) + ending, placement.chunk)
-                    )
-            result += [(ending, None)] * spare
-            owed = old.blanks(insertion.lines[-1] + 1, 1) - spare if placement.window else 0
+                    result.append((ended(has + text[len(had) :] if is_shifted else text), placement.chunk))
+            result += [(text, None) for text in spare]
+            below = old.lines[last + 1 : last + 1 + old.blanks(last + 1, 1)]
+            owed = below[len(spare) :] if placement.window else []
         if at < len(new.lines) and at not in removed and texts[at]:
-            result += [(ending, None)] * (owed if texts[at].strip() else 0)
-            owed = 0 if texts[at].strip() else owed - 1
+            result += [(ended(text), None) for text in owed if texts[at].strip()]
+            owed = [] if texts[at].strip() else owed[1:]
             result.append((texts[at] if texts[at].endswith("\n") else texts[at] + ending, None))
     if result and not (old if result[-1][1] else new).text.endswith("\n"):
         result[-1] = result[-1][0].rstrip("\r\n"), result[-1][1]

@@ -61,7 +61,9 @@ class Survey:
         if field not in self._sheets:
             self._sheets[field] = Sheet(field, text_of(self.parent, field))
         if (key := (field, home, text)) not in self._twins:
-            self._twins[key] = Twins(self._sheets[field], Sheet(home, text))
+            loss = self.losses.get(field)
+            known = (loss.gone, loss.remarks) if loss else ()
+            self._twins[key] = Twins(self._sheets[field], Sheet(home, text), *known)
         return self._twins[key]
 
     def _whole(self, field: str, name: str = WHOLE, **more: Any) -> Piece:
@@ -151,13 +153,18 @@ class Survey:
         if not (sure or self.pieces or lost or any(chosen.values())):
             chosen = {field: loss.slighter() for field, loss in self.losses.items()}
         doubted = {field for field in (*chosen, *lost) if field not in sure and (sure or self.pieces)}
-        doubted -= {field for field in chosen if self.losses[field].only_removes}
-        self._add_related(chosen, [field for field in lost if field not in doubted], doubted)
+        meant = {
+            one
+            for field, loss in self.losses.items()
+            for one in chosen[field]
+            if field in doubted or (loss.is_explained and not one.is_certain)
+        }
+        self._add_related(chosen, [field for field in lost if field not in doubted], meant)
         for field in lost:
             self._deleted(field, _MEANT if field in doubted else None)
         for field, loss in self.losses.items():
             for stretch in (one for one in loss.stretches if one in chosen[field]):
-                doubt = _MEANT if field in doubted and not stretch.is_related else None
+                doubt = _MEANT if stretch in meant and not stretch.is_related else None
                 self.pieces += self._pieces(loss, stretch, doubt)
 
     def _is_lost_file(self, field: str) -> bool:
@@ -181,10 +188,10 @@ class Survey:
         else:
             self._whole(field, value=old, doubt=doubt)
 
-    def _add_related(self, chosen: dict[str, list[Stretch]], files: list[str], doubted: set[str]) -> None:
+    def _add_related(self, chosen: dict[str, list[Stretch]], files: list[str], meant: set[Stretch]) -> None:
         """Small removals that went with a loss: what called the code, and the styles and markup that it names."""
         sure = [
-            (self.losses[field].old, one) for field in chosen if field not in doubted for one in chosen[field]
+            (self.losses[field].old, one) for field in chosen for one in chosen[field] if one not in meant
         ]
         chunks = [(old, chunk) for old, stretch in sure for chunk in stretch.chunks]
         texts = [
@@ -203,7 +210,8 @@ class Survey:
             is_open = family_of(field) in ("style", "page", "other") or not is_module(loss.old.facts)
             for stretch in (one for one in loss.stretches if not one.is_replaced):
                 code = [chunk for chunk in stretch.chunks if not chunk.is_import]
-                calls = any(own & loss.old.names(chunk.start, chunk.end) for chunk in code)
+                others = own.difference(*(chunk.binds for chunk in code))
+                calls = any(others & loss.old.names(chunk.start, chunk.end) for chunk in code)
                 if calls or (is_open and any(_is_named(chunk, tokens) for chunk in code)):
                     stretch.is_related = True
                     chosen[field].append(stretch)

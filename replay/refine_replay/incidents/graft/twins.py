@@ -1,7 +1,7 @@
 """Which chunks of an old text a newer one still has, changed or not, and where the others would stand in it."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple, TypeVar
@@ -11,7 +11,15 @@ from refine_replay.checks.loss.hollowed import hollows
 from refine_replay.checks.loss.placeholders import new_remarks
 from refine_replay.checks.loss.tracing import Tracer
 from refine_replay.diff.matching import gaps_between
-from refine_replay.incidents.graft.limits import ALIKE, CONTAINED, MOST_PAIRS, RECOGNISABLE, RELATED, STRAYED
+from refine_replay.incidents.graft.limits import (
+    ALIKE,
+    CONTAINED,
+    MOST_PAIRS,
+    RECOGNISABLE,
+    RELATED,
+    STRAYED,
+    SUBSTANTIAL_LINES,
+)
 from refine_replay.incidents.graft.sheets import Sheet
 from refine_replay.syntax.chunks import Chunk, Group
 
@@ -33,16 +41,37 @@ class Window(NamedTuple):
 
 
 class Twins:
-    """`of` maps old chunks to new ones. Placeholders and stubs are `stand_ins`, and nobody's twin."""
+    """`of` maps old chunks to new ones. Placeholders and stubs are `stand_ins`, and nobody's twin.
 
-    def __init__(self, old: Sheet, new: Sheet) -> None:
+    Chunks that were cut out cleanly, or are known to be `gone`, choose last, so that they take no look-alike's twin.
+    Of a text later than the edit, only the edit's own `remarks` are placeholders.
+    """
+
+    def __init__(
+        self, old: Sheet, new: Sheet, gone: Iterable[Chunk] = (), remarks: Set[str] | None = None
+    ) -> None:
         self.old, self.new = old, new
         self.of: dict[Chunk, Chunk] = {}
         self.taken: set[Chunk] = set()
         self.groups: dict[Group, Group] = {}
         self._weights: dict[tuple[Sheet, Chunk], float] = {}
-        self.stand_ins = _stand_ins(old, new)
+        self.stand_ins = {
+            one for one in _stand_ins(old, new) if remarks is None or new.bare_lines[one.start] in remarks
+        }
+        self.cuts = set(_clean_cuts(old, new, self.stand_ins))
+        last = sorted({*self.cuts, *gone}, key=lambda chunk: (chunk.start, -chunk.end))
+        self._waiting = {one for chunk in last for one in (chunk, *chunk.descendants())}
         self._pair(old.whole, new.whole)
+        self._waiting = set()
+        for chunk in last:
+            window = None if chunk in self.of else self.window(chunk)
+            free = [one for one in window.chunks if self._is_free(one)] if window else []
+            for one, other in self._paired_siblings([chunk], free):
+                self._pair(one, other)
+        for owner in dict.fromkeys(
+            owner for chunk in last for owner in chunk.ancestors() if owner in self.of
+        ):
+            self._pair_strays(owner, self.of[owner])
 
     def window(self, chunk: Chunk) -> Window | None:
         """None if neither what held the chunk nor any chunk beside it is there."""
@@ -79,14 +108,16 @@ class Twins:
         )
         return is_like and not chunk.is_comment
 
+    def _is_free(self, new: Chunk) -> bool:
+        return new not in self.stand_ins and self.taken.isdisjoint([new, *new.descendants()])
+
     def _pair(self, old: Chunk, new: Chunk) -> None:
         self.of[old] = new
         self.taken.add(new)
         for had, has in _in_order(old.groups, new.groups, self._group_likeness):
             self.groups[had] = has
-            for one, other in self._paired_siblings(
-                had.chunks, [x for x in has.chunks if x not in self.stand_ins]
-            ):
+            olds = [one for one in had.chunks if one not in self._waiting]
+            for one, other in self._paired_siblings(olds, [x for x in has.chunks if x not in self.stand_ins]):
                 self._pair(one, other)
         for had in old.groups:
             if had not in self.groups and (emptied := self._emptied(had, new)):
@@ -111,7 +142,7 @@ class Twins:
 
     def _pair_strays(self, old: Chunk, new: Chunk) -> None:
         """Chunks that changed their order, or went into or out of another."""
-        olds = [one for one in old.children if one not in self.of]
+        olds = [one for one in old.children if one not in self.of and one not in self._waiting]
         news = [one for one in new.children if one not in self.taken and one not in self.stand_ins]
         labelled = {(label, one.holder): one for one in news for label in one.labels}
         for one in olds:
@@ -120,7 +151,8 @@ class Twins:
             )
             if twin and twin not in self.taken:
                 self._pair(one, twin)
-        olds, news = _free(self.old, olds, self.of.keys()), _free(self.new, news, self.taken)
+        olds = [one for one in _free(self.old, olds, self.of.keys()) if one not in self._waiting]
+        news = _free(self.new, news, self.taken)
         if len(olds) * len(news) > 10 * MOST_PAIRS:
             return
         found = [
@@ -134,8 +166,7 @@ class Twins:
             or ((likeness >= RELATED or one.is_markup) and self._has_same_mark(one, other))
         ]
         for _, one, other in sorted(found, key=lambda pair: -pair[0]):
-            is_free = one not in self.of and other not in self.taken and other not in self.stand_ins
-            if is_free and not self.survivors(one) and self.taken.isdisjoint(other.descendants()):
+            if one not in self.of and not self.survivors(one) and self._is_free(other):
                 self._pair(one, other)
 
     def _likeness(self, old: Chunk, new: Chunk) -> float:
@@ -259,6 +290,31 @@ def _in_order(olds: Sequence[T], news: Sequence[T], likeness: Callable[[T, T], f
         else:
             column += 1
     return pairs
+
+
+def _clean_cuts(old: Sheet, new: Sheet, stand_ins: set[Chunk]) -> Iterator[Chunk]:
+    """Large chunks whose lines are all gone, with nothing but a placeholder written in their place."""
+    hidden = {line for one in stand_ins for line in range(one.start, one.end)}
+    numbers = [at for at, line in enumerate(old.bare_lines) if line]
+    had = [old.bare_lines[at] for at in numbers]
+    has = [line for at, line in enumerate(new.bare_lines) if line and at not in hidden]
+    starting = {one.start: one for one in reversed([*old.whole.descendants()])}
+    for start, end, new_start, new_end in gaps_between(had, has):
+        if new_start < new_end or end - start < SUBSTANTIAL_LINES:
+            continue
+        # Where the lines at its two ends repeat, the cut may lie higher or lower. It is the one of whole chunks.
+        while start and had[start - 1] == had[end - 1]:
+            start, end = start - 1, end - 1
+        while True:
+            first = starting.get(numbers[start])
+            siblings = first.group.chunks if first and first.group else []
+            run = [one for one in siblings if numbers[start] <= one.start <= numbers[end - 1]]
+            if run and run[-1].end == numbers[end - 1] + 1:
+                yield from run
+                break
+            if had[start] not in had[end : end + 1]:
+                break
+            start, end = start + 1, end + 1
 
 
 def _stand_ins(old: Sheet, new: Sheet) -> set[Chunk]:
