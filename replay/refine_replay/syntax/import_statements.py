@@ -66,6 +66,12 @@ def statement_for(field: str, target: str, name: str, *, is_default: bool = Fals
     return f'import {name if is_default else f"{{ {name} }}"} from "{source_for(field, target)}";'
 
 
+def export_of(local: str, name: str) -> str:
+    if name == "default":
+        return f"export default {local};"
+    return f"export {{ {local if local == name else f'{local} as {name}'} }};"
+
+
 def _entries(listed: str) -> list[re.Match[str]]:
     return [found for found in _ENTRY.finditer(listed) if found[1]]
 

@@ -41,7 +41,9 @@ class Assembly:
         for piece in pieces:
             if piece.chunks:
                 self._jobs[piece.origin, piece.field] += [(chunk, piece) for chunk in piece.chunks]
-            else:
+            elif piece.imports:
+                self._jobs[piece.origin, piece.field] += []
+            elif not piece.appends:
                 self.changes[piece.field] = piece.value
                 self.restored.append(Restored(piece, piece.field, piece.name))
                 if piece.displaced:
@@ -51,7 +53,13 @@ class Assembly:
                 self._follow_imports(piece.origin, piece.field, piece)
         while self._jobs:
             origin, home = next(iter(self._jobs))
-            _Filling(self, origin, home).fill(self._jobs.pop((origin, home)))
+            imports = [one for one in pieces if one.imports and one.origin == origin and one.field == home]
+            _Filling(self, origin, home).fill(self._jobs.pop((origin, home)), imports)
+        for piece in (one for one in pieces if one.appends):
+            text = text_of(self.fields, piece.field)
+            ending = "\r\n" if "\r\n" in text else "\n"
+            self.changes[piece.field] = f"{text.rstrip()}{ending * 2}{piece.appends}{ending}"
+            self.restored.append(Restored(piece, piece.field, piece.name))
 
     def displace(self, piece: Piece, text: str) -> None:
         why = f"these lines stood in the place of {piece.name}, and could not be kept beside it"
@@ -140,7 +148,9 @@ class _Filling:
         self._imported: defaultdict[Import, dict[str, list[Piece]]] = defaultdict(dict)
         self._new_imports: dict[str, Piece] = {}
 
-    def fill(self, wanted: list[tuple[Chunk, Piece]]) -> None:
+    def fill(self, wanted: list[tuple[Chunk, Piece]], imports: list[Piece]) -> None:
+        for piece in imports:
+            self._bring_import(piece.imports, piece)
         own = {chunk for _, piece in wanted for chunk in piece.chunks}
         for chunk, piece in wanted:
             if chunk in own or chunk not in self._twins.of:
@@ -150,7 +160,7 @@ class _Filling:
                 self._bring_needs(chunk, piece)
         for imported, names in self._imported.items():
             self._import(imported, names)
-        if not (self._placed or self._rewritten):
+        if not (self._placed or self._rewritten or self._new_imports):
             return
         assembly = self._assembly
         lines = joined(self._twins, self._placed.values(), self._rewritten, self._respelled)
@@ -212,6 +222,9 @@ class _Filling:
             is_parameter = scope.groups and name in self._old.names(scope.start, scope.groups[0].start)
             if is_parameter and scope in self._twins.of and not self._is_known(name, user):
                 self._lengthen(scope, name, piece)
+        self._bring_import(name, piece)
+
+    def _bring_import(self, name: str, piece: Piece) -> None:
         for imported in imports_of(self._old.facts) if name not in bindings_of(self._new.facts) else ():
             if any(name == binding.local.partition(".")[0] for binding in imported.bindings):
                 self._imported[imported].setdefault(name, []).append(piece)
@@ -283,7 +296,7 @@ class _Filling:
         }
         for name, some in needers.items():
             for piece in some:
-                self._note(piece, f"import of {name}")
+                self._note(piece, f"import of {name}", is_need=name != piece.imports)
         # The lines of an edit that rewrote the file stay as it wrote them.
         may_join = not (self._loss and self._loss.is_rewritten)
         for other in imports_of(new.facts) if may_join else ():

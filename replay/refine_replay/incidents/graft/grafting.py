@@ -5,6 +5,7 @@ from typing import TypeAlias
 
 from refine_replay.checks.rules import judge
 from refine_replay.incidents.graft.assembly import Assembly
+from refine_replay.incidents.graft.demands import undefined_again
 from refine_replay.incidents.graft.pieces import Graft, Left, Piece
 from refine_replay.incidents.graft.sheets import Sheet
 from refine_replay.incidents.graft.stumps import parses_worse
@@ -58,9 +59,16 @@ class Grafting:
 
     def _tried(self, pieces: list[Piece]) -> tuple[Assembly, Judgement, list[Finding]]:
         assembly = Assembly(self._survey, pieces)
-        judgement = judge(self.onto, _over(self.onto, assembly.changes), "substance")
-        # That a stump or a second copy is gone is no loss.
-        blockers = [one for one in judgement.new_blockers if not one.in_parent]
+        result = _over(self.onto, assembly.changes)
+        judgement = judge(self.onto, result, "substance")
+        # That a stump or a second copy is gone is no loss. Routes that come back may show up a link that was dead.
+        blockers = [
+            one
+            for one in judgement.new_blockers
+            if not one.in_parent and (one.check != "routes" or one.field in assembly.changes)
+        ]
+        old_texts = {one.field: self._survey.parent[one.origin] for one in pieces if one.chunks}
+        blockers += undefined_again(old_texts, self.onto, result)
         for field in assembly.changes.keys() - {one.field for one in blockers}:
             new = Sheet(field, text_of(assembly.changes, field))
             if all(

@@ -6,6 +6,7 @@ from itertools import groupby
 
 from refine_replay.checks.loss.tracing import Tracer, is_mostly
 from refine_replay.checks.thresholds import FEWEST_WORDS, HOLLOW, MOSTLY
+from refine_replay.incidents.graft.demands import Demands
 from refine_replay.incidents.graft.limits import (
     MOVED,
     REPLACED,
@@ -45,14 +46,15 @@ class Stretch:
 class FieldLoss:
     """Of a field that is text on both sides. `gone` holds every chunk that was taken out and not moved."""
 
-    def __init__(self, tracer: Tracer, twins: Twins, is_destroyed: bool) -> None:
+    def __init__(self, tracer: Tracer, twins: Twins, demands: Demands, is_destroyed: bool) -> None:
         self._tracer, self.twins, self.is_destroyed = tracer, twins, is_destroyed
-        self.old, self.field = twins.old, twins.old.field
+        self.old, self.field, self._demands = twins.old, twins.old.field, demands
         self._lost_runs = tracer.taken_out(self.field).keys() - tracer.written
         for home in tracer.homes(self.field) if self._lost_runs else ():
             self._lost_runs -= tracer.after(home).runs.keys()
         self.stretches = list(self._stretches(self.old.whole))
         self.gone = {chunk for stretch in self.stretches for chunk in stretch.chunks}
+        self.without_twin = {one for chunk in self.gone for one in _untwinned(chunk, twins)}
         self.remarks = {twins.new.bare_lines[one.start] for one in twins.stand_ins}
         sizes = [stretch.words for stretch in self.stretches]
         certain = [stretch.words for stretch in self.stretches if stretch.is_certain]
@@ -66,14 +68,18 @@ class FieldLoss:
 
     def accidents(self) -> list[Stretch]:
         """Those that the edit seems not to have meant."""
-        largest = max(self.stretches, key=lambda one: one.words, default=None)
-        return [
+        found = [
             one
             for one in self.stretches
             if one.is_certain
             or (one.is_substantial and not one.is_replaced and (self.is_destroyed or not one.is_rewritten))
-            or (self.is_destroyed and not self.is_explained and one is largest)
             or (self.is_rewritten and one.words and (one.is_substantial or not one.is_replaced))
+        ]
+        largest = sorted(self.stretches, key=lambda one: one.words)[-1:]
+        return found + [
+            one
+            for one in largest
+            if one not in found and self.is_destroyed and (self.is_rewritten or not found)
         ]
 
     def slighter(self) -> list[Stretch]:
@@ -88,12 +94,10 @@ class FieldLoss:
     def has_moved(self, chunk: Chunk) -> bool:
         """Whether most of its code stands elsewhere in the output."""
         runs = self.old.runs(chunk)
-        if (
-            not self.twins.cuts.isdisjoint([chunk, *chunk.ancestors()])
-            and len(runs & self._lost_runs) >= FEWEST_WORDS
-            and not is_mostly(self._tracer.written, runs)
-        ):
-            return False
+        if not (chunk.is_import or self.twins.cuts.isdisjoint([chunk, *chunk.ancestors()])):
+            window = self.twins.window(chunk)
+            is_marked = window and self.twins.stand_ins.intersection(window.chunks)
+            return not is_marked and len(runs & self._lost_runs) < (1 - MOVED) * len(runs)
         if chunk.is_import or len(runs) < FEWEST_WORDS:
             line = self.old.bare_lines[chunk.start]
             return (
@@ -172,7 +176,11 @@ class FieldLoss:
         )
 
     def _is_in_use(self, chunk: Chunk) -> bool:
-        """Whether the output still speaks of its name, where it was known, and declares it nowhere."""
+        """Whether the output still asks for it, or speaks of its name where it was known and declares it nowhere."""
+        if self._demands.names[self.field].intersection(chunk.binds) or self._demands.is_answered_by(
+            self.old.text_of(chunk)
+        ):
+            return True
         scope = self.twins.of.get(next(chunk.ancestors()))
         if not (scope and chunk.binds and chunk.groups):
             return False
@@ -201,6 +209,12 @@ class FieldLoss:
 def is_telling(line: str) -> bool:
     """Whether a line says enough to be known again."""
     return sum(map(str.isalnum, line)) > 8
+
+
+def _untwinned(chunk: Chunk, twins: Twins) -> list[Chunk]:
+    """The chunk and its parts, if none of them lives on."""
+    whole = [chunk, *chunk.descendants()]
+    return whole if twins.of.keys().isdisjoint(whole) else []
 
 
 def _outermost(chunk: Chunk, among: set[Chunk]) -> list[Chunk]:

@@ -33,6 +33,9 @@ class Piece:
     present: str | None = None
     # Lines of the newer version that go with a new `value`, though they may be someone's work.
     displaced: str = ""
+    # In place of chunks or a value: a name to import again, or a statement to add at the end.
+    imports: str = ""
+    appends: str = ""
     edit: str = ""
 
     @property

@@ -91,7 +91,7 @@ def _index(twins: Twins, chunk: Chunk, window: Window, stand_ins: list[Chunk]) -
         or (chunks[at].is_import and not _is_preamble(chunk))
     ]
     spots = range(max(needed, default=spots.start), spots.stop)
-    if len(spots) == 1:
+    if len(spots) == 1 or (window.before and window.before.is_comment and window.before.end == chunk.start):
         return spots[0], False
     # What was taken out between two blank lines has left them both.
     blanks = old.blanks(siblings[first].start - 1, -1) + old.blanks(siblings[last - 1].end, 1)
@@ -100,8 +100,6 @@ def _index(twins: Twins, chunk: Chunk, window: Window, stand_ins: list[Chunk]) -
         return scars[0], False
     parted = [at for at in spots if blanks and _blanks_before(twins, window, at)]
     spots = range(parted[0], parted[-1] + 1) if parted else spots
-    if window.before and window.before.is_comment:
-        return spots[0], False
     # It stays beside the neighbour that it touched.
     is_nearer_below = old.blanks(chunk.start - 1, -1) > old.blanks(chunk.end, 1) and not (above or below)
     goes_last = window.after and (not window.before or is_nearer_below) and not (above or below)
@@ -144,7 +142,8 @@ def _in_place_of(twins: Twins, chunk: Chunk, rival: Chunk) -> Placement:
     shift = twins.old.indent(chunk.start), twins.new.indent(rival.start)
     lines = range(rival.start, rival.end)
     insertion = Insertion(rival.start, chunk.start, list(range(chunk.start, chunk.end)), shift)
-    is_shortened = set(twins.new.words(rival)) <= set(twins.old.words(chunk))
+    words = set(twins.new.words(rival))
+    is_shortened = words <= set(twins.old.words(chunk)) and "default" not in rival.labels
     return Placement(chunk, [insertion], set(lines), [] if is_shortened and not rival.groups else list(lines))
 
 
@@ -243,7 +242,11 @@ def joined(
                     result.append((ended(has + text[len(had) :] if is_shifted else text), placement.chunk))
             result += [(text, None) for text in spare]
             below = old.lines[last + 1 : last + 1 + old.blanks(last + 1, 1)]
-            owed = below[len(spare) :] if placement.window else []
+            owed = (
+                below[len(spare) :]
+                if placement.window and (at not in removed or len(waiting[at]) > 1)
+                else []
+            )
         if at < len(new.lines) and at not in removed and texts[at]:
             result += [(ended(text), None) for text in owed if texts[at].strip()]
             owed = [] if texts[at].strip() else owed[1:]

@@ -10,6 +10,7 @@ from refine_replay.checks.loss.tracing import Tracer
 from refine_replay.checks.rules import judge
 from refine_replay.checks.thresholds import FEWEST_WORDS, KEPT, MOSTLY
 from refine_replay.incidents.graft import stumps
+from refine_replay.incidents.graft.demands import Demands, unmet_exports
 from refine_replay.incidents.graft.homes import Since, plain_runs
 from refine_replay.incidents.graft.limits import BACK, DOUBTFUL, RECOGNISABLE
 from refine_replay.incidents.graft.losses import FieldLoss, Stretch
@@ -19,8 +20,9 @@ from refine_replay.incidents.graft.sheets import Sheet
 from refine_replay.incidents.graft.twins import Twins
 from refine_replay.model.fields import Fields, changed_fields, equal_fields, omitted_because, text_of
 from refine_replay.syntax.chunks import Chunk
+from refine_replay.syntax.import_statements import export_of
 from refine_replay.syntax.languages import family_of
-from refine_replay.syntax.modules import is_module
+from refine_replay.syntax.modules import exports_of, imports_of, is_module
 from refine_replay.syntax.names import bindings_of
 from refine_replay.syntax.paths import imported_as
 from refine_replay.syntax.resolution import imported_files
@@ -41,7 +43,8 @@ class Survey:
         self.losses: dict[str, FieldLoss] = {}
         self._twins: dict[tuple[str, str, str], Twins] = {}
         self._sheets: dict[str, Sheet] = {}
-        self._tracer = Tracer(Edit(parent, output))
+        self._tracer = Tracer(edit := Edit(parent, output))
+        self._demands = Demands(edit)
         self._destroyed = {one.field for one in judge(parent, output, "substance").checked if one.destroyed}
         self.touched = [field for field in changed_fields(parent, onto) if field in onto]
         deleted = []
@@ -62,7 +65,7 @@ class Survey:
             self._sheets[field] = Sheet(field, text_of(self.parent, field))
         if (key := (field, home, text)) not in self._twins:
             loss = self.losses.get(field)
-            known = (loss.gone, loss.remarks) if loss else ()
+            known = (loss.without_twin, loss.remarks) if loss else ()
             self._twins[key] = Twins(self._sheets[field], Sheet(home, text), *known)
         return self._twins[key]
 
@@ -119,7 +122,7 @@ class Survey:
                 written = ""
         if tracer.taken_out(field) or field in self._destroyed:
             self.losses[field] = FieldLoss(
-                tracer, self.twins(field, field, written), field in self._destroyed
+                tracer, self.twins(field, field, written), self._demands, field in self._destroyed
             )
 
     def _mend(self, field: str, text: str) -> stumps.Mend | None:
@@ -166,6 +169,46 @@ class Survey:
             for stretch in (one for one in loss.stretches if one in chosen[field]):
                 doubt = _MEANT if stretch in meant and not stretch.is_related else None
                 self.pieces += self._pieces(loss, stretch, doubt)
+            self._regrow_if_stuck(field, loss)
+        for field in self._demands.names.keys() & self.parent.keys() & self.onto.keys():
+            self._survey_links(field)
+
+    def _regrow_if_stuck(self, field: str, loss: FieldLoss) -> None:
+        """A placeholder may stand for lines that are no whole statement, such as the branches of an `if`."""
+        marked = {chunk for one in loss.stretches if one.stand_ins for chunk in one.chunks}
+        own = [one for one in self.pieces if one.origin == one.field == field]
+        if all(one.chunks for one in own) and any(
+            one.obstacle and marked.intersection(one.chunks) for one in own
+        ):
+            twins = self.twins(field, field, text_of(self.onto, field))
+            if twins.stand_ins and (mend := stumps.regrown(twins.old, twins.new)):
+                self.pieces = [one for one in self.pieces if one not in own]
+                self._whole(field, mend.title, value=mend.text, displaced=mend.displaced)
+
+    def _survey_links(self, field: str) -> None:
+        """The imports and exports that the edit dropped from code which is still there."""
+        old, now = self._tracer.parent.facts(field), self.since.onto.facts(field)
+        own = [one for one in self.pieces if one.field == field and one.can_be_taken]
+        if any(not one.chunks for one in own):
+            return
+        for imported in imports_of(old):
+            for name in {one.local for one in imported.bindings} & self._demands.names[field]:
+                if self.since.misses(field, {name}):
+                    line, text = old.line_at(imported.span.start), old.text_in(imported.span)
+                    self.pieces.append(Piece(field, f"import of {name}", field, line, text, imports=name))
+        had, has = exports_of(old) or {}, exports_of(now) or {}
+        coming = {
+            label for one in own for chunk in one.chunks if chunk.holder == "whole" for label in chunk.labels
+        }
+        for name in sorted(unmet_exports(self.since.onto, field).intersection(had) - coming):
+            local = had[name] or name
+            if (
+                family_of(field) == "script"
+                and bindings_of(now).get(local, "import") != "import"
+                and name not in has
+            ):
+                text = export_of(local, name)
+                self.pieces.append(Piece(field, f"export of {local}", field, 1, text, appends=text))
 
     def _is_lost_file(self, field: str) -> bool:
         old = self.parent[field]

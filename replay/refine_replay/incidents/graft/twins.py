@@ -44,6 +44,7 @@ class Twins:
     """`of` maps old chunks to new ones. Placeholders and stubs are `stand_ins`, and nobody's twin.
 
     Chunks that were cut out cleanly, or are known to be `gone`, choose last, so that they take no look-alike's twin.
+    Their parts have twins only if they have one themselves.
     Of a text later than the edit, only the edit's own `remarks` are placeholders.
     """
 
@@ -59,13 +60,15 @@ class Twins:
             one for one in _stand_ins(old, new) if remarks is None or new.bare_lines[one.start] in remarks
         }
         self.cuts = set(_clean_cuts(old, new, self.stand_ins))
-        last = sorted({*self.cuts, *gone}, key=lambda chunk: (chunk.start, -chunk.end))
-        self._waiting = {one for chunk in last for one in (chunk, *chunk.descendants())}
+        self._waiting = {*gone, *(one for chunk in self.cuts for one in (chunk, *chunk.descendants()))}
+        last = [one for one in self._waiting if next(one.ancestors()) not in self._waiting]
+        last.sort(key=lambda chunk: chunk.start)
+        self._holders = {owner for chunk in last for owner in chunk.ancestors()}
         self._pair(old.whole, new.whole)
-        self._waiting = set()
         for chunk in last:
             window = None if chunk in self.of else self.window(chunk)
             free = [one for one in window.chunks if self._is_free(one)] if window else []
+            self._waiting.remove(chunk)
             for one, other in self._paired_siblings([chunk], free):
                 self._pair(one, other)
         for owner in dict.fromkeys(
@@ -112,6 +115,8 @@ class Twins:
         return new not in self.stand_ins and self.taken.isdisjoint([new, *new.descendants()])
 
     def _pair(self, old: Chunk, new: Chunk) -> None:
+        if not self._waiting.isdisjoint(old.children) and old not in self._holders:
+            self._waiting.difference_update(old.descendants())
         self.of[old] = new
         self.taken.add(new)
         for had, has in _in_order(old.groups, new.groups, self._group_likeness):
