@@ -7,6 +7,7 @@ The cases are the model-labelled ones of `cases.tsv`. With --onto-head, it graft
 import argparse
 import csv
 import difflib
+import re
 import time
 from collections import Counter
 from pathlib import Path
@@ -39,9 +40,11 @@ def dropped_lines(parent, output, result):
 
 def is_only_lengthened(line, result, changed):
     """Whether it still stands with more names in it, as an import or a list of parameters does."""
-    words = Counter(line.replace(",", " ").split())
+    words = Counter(re.findall(r"\w+", line))
+    if len(words) < 2:
+        return False
     texts = (text_of(result, field).split("\n") for field in changed)
-    return any(not words - Counter(other.replace(",", " ").split()) for text in texts for other in text)
+    return any(not words - Counter(re.findall(r"\w+", other)) for text in texts for other in text)
 
 
 def show(onto, graft):

@@ -1,7 +1,7 @@
 """Take a function or an element out of a real commit and all later ones. Does a graft give the true head back?
 
 Usage: python -m tests.benchmarks.graft_true_head FOLDER_OF_REPOSITORIES [--each N] [--seed TEXT] [--later N] [--diff]
-The commit keeps its real changes. The head is the last of the next commits that still has the piece as it was, and it
+The commit keeps its real changes, and must pass the rule by itself. The head is the last of the next commits that still has the piece as it was, and it
 must have changed the piece's file. Every second case gets a placeholder. Pieces are found with tree-sitter alone.
 """
 
@@ -12,6 +12,7 @@ from collections import Counter
 from pathlib import Path
 from random import Random
 
+from refine_replay.checks.rules import judge
 from refine_replay.incidents.graft.grafting import Grafting
 from refine_replay.model.fields import changed_fields, text_of
 from refine_replay.syntax.facts import facts_of
@@ -80,7 +81,7 @@ def cases_of(repository, pick, count, later):
             if text_of(version := repository.version(commit), field).count(piece) != 1:
                 break
             head = version
-        if head[field] != output[field]:
+        if head[field] != output[field] and not judge(parent, output).blocks:
             yield commits[index], field, kind, piece, parent, output, head
             if not (count := count - 1):
                 return

@@ -42,6 +42,14 @@ def with_more(statement: str, earlier: str, names: Collection[str]) -> str | Non
     return parts["head"] + _relisted(parts["names"], has) + parts["tail"]
 
 
+def destructuring_only(statement: str, names: Collection[str]) -> str | None:
+    """A declaration such as `const { a, b: c } = f()` with just those of its local names. None of any other kind."""
+    if not (parts := re.fullmatch(r"(?s)(\s*(?:const|let|var) \{)([\w$\s,:]*)(\} = .*)", statement)):
+        return None
+    kept = [entry.strip() for entry in parts[2].split(",") if entry.rpartition(":")[2].strip() in names]
+    return f"{parts[1]} {', '.join(kept)} {parts[3]}"
+
+
 def with_source(statement: str, source: str, new_source: str) -> str:
     pattern = rf"""(?<=["']){re.escape(source)}(?=["'])|(?<=from ){re.escape(source)}(?= )"""
     return re.sub(pattern, lambda _: new_source, statement, count=1)

@@ -12,6 +12,7 @@ from refine_replay.incidents.graft.survey import WHOLE, Survey, is_bound
 from refine_replay.model.fields import text_of
 from refine_replay.syntax.chunks import Chunk
 from refine_replay.syntax.import_statements import (
+    destructuring_only,
     source_for,
     statement_for,
     with_more,
@@ -146,6 +147,7 @@ class _Filling:
         self._rewritten: dict[int, str] = {}
         self._respelled: dict[int, str] = {}
         self._imported: defaultdict[Import, dict[str, list[Piece]]] = defaultdict(dict)
+        self._narrowed: defaultdict[Chunk, set[str]] = defaultdict(set)
         self._new_imports: dict[str, Piece] = {}
 
     def fill(self, wanted: list[tuple[Chunk, Piece]], imports: list[Piece]) -> None:
@@ -231,15 +233,28 @@ class _Filling:
                 return
 
     def _bring_declaration(self, chunk: Chunk, name: str, user: Chunk, piece: Piece) -> None:
-        if piece in self._needers[chunk] or (chunk not in self._placed and self._is_known(name, user)):
+        is_whole = chunk in self._placed and chunk not in self._narrowed
+        if (is_whole and piece in self._needers[chunk]) or (not is_whole and self._is_known(name, user)):
             return
         is_movable = chunk.holder == "whole" and chunk not in self._placed
-        if chunk in self._twins.of:
-            self._lengthen(chunk, name, piece)
+        if not is_whole and (chunk in self._twins.of or is_bound(self._twins, chunk)):
+            if not (chunk in self._twins.of and self._lengthen(chunk, name, piece)):
+                self._bring_narrowed(chunk, name, piece)
         elif is_movable and (other := self._assembly.exporter_of(self._origin, name)):
             self._new_imports[statement_for(self._home, other, name)] = piece
             self._note(piece, f"import of {name}")
-        elif (chunk in self._placed or not is_bound(self._twins, chunk)) and self._put(chunk, piece):
+        elif self._put(chunk, piece):
+            self._bring_needs(chunk, piece)
+
+    def _bring_narrowed(self, chunk: Chunk, name: str, piece: Piece) -> None:
+        """`const { a, b } = f()`, of which `a` is declared anew, comes back for `b` alone."""
+        self._narrowed[chunk].add(name)
+        text = destructuring_only(self._old.text_of(chunk), self._narrowed[chunk])
+        if text and (placement := place(self._twins, chunk, beside_its_twin=True)):
+            self._placed[chunk] = placement
+            self._respelled |= dict.fromkeys(range(chunk.start, chunk.end), "") | {chunk.start: text}
+            self._needers[chunk].add(piece)
+            self._note(piece, name)
             self._bring_needs(chunk, piece)
 
     def _is_known(self, name: str, user: Chunk) -> bool:
@@ -258,7 +273,7 @@ class _Filling:
             for scope in scopes
         )
 
-    def _lengthen(self, chunk: Chunk, name: str, piece: Piece) -> None:
+    def _lengthen(self, chunk: Chunk, name: str, piece: Piece) -> bool:
         """Gives a name back to the line that bound it, such as a list of parameters."""
         twin = self._twins.of[chunk]
         for line in (line for line in chunk.own_lines() if name in self._old.names(line, line + 1)):
@@ -266,15 +281,21 @@ class _Filling:
             for at in twin.own_lines()[:1] if line == chunk.start else twin.own_lines()[-1:]:
                 has = self._rewritten.get(at, self._new.lines[at])
                 if name.encode() in words_of(has):
-                    return
+                    return True
                 if set(words_of(has)) < set(words_of(had)) and has.rstrip()[-1:] == had.rstrip()[-1:]:
                     longer: str | None = self._new.indent(at) + had.lstrip()
                 else:
                     longer = with_more(has, had, [name])
                 if longer:
+                    if has.strip() not in self._old.line_counts:
+                        why = f"it was changed to give `{name}` back, so check what else relies on it"
+                        self._assembly.displaced.append(
+                            Left(piece, f"the line that now has {name}", why, has)
+                        )
                     self._rewritten[at] = longer
                     self._note(piece, name)
-            return
+                return bool(longer)
+        return False
 
     def _imports_in(self, chunk: Chunk) -> list[Import]:
         start, end = self._old.starts[chunk.start], self._old.starts[chunk.end]

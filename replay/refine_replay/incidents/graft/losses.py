@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from refine_replay.checks.loss.tracing import Tracer, is_mostly
-from refine_replay.checks.thresholds import FEWEST_WORDS, HOLLOW, MOSTLY
+from refine_replay.checks.thresholds import FEWEST_WORDS, HOLLOW, KEPT, MOSTLY
 from refine_replay.incidents.graft.demands import Demands
 from refine_replay.incidents.graft.limits import (
     MOVED,
@@ -59,7 +59,7 @@ class FieldLoss:
         sizes = [stretch.words for stretch in self.stretches]
         certain = [stretch.words for stretch in self.stretches if stretch.is_certain]
         plain = sum(certain) or max(sizes, default=0)
-        self.is_rewritten = is_destroyed and sum(sizes) - plain > SCATTERED * (
+        self.is_rewritten = is_destroyed and sum(sizes) - plain > (1 - KEPT if certain else SCATTERED) * (
             self.old.size(self.old.whole) - plain
         )
         # An edit with a plain accident, which also did work in this field, may have meant its other removals.
@@ -94,8 +94,9 @@ class FieldLoss:
     def has_moved(self, chunk: Chunk) -> bool:
         """Whether most of its code stands elsewhere in the output."""
         runs = self.old.runs(chunk)
-        if not (chunk.is_import or self.twins.cuts.isdisjoint([chunk, *chunk.ancestors()])):
-            window = self.twins.window(chunk)
+        cut = next((one for one in (chunk, *chunk.ancestors()) if one in self.twins.cuts), None)
+        if cut and not chunk.is_import:
+            window = self.twins.window(cut)
             is_marked = window and self.twins.stand_ins.intersection(window.chunks)
             return not is_marked and len(runs & self._lost_runs) < (1 - MOVED) * len(runs)
         if chunk.is_import or len(runs) < FEWEST_WORDS:

@@ -26,10 +26,11 @@ from refine_replay.syntax.modules import exports_of, imports_of, is_module
 from refine_replay.syntax.names import bindings_of
 from refine_replay.syntax.paths import imported_as
 from refine_replay.syntax.resolution import imported_files
-from refine_replay.wording import listed
+from refine_replay.wording import listed, plural
 
 WHOLE = "the whole file"
 _MEANT = "the checks found no loss here, so the edit may have removed it on purpose"
+_RESHAPED = "the code that held it has another shape now, so it has no sure place"
 _TOKEN = re.compile(r"[\w$-]+")
 
 
@@ -174,16 +175,18 @@ class Survey:
             self._survey_links(field)
 
     def _regrow_if_stuck(self, field: str, loss: FieldLoss) -> None:
-        """A placeholder may stand for lines that are no whole statement, such as the branches of an `if`."""
-        marked = {chunk for one in loss.stretches if one.stand_ins for chunk in one.chunks}
+        """A loss may be of lines that are no whole statement, such as the branches of an `if`."""
         own = [one for one in self.pieces if one.origin == one.field == field]
-        if all(one.chunks for one in own) and any(
-            one.obstacle and marked.intersection(one.chunks) for one in own
+        stuck = sum(len(one.text) for one in own if one.obstacle == _RESHAPED)
+        if (
+            loss.is_destroyed
+            and all(one.chunks for one in own)
+            and stuck > MOSTLY * sum(len(one.text) for one in own)
         ):
             twins = self.twins(field, field, text_of(self.onto, field))
-            if twins.stand_ins and (mend := stumps.regrown(twins.old, twins.new)):
+            if (mend := stumps.regrown(twins.old, twins.new)) and not mend.displaced:
                 self.pieces = [one for one in self.pieces if one not in own]
-                self._whole(field, mend.title, value=mend.text, displaced=mend.displaced)
+                self._whole(field, "the lost lines", value=mend.text)
 
     def _survey_links(self, field: str) -> None:
         """The imports and exports that the edit dropped from code which is still there."""
@@ -324,15 +327,16 @@ class Survey:
                 "the code around it has been rewritten" if home in self.onto else "its file has been deleted"
             )
             return f"{gone} since, and no other file has that code", None, None
-        if not place(twins, chunk):
-            return "the code that held it has another shape now, so it has no sure place", None, None
-        return (
-            None,
-            f"code much like it has been written in {copy} since"
-            if copies.get(copy, 0) >= DOUBTFUL
-            else None,
-            None,
-        )
+        if not (placement := place(twins, chunk)):
+            return _RESHAPED, None, None
+        # A declaration that has shrunk to one line is a stub. Anything else in the way may be someone's work.
+        if placement.displaced and not (
+            chunk.binds and chunk.groups and len(placement.displaced) == 1 and "default" not in chunk.labels
+        ):
+            return None, f"it would take the place of {plural(len(placement.displaced), 'newer line')}", None
+        if copies.get(copy, 0) >= DOUBTFUL:
+            return None, f"code much like it has been written in {copy} since", None
+        return None, None, None
 
 
 def is_bound(twins: Twins, chunk: Chunk) -> bool:
