@@ -1,8 +1,9 @@
 """Take a function or an element out of a real commit and all later ones. Does a graft give the true head back?
 
 Usage: python -m tests.benchmarks.graft_true_head FOLDER_OF_REPOSITORIES [--each N] [--seed TEXT] [--later N] [--diff]
-The commit keeps its real changes, and must pass the rule by itself. The head is the last of the next commits that still has the piece as it was, and it
-must have changed the piece's file. Every second case gets a placeholder. Pieces are found with tree-sitter alone.
+The commit keeps its real changes, and must pass the rule by itself. The head is the last of the next commits that
+still has the piece as it was, and it must have changed the piece's file. Every second case gets a placeholder.
+Pieces are found with tree-sitter alone.
 """
 
 import argparse

@@ -1,0 +1,227 @@
+"""What a graft puts back, what it keeps, and what it leaves."""
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from refine_replay.incidents.graft.grafting import Grafting
+from tests.histories import script
+
+REMARK = "  // ... keep existing code\n"
+ICONS = 'import { Save, Trash } from "lucide-react";\n'
+API = 'import { send } from "./api";\n'
+SAVE = """  const save = async () => {
+    setBusy(true);
+    try {
+      const answer = await send("/orders", { basket, coupon: basket.coupon });
+      if (answer.refused) {
+        alert(`The order was refused: ${answer.reason}`);
+        return;
+      }
+      localStorage.setItem("last-order", answer.number);
+    } finally {
+      setBusy(false);
+    }
+  };
+"""
+SUMMARY = """      <section className="summary">
+        <h2>Your order</h2>
+        <ul>
+          {basket.lines.map((line) => (
+            <li key={line.id}>
+              {line.title} costs {line.price}
+              <Trash onClick={() => basket.remove(line)} />
+            </li>
+          ))}
+        </ul>
+        <p>Delivery takes three working days</p>
+      </section>
+"""
+PAGE = f"""import {{ useState }} from "react";
+{ICONS}{API}
+export default function Checkout({{ basket }}) {{
+  const [busy, setBusy] = useState(false);
+{"  "}
+{SAVE}
+  return (
+    <main>
+      <h1>Checkout</h1>
+{SUMMARY}      <button disabled={{busy}} onClick={{save}}><Save /> Pay now</button>
+    </main>
+  );
+}}
+"""
+OTHERS = {
+    "src/api.js": "export const send = (path, body) => fetch(path, { body });\n",
+    "src/main.jsx": 'import Checkout from "./Checkout";\nwindow.page = Checkout;\n',
+}
+
+
+def shop(page=PAGE, **more):
+    return {**OTHERS, "src/Checkout.jsx": page, **more}
+
+
+def later(text):
+    return text.replace("<h1>Checkout</h1>", "<h1>Pay for your order</h1>") + "export const VERSION = 2;\n"
+
+
+def grafted(parent, output, onto=None):
+    return Grafting(parent, output, output if onto is None else onto).graft()
+
+
+LOSSES = {
+    "function": PAGE.replace(SAVE, "").replace(API, ""),
+    "function and its blank line": PAGE.replace(f"{SAVE}\n", "").replace(API, ""),
+    "function, with a placeholder": PAGE.replace(SAVE, REMARK).replace(API, ""),
+    "element": PAGE.replace(SUMMARY, "").replace(", Trash", ""),
+    "element, with a placeholder": PAGE.replace(SUMMARY, "      {/* rest unchanged */}\n").replace(
+        ", Trash", ""
+    ),
+    "both": PAGE.replace(SAVE, REMARK).replace(SUMMARY, "      {/* ... keep existing code */}\n"),
+}
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+@pytest.mark.parametrize("loss", LOSSES)
+def test_the_true_head_comes_back_to_the_letter(loss, ending):
+    sides = (PAGE, LOSSES[loss], later(LOSSES[loss]), later(PAGE))
+    parent, output, onto, true = (shop(text.replace("\n", ending)) for text in sides)
+    graft = grafted(parent, output, onto)
+    assert (graft.fields, graft.is_complete, graft.judgement.verdict) == (true, True, "ok")
+
+
+@settings(max_examples=20)
+@given(st.integers(0, 8), st.integers(3, 6), st.integers(0, 14), st.booleans())
+def test_later_work_is_never_lost(first, count, spot, has_remark):
+    functions = [script(1, number) for number in range(15)]
+    kept = [*functions[:first], "// ... keep existing code\n" * has_remark, *functions[first + count :]]
+    newer = [*kept[:spot], script(1, 40), *kept[spot:]]
+    graft = grafted({"js": "".join(functions)}, {"js": "".join(kept)}, {"js": "".join(newer)})
+    assert [graft.fields["js"].count(one) for one in (*functions, script(1, 40))] == [1] * 16
+    assert "keep existing" not in graft.fields["js"]
+
+
+def test_a_look_alike_is_not_taken_for_the_lost_element():
+    twice = PAGE.replace(SUMMARY, SUMMARY.replace("Your order", "On a phone") + SUMMARY)
+    assert grafted(shop(twice), shop(twice.replace(SUMMARY, ""))).fields == shop(twice)
+
+
+def test_a_later_comment_is_no_placeholder():
+    note = "  // e.g. the rest of the code is unchanged ...\n  const note = 1;\n"
+    onto = LOSSES["function"].replace("  return (", f"{note}  return (")
+    assert note in grafted(shop(), shop(LOSSES["function"]), shop(onto)).fields["src/Checkout.jsx"]
+
+
+def test_a_renamed_file_is_followed():
+    def renamed(page):
+        main = OTHERS["src/main.jsx"].replace("./Checkout", "./Payment")
+        return {**OTHERS, "src/main.jsx": main, "src/Payment.jsx": page}
+
+    damaged = LOSSES["function, with a placeholder"]
+    assert grafted(shop(), shop(damaged), renamed(later(damaged))).fields == renamed(later(PAGE))
+
+
+def test_what_has_come_back_is_not_doubled():
+    graft = grafted(shop(), shop(LOSSES["function"]), shop(later(PAGE)))
+    assert (graft.changed, graft.left, [piece.name for piece in graft.present]) == ([], [], ["save"])
+
+
+def test_a_piece_with_no_home_is_left_with_its_text():
+    graft = grafted(shop(), shop(LOSSES["function"]), OTHERS)
+    [left] = graft.left
+    assert (graft.changed, left.name, left.text) == ([], "save", SAVE)
+    assert "its file has been deleted" in left.why
+
+
+def test_a_piece_whose_parameter_is_gone_is_left():
+    output = LOSSES["element, with a placeholder"].replace(SAVE, "  const save = () => setBusy(true);\n")
+    graft = grafted(shop(), shop(output.replace("{ basket }", "order")))
+    assert "basket" not in graft.fields["src/Checkout.jsx"]
+    assert any("`basket` is used here and defined nowhere" in left.why for left in graft.left)
+
+
+def test_a_removal_beside_a_plain_accident_comes_back_only_if_asked_for():
+    output = shop(later(LOSSES["function, with a placeholder"].replace(SUMMARY, "")))
+    grafting = Grafting(shop(), output, output)
+    [left] = grafting.graft().left
+    assert (left.text, "on purpose" in left.why) == (SUMMARY, True)
+    assert grafting.graft(lambda _: True).fields == shop(later(PAGE))
+
+
+def test_an_export_that_is_still_imported_comes_back():
+    output = PAGE.replace("export default function", "export function")
+    graft = grafted(shop(), shop(output))
+    assert graft.fields == shop(f"{output}\nexport default Checkout;\n")
+    assert [finding.field for finding in graft.mended] == ["src/main.jsx"]
+
+
+def test_an_import_that_is_still_used_comes_back():
+    graft = grafted(shop(), shop(PAGE.replace(API, "")))
+    assert (graft.fields, [piece.name for piece in graft.taken]) == (shop(), ["import of send"])
+
+
+def test_one_name_of_a_declaration_comes_back_beside_a_newer_one():
+    parent = PAGE.replace(
+        "  const [busy", "  const { user, coupon } = window.session();\n  const [busy"
+    ).replace("coupon: basket.coupon", "coupon")
+    output = parent.replace("{ user, coupon } = window.session()", "user = window.currentUser").replace(
+        parent[parent.index("  const save") : parent.index("\n  return (")], REMARK
+    )
+    text = grafted(shop(parent), shop(output)).fields["src/Checkout.jsx"]
+    assert "const { coupon } = window.session();" in text
+    assert "const user = window.currentUser;" in text
+
+
+def test_a_deleted_file_that_is_still_imported_comes_back():
+    output = {name: text for name, text in shop().items() if name != "src/api.js"}
+    assert grafted(shop(), output).fields == shop()
+
+
+PYTHON = """import csv
+import json
+
+
+def load(path):
+    with open(path) as file:
+        return json.load(file)
+
+
+def export(orders, path):
+    with open(path, "w", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow(["number", "customer", "total"])
+        for order in orders:
+            writer.writerow([order["number"], order["customer"], sum(order["prices"])])
+    return len(orders)
+
+
+print(export(load("orders.json"), "orders.csv"))
+"""
+
+
+@pytest.mark.parametrize("stub", ["pass", "raise NotImplementedError", "# ... rest unchanged\n    pass"])
+def test_a_stub_gives_way_to_the_body(stub):
+    body = PYTHON[PYTHON.index('with open(path, "w"') : PYTHON.index("\n\n\nprint")]
+    output = {"main.py": PYTHON.replace(body, stub).replace("import csv\n", "")}
+    assert grafted({"main.py": PYTHON}, output).fields == {"main.py": PYTHON}
+
+
+ACCENTED = script(8) + 'alert("Café fermé, réouverture après l\'été à Besançon");\n'
+TEXT_DAMAGE = {
+    "a marker": ACCENTED + ">>>>>>> REPLACE\n",
+    "a second copy": ACCENTED * 2,
+    "mojibake": ACCENTED.encode().decode("latin-1"),
+    "a cut-off": ACCENTED[:700],
+}
+
+
+@pytest.mark.parametrize("damage", TEXT_DAMAGE)
+def test_mechanical_damage_is_undone_and_later_work_kept(damage):
+    newer = "const opened = Date.now();\n"
+    graft = grafted({"js": ACCENTED}, {"js": TEXT_DAMAGE[damage]}, {"js": newer + TEXT_DAMAGE[damage]})
+    assert (graft.fields, graft.is_complete) == ({"js": newer + ACCENTED}, True)
+
+
+def test_an_edit_that_lost_nothing_has_no_pieces():
+    graft = grafted(shop(), shop(later(PAGE)))
+    assert (graft.pieces, graft.is_complete) == ([], False)
