@@ -197,6 +197,8 @@ class Twins:
             old.groups and head == new_head and (is_sole or shared >= RELATED * smaller)
         ):
             return 0.5 + shared
+        if old.is_markup and old.end - old.start == new.end - new.start == 1 and head[:1] == new_head[:1]:
+            return 0.05 + shared  # The same tag with other words in it.
         is_contained = shared >= CONTAINED * smaller or (is_sole and bool(old.groups and new.groups))
         if dice < ALIKE and not (head[:1] == new_head[:1] and is_contained):
             return 0
