@@ -7,6 +7,8 @@ from typing import NamedTuple, TypeAlias
 from refine_replay_tui.signs import Part, Tone, plain
 from refine_replay_tui.text.story.told import Line, Told
 
+_LONGEST_REQUEST = 600
+
 
 @dataclass(frozen=True)
 class Paragraph:
@@ -79,18 +81,23 @@ class Pictures:
 
 
 Block: TypeAlias = Paragraph | Command | Figures | Grid | Bars | Steps | Pictures
+Section: TypeAlias = tuple[str, Sequence[Block]]
 
 
 @dataclass(frozen=True)
 class Document:
-    """`notices` say what the reader must bear in mind throughout. `gist` labels the main findings."""
+    """`notices` say what the reader must bear in mind throughout."""
 
     title: str
     byline: str
     notices: Sequence[str]
     answer: Sequence[Part]
-    gist: Sequence[tuple[str, Line]]
-    sections: Sequence[tuple[str, Sequence[Block]]]
+    sections: Sequence[Section]
+
+
+def quotation(request: str) -> Part:
+    request = request.strip()
+    return f"“{request[:_LONGEST_REQUEST]}{'…' * (len(request) > _LONGEST_REQUEST)}”", "accent"
 
 
 def is_telling(step: Told) -> bool:

@@ -28,12 +28,9 @@ _MOST_BARS, _WIDEST_BAR, _ROOM_FOR_A_LABEL, _ROOM_FOR_A_SIGN = 200, 44, 110, 9
 
 def as_html(document: Document) -> str:
     notices = "".join(f'<p class="notice">{_text(notice)}</p>' for notice in document.notices)
-    gist = "".join(f"<dt>{_text(label)}</dt><dd>{_line(line)}</dd>" for label, line in document.gist)
-    numbered = list(enumerate(document.sections, 1))
-    links = "".join(f'<a href="#part-{n}">{_text(heading)}</a>' for n, (heading, _) in numbered)
     sections = "\n".join(
-        f'<section id="part-{n}"><h2>{_text(heading)}</h2>\n' + "\n".join(map(_block, blocks)) + "</section>"
-        for n, (heading, blocks) in numbered
+        f"<section><h2>{_text(heading)}</h2>\n" + "\n".join(map(_block, blocks)) + "</section>"
+        for heading, blocks in document.sections
     )
     return f"""<!doctype html>
 <html lang="en">
@@ -47,7 +44,7 @@ def as_html(document: Document) -> str:
 </head>
 <body>
 <header><h1>{_text(document.title)}</h1><p class="muted">{_text(document.byline)}</p>{notices}
-<div class="answer"><p>{_line(document.answer)}</p><dl>{gist}</dl></div><nav>{links}</nav></header>
+<p class="answer">{_line(document.answer)}</p></header>
 <main>
 {sections}
 </main>

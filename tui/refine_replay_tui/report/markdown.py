@@ -32,10 +32,6 @@ def as_markdown(document: Document) -> str:
     chunks = [f"# {_line([document.title])}", _line([document.byline])]
     chunks += [f"> {_line([notice])}" for notice in document.notices]
     chunks.append(_line(document.answer))
-    if document.gist:
-        chunks.append(
-            "\n".join(f"- {_line([(f'{label}.', 'strong'), ' ', *line])}" for label, line in document.gist)
-        )
     for heading, blocks in document.sections:
         chunks += [f"## {_line([heading])}", *("\n".join(_block(block)) for block in blocks)]
     return "\n\n".join(chunks) + "\n"

@@ -21,6 +21,10 @@ _MARKS: dict[MarkState | None, str] = {
     "resolved": "resolved   it is dealt with, and leaves the top of the queue",
     None: "no mark",
 }
+_READERS = (
+    "Engineers     the cause, the commands to run, and the evidence",
+    "The customer  short and plain, with no models, policies or notes",
+)
 
 
 def ask_for_mark(
@@ -77,7 +81,19 @@ def ask_for_fixture(screen: BaseScreen, event: Entry) -> None:
 
 
 def ask_for_report(screen: BaseScreen, app: str | None) -> None:
-    """With no `app`, the report is on the whole fleet."""
+    """With no `app`, the report is on the whole fleet, and there is no version for a customer."""
+    if app is None:
+        _ask_where_to_report(screen, app, customer=False)
+        return
+
+    def chosen(index: int | None) -> None:
+        if index is not None:
+            _ask_where_to_report(screen, app, customer=bool(index))
+
+    screen.app.push_screen(Choice(f"Who is the report on {app} for?", _READERS), chosen)
+
+
+def _ask_where_to_report(screen: BaseScreen, app: str | None, *, customer: bool) -> None:
     snapshot, rule = screen.snapshot, screen.rule
 
     def check(typed: str) -> None:
@@ -88,19 +104,15 @@ def ask_for_report(screen: BaseScreen, app: str | None) -> None:
         def job() -> Path:
             from refine_replay_tui.report import write_report
 
-            write_report(snapshot, app, typed_path(typed or ""), rule)
+            write_report(snapshot, app, typed_path(typed or ""), rule, customer=customer)
             return typed_path(typed or "")
 
         if typed is not None:
             screen.work("report", job, lambda path: screen.notify(f"Wrote the report to {path}"))
 
     hint = "A name that ends in .html gives one self-contained page; .md gives Markdown."
-    screen.app.push_screen(
-        Prompt(
-            "Write the report to", free_name(f"{app or 'fleet'}-report", ".html"), hint=hint, submit=check
-        ),
-        write,
-    )
+    name = free_name(f"{app or 'fleet'}{'-customer' * customer}-report", ".html")
+    screen.app.push_screen(Prompt("Write the report to", name, hint=hint, submit=check), write)
 
 
 def typed_path(typed: str) -> Path:

@@ -47,30 +47,29 @@ _MIN_SIZES = (0, 1000, 3000, 5000, 20_000)
 class FleetScreen(ReviewingScreen):
     TITLE = "Fleet"
     HELP = """
-    Is the new model worse, and where should the thresholds lie?
-    Beside a rate is its 95% interval. ▲ marks one whose interval lies wholly
-    above the old model's. The chart follows the row that the cursor is on.
-    Output tokens are a median, and the range of the middle half.
-    In a what-if, a blocked refine also ends as published, failed or unknown.
+    Fleet compares models across all apps, and helps to choose where a check should draw the line.
+    The true rate very probably lies in the 95% range beside it.
+    ▲ marks a rate that is above the old model's by more than chance explains.
+    The chart follows the row that the cursor is on.
     """
     CSS_PATH = "fleet.tcss"
     AUTO_FOCUS = ""
     BINDINGS: ClassVar[list[BindingType]] = [
-        bind("tab", "pane(1)", "Go to the next pane", "next"),
+        bind("tab", "pane(1)", "Go to the next pane"),
         bind("shift+tab", "pane(-1)", "Go to the previous pane"),
-        bind("1", "page(0)", "Rates by model, and over time"),
-        bind("2", "page(1)", "Cause: what the data supports, and the shapes of the losses"),
-        bind("3", "page(2)", "Thresholds, and what each policy would have done"),
-        bind("4", "page(3)", "Trial: what your own guard would have blocked and missed"),
-        bind("comma", "threshold('kept', -1)", "Lower the threshold on names kept", "names"),
-        bind("full_stop", "threshold('kept', 1)", "Raise the threshold on names kept", "names"),
-        bind("minus", "threshold('size', -1)", "Lower the threshold on size", "size"),
-        bind("plus,equals_sign", "threshold('size', 1)", "Raise the threshold on size", "size"),
+        bind("1", "page(0)", "Rates by model, and over time", "page"),
+        bind("2", "page(1)", "Cause: how edits lost code", "page"),
+        bind("3", "page(2)", "Thresholds, and what each policy would have done", "page"),
+        bind("4", "page(3)", "Trial: what your own guard would have blocked and missed", "page"),
+        bind("comma", "threshold('kept', -1)", "Lower the threshold on names kept"),
+        bind("full_stop", "threshold('kept', 1)", "Raise the threshold on names kept"),
+        bind("minus", "threshold('size', -1)", "Lower the threshold on size"),
+        bind("plus,equals_sign", "threshold('size', 1)", "Raise the threshold on size"),
         bind("0", "reset", "Put both thresholds back to those in use"),
-        bind("p", "what_if", "What if: replay every refine under each policy", "what if"),
-        bind("x", "field", "Let only js, only html, or both flag a refine", "field"),
+        bind("p", "what_if", "What if: replay every edit under each policy", "what if"),
+        bind("x", "field", "Let only js, only html, or both flag an edit"),
         bind("u", "min_size", "Count only apps above a size", "min size"),
-        bind("t", "since", "Count only the refines from a time on", "since"),
+        bind("t", "since", "Count only the edits from a time on", "since"),
         bind("w", "report", "Write the report on the fleet and its worst incident", "report"),
     ]
 
@@ -95,7 +94,7 @@ class FleetScreen(ReviewingScreen):
         self._nothing = Static(id="nothing")
 
     def body(self) -> ComposeResult:
-        self.words.border_title, self._all_pages.display = "What the data supports", False
+        self.words.border_title, self._all_pages.display = "What the counts show", False
         yield self._all_pages
         yield self._nothing
 
@@ -119,9 +118,9 @@ class FleetScreen(ReviewingScreen):
         snapshot, selection = self.snapshot, replace(self._selection, rule=self.rule)
         if self._overview is None or self._overview.rates.selection != selection:
             self._say_only(
-                "The counts appear once every refine is judged and counted.\nEsc goes back meanwhile."
+                "The counts appear once every edit is judged and counted.\nEsc goes back meanwhile."
             )
-            self.answer(("Counting refines…", "unsure"))
+            self.answer(("Counting edits…", "unsure"))
         if self.unreviewed:
             self.work("overview", lambda: None, lambda _: None)  # Drops an answer that is on its way.
             self.show_progress()
@@ -174,7 +173,7 @@ class FleetScreen(ReviewingScreen):
         said: list[list[Part]] = [[sentence] for sentence in conclusions(rates)]
         if self.has_class("-tall"):
             said = [line for sentence in said for line in (sentence, [])]
-            said.append([(f"Counted: refines {selected(rates)}.", "muted")])
+            said.append([(f"Counted: edits {selected(rates)}.", "muted")])
         self.words.show(said)
         self._show_thresholds()
         self.what_if.fill(what_ifs)
@@ -184,10 +183,15 @@ class FleetScreen(ReviewingScreen):
             return
         rates, sweep, yours = self._overview.rates, self._overview.sweeps[self._fields], self.thresholds
         sliders: list[list[Part]] = [
-            [f"{name:<17}", (f"{share:>4.0%} ", "accent"), *gauge(share, used, 40), (f"  {keys}", "muted")]
+            [
+                f"{name:<25}",
+                (f"{share:>4.0%} ", "accent"),
+                *gauge(share, used, 30),
+                (f"  keys {keys}", "muted"),
+            ]
             for name, share, used, keys in (
-                ("Names kept under", yours.kept, PRODUCTION.kept, ", ."),
-                ("and size under", yours.size, PRODUCTION.size, "- +"),
+                ("Flag if names kept under", yours.kept, PRODUCTION.kept, ", ."),
+                ("and size kept under", yours.size, PRODUCTION.size, "- +"),
             )
         ]
         table = tables.sweep_table(rates, sweep, [yours, *USUAL], fields=self._fields, movable=True)
@@ -219,7 +223,7 @@ class FleetScreen(ReviewingScreen):
         selection, newest = self._overview.rates.selection, reach(self.snapshot)
         since = f" from {selection.since:%m-%d}" if selection.since else ""
         is_usual = selection == Selection(selection.rule)
-        counted = f"js>{size(selection.min_size)}{since}" * (page != _TRIAL)
+        counted = f"js over {size(selection.min_size)}{since}" * (page != _TRIAL)
         ends = f" · data ends {ago(newest)}, {when(newest)}" if newest else ""
         self.locate(
             *(self._tab(number, is_named=is_usual or self.size.width >= 100) for number in pages),
@@ -307,7 +311,7 @@ class FleetScreen(ReviewingScreen):
 
         labels = [f"over {least:,} characters" if least else "any size" for least in _MIN_SIZES]
         at = _MIN_SIZES.index(self._selection.min_size)
-        self.app.push_screen(Choice("Count refines whose anchor has JavaScript of", labels, at), chosen)
+        self.app.push_screen(Choice("Count only edits to apps whose JavaScript is", labels, at), chosen)
 
     def action_since(self) -> None:
         def submit(typed: str) -> None:
@@ -317,7 +321,7 @@ class FleetScreen(ReviewingScreen):
 
         since, hint = self._selection.since, "A date or time, such as 2026-09-09. Leave it empty for all."
         typed = f"{since:%Y-%m-%dT%H:%M}" if since else ""
-        prompt = Prompt("Count refines since", typed, hint=hint, submit=submit)
+        prompt = Prompt("Count edits since", typed, hint=hint, submit=submit)
         self.app.push_screen(prompt, lambda _: self.review(self._load))
 
     def action_report(self) -> None:

@@ -42,12 +42,13 @@ class RateChart(Chart):
             lambda index: period_place(overview.periods[index].start, length),
             (lambda count: size(int(count))) if is_count else fine_percent,
         )
-        label = MEASURES[self._measure][0]
-        whole = "Blocked" if self._measure == "blocked_attempts" else "Of the losses:" * label.startswith(" ")
-        self.border_title = text(f"{whole} {label.strip()}, by {period_name(length)}".strip())
+        label, which = MEASURES[self._measure]
+        counted = "Edits" if is_count else "Share of losses" if label.startswith(" ") else "Share of edits"
+        about = "Attempts blocked" if self._measure == "blocked_attempts" else f"{counted} {which}"
+        self.border_title = text(f"{about}, by {period_name(length)}")
         switched = [model for model in overview.rates.models if model.switched_at][-1:]
         legend = [f"┊ {model.name} from {model.switched_at:%Y-%m-%d %H:%M}" for model in switched]
-        self.border_subtitle = text("  ".join([*legend, *[f"~ under {_TOO_FEW_TO_TRUST} refines"] * has_few]))
+        self.border_subtitle = text("  ".join([*legend, *[f"~ under {_TOO_FEW_TO_TRUST} edits"] * has_few]))
 
     def on_chart_picked(self, picked: Chart.Picked) -> None:
         if self._plotted:

@@ -32,7 +32,7 @@ class Counts(Widget, can_focus=True, inherit_bindings=False):
     }
     """
     BINDINGS: ClassVar[list[BindingType]] = [
-        bind("enter", "choose", "List the refines behind the count", "refines"),
+        bind("enter", "choose", "List the edits behind the count", "list edits"),
         bind("down,j", "move(1, 0)", "The count below"),
         bind("up,k", "move(-1, 0)", "The count above"),
         bind("left,h", "move(0, -1)", "The count to the left"),

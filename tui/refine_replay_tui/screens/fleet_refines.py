@@ -33,13 +33,13 @@ _COLUMNS = (
     Column("When", 16, needs=100),
     Column("Model", 14, needs=130),
     Column("Change", 6, right=True),
-    Column("Next", 9),
+    Column("Then", 9),
     Column("Request", 12, grow=4),
 )
 
 
 class RefinesScreen(BaseScreen):
-    TITLE = "Refines"
+    TITLE = "Edits"
     AUTO_FOCUS = "RowList"
     DEFAULT_CSS = """
     RefinesScreen {
@@ -48,9 +48,9 @@ class RefinesScreen(BaseScreen):
     }
     """
     BINDINGS: ClassVar[list[BindingType]] = [
-        bind("d", "diff", "Show what the refine changed", "diff"),
-        bind("f", "fixture", "Pin the refine as a regression fixture", "fixture"),
-        bind("H", "history", "Show the refine in its app's history", "history"),
+        bind("d", "diff", "Show what the edit changed", "diff"),
+        bind("f", "fixture", "Save the edit as a regression test (a fixture)", "fixture"),
+        bind("H", "history", "Show the edit in its app's history", "history"),
     ]
 
     def __init__(self, behind: Behind) -> None:
@@ -66,13 +66,13 @@ class RefinesScreen(BaseScreen):
 
     def on_mount(self) -> None:
         snapshot = self.snapshot
-        self.answer(f"Refines {self._behind.words}…")
+        self.answer(f"Edits {self._behind.words}…")
         self.locate(("newest first", "muted"))
         self.work("list", lambda: self._behind.find(snapshot), self._loaded)
 
     def _loaded(self, keys: Sequence[int]) -> None:
         self.keys, self.details.display = keys, bool(keys)
-        self.answer((plural(len(keys), "refine"), "strong"), f" {self._behind.words}.")
+        self.answer((plural(len(keys), "edit"), "strong"), f" {self._behind.words}.")
         self.table.show(len(keys), self._row, empty="This count is zero. Esc goes back.")
 
     def rule_changed(self) -> None:

@@ -10,8 +10,8 @@ from refine_replay_tui.text.fleet.trial import trial_answer, trial_table
 from refine_replay_tui.widgets.reader import Reader
 
 _HOW_TO = (
-    "A trial runs your own guard on every published refine, beside our rule. Start one in another terminal, and"
-    " its result appears here:"
+    "If you have written a guard, your own check that blocks damaging edits, a trial runs it on every published"
+    " edit and shows where it differs from our rule. Start one in another terminal, and its result appears here:"
 )
 _COMMAND = "refine-replay trial DB --guard myapp.guard:verdict"
 _ROW_OF_EXTRAS, _ROW_OF_MISSES = 3, 4
@@ -36,5 +36,5 @@ class TrialPage(Vertical):
             if self.counts.table is None and not trial.counts["missed", "all"]:
                 self.counts.row = _ROW_OF_EXTRAS
             self.counts.show(trial_table(trial, rule))
-            notes = [["Enter lists the refines behind a count, and Enter again replays one."], [], *notes]
+            notes = [["Enter lists the edits behind a count, and Enter again replays one."], [], *notes]
         self._notes.show(notes)

@@ -23,7 +23,7 @@ class WhatIfCounts(Counts):
 
     def fill(self, known: WhatIfs) -> None:
         self._known = known
-        pending = dict.fromkeys(POLICIES, "p replays") | dict.fromkeys(self._queue, "waiting")
+        pending = dict.fromkeys(POLICIES, "press p") | dict.fromkeys(self._queue, "waiting")
         if self._queue:
             _, done, total = self._background.progress or ("", 0, 1)
             pending[self._queue[0]] = f"{percent(done / max(total, 1))} done"

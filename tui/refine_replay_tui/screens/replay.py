@@ -59,12 +59,11 @@ class ReplayScreen(BaseScreen):
 
     TITLE = "Replay"
     HELP = f"""
-    legacy is the pipeline before the fix; guarded adds the names-size rule, and strict the substance rule.
-    No model is called: an answer to another prompt is assumed, and one that was never recorded is unknown.
-    What the rerun command asked a live model follows the steps, and Enter opens it.
-    Enter on a Decode step opens the model's raw answer.
-    A block is disputed if substance would pass the same attempt.
-    {PARTING} another policy parts here   ≈ assumed   ? unknown   ┊ threshold
+    Replay runs one edit's recorded attempts through three policies: ways to check and retry an edit.
+    No model is called. Where a policy would send another prompt, the recorded answer is only assumed (≈).
+    Where it wants a retry that was never recorded, the outcome is unknown (?).
+    {PARTING} marks the first step at which another policy acts differently.
+    Enter on a Decode step opens the model's raw answer, and on a Live step, a run of the rerun command.
     """
     CSS_PATH = "replay.tcss"
     AUTO_FOCUS = "#steps"
@@ -74,9 +73,9 @@ class ReplayScreen(BaseScreen):
         bind("p", "policy", "Replay under the next policy", "policy"),
         bind("d", "diff", "Diff: go to the lost code, or to the selected block or finding", "diff"),
         bind("b", "blocks", "Go to the list of blocks or findings, and back", "blocks"),
-        bind("f", "fixture", "Pin this refine as a regression fixture", "fixture"),
-        bind("o", "render", "Render: run the result and its anchor in Chromium", "render"),
-        bind("n", "parting", "Go to the next step where policies part"),
+        bind("f", "fixture", "Save this edit as a regression test (a fixture)", "fixture"),
+        bind("o", "render", "Render: run the result and the version before in Chromium", "render"),
+        bind("n", "parting", "Go to the next step where policies differ"),
         bind("J", "scroll_detail(0.8)", "Scroll the step's explanation down"),
         bind("K", "scroll_detail(-0.8)", "Scroll the step's explanation up"),
     ]
@@ -195,7 +194,7 @@ class ReplayScreen(BaseScreen):
         self.steps.border_title = text(f"Steps under {self.policy}")
         is_parted = any(told.parting for told in self.told)
         unparted = "" if self._shown else "all policies agree"
-        self.steps.border_subtitle = text((PARTING, "accent"), " policies part") if is_parted else unparted
+        self.steps.border_subtitle = text((PARTING, "accent"), " policies differ") if is_parted else unparted
         self.steps.show(len(self.told), self._row, cursor=cursor)
 
     def _row(self, index: int) -> Row:
@@ -248,13 +247,15 @@ class ReplayScreen(BaseScreen):
         if known is None and self._examining != (output, rule):
             self._examining = output, rule
             self.work("fates", examine, take)
-        title = f"Blocks of {comparison.parent.label} in {output.label}"
+        title = f"What became of the code of {comparison.parent.label}"
         if findings := self.told[self.steps.cursor].findings:
             self.evidence.list("Findings", findings, "", "b, then enter, opens one")
         elif known is None:
             self.evidence.list(title, (), "Comparing…")
         else:
-            self.evidence.list(title, known[0], "No block of the parent was touched.", fate_counts(known[0]))
+            self.evidence.list(
+                title, known[0], "No function or other block was touched.", fate_counts(known[0])
+            )
         self._preview()
 
     def _place(self) -> Place | None:
@@ -276,7 +277,7 @@ class ReplayScreen(BaseScreen):
             self.view.open(self._comparison.parent, output, place)
         elif output and not place and (output, self.rule) in self._fates:
             self._previewed = None
-            self.view.say_instead("Nothing differs from the anchor.")
+            self.view.say_instead("Nothing differs from the version before.")
 
     def on_row_list_highlighted(self, event: RowList.Highlighted) -> None:
         if event.rows is self.steps:
@@ -331,7 +332,7 @@ class ReplayScreen(BaseScreen):
     def action_parting(self) -> None:
         parting = [at for at, told in enumerate(self.told) if told.parting]
         if not parting:
-            raise InputError("all policies decide alike on this refine")
+            raise InputError("all policies decide alike on this edit")
         self.steps.move_to(next((at for at in parting if at > self.steps.cursor), parting[0]))
 
     def action_blocks(self) -> None:

@@ -22,7 +22,11 @@ def reason(judgement: Judgement) -> str:
 
 
 def finding_line(found: Finding, commit: str | None = None) -> str:
-    notes = [found.check, *["in the parent"] * found.in_parent, *["inherited"] * found.inherited]
+    notes = [
+        found.check,
+        *["in the version before"] * found.in_parent,
+        *["was there before"] * found.inherited,
+    ]
     notes += [f"commit {short_id(commit)}"] if commit else []
     return f"{found.field}:{found.line}: {found.severity}: {found.message} ({', '.join(notes)})"
 

@@ -10,7 +10,8 @@ from textual.widget import Widget
 
 from refine_replay.model.records import PolicyName
 from refine_replay.refine.policies import POLICIES
-from refine_replay_tui.signs import Sign, sign_of
+from refine_replay_tui.signs import Part, Sign, sign_of
+from refine_replay_tui.text.glossary import POLICY_CHECKS
 from refine_replay_tui.widgets.text import strip_of, text
 
 _WIDEST = 40
@@ -18,7 +19,7 @@ _WIDEST = 40
 
 class PolicyBar(Widget):
     ALLOW_SELECT = False
-    DEFAULT_CSS = "PolicyBar { height: 2; }"
+    DEFAULT_CSS = "PolicyBar { height: 3; }"
 
     @dataclass
     class Clicked(Message):
@@ -42,8 +43,13 @@ class PolicyBar(Widget):
             style, is_selected = self.visual_style, name == self._selected
             if is_selected:
                 style += self.app.stylesheet.parse_style("on $primary 22%")
-            title = text((f"{sign.mark} ", sign.tone), (f"[{name}]", "strong") if is_selected else name)
-            line = text(" ", (words, sign.tone)) if y else text(" ", title, (f" {aside}", "muted"))
+            title: Part = (f"[{name}]", "strong") if is_selected else name
+            lines: list[list[Part]] = [
+                [title, (aside and f" ({aside})", "muted")],
+                [(POLICY_CHECKS[name], "muted")],
+                [(f"{sign.mark} {words}", sign.tone)],
+            ]
+            line = text(" ", *lines[min(y, 2)])
             cells.append(strip_of(self, line, style).adjust_cell_length(self._cell, style.rich_style))
         return Strip.join(cells).adjust_cell_length(self.size.width, self.rich_style)
 

@@ -39,7 +39,7 @@ from refine_replay_tui.text.fleet.words import conclusions, rates_answer, select
     "--thresholds",
     multiple=True,
     metavar="KEPT,SIZE",
-    help="A row of the sweep, such as 0.3,0.4. Repeatable.",
+    help="A pair of thresholds to try, such as 0.3,0.4. Repeatable.",
 )
 @click.option(
     "--min-size",
@@ -47,9 +47,9 @@ from refine_replay_tui.text.fleet.words import conclusions, rates_answer, select
     default=MIN_SIZE,
     show_default=True,
     metavar="CHARACTERS",
-    help="Count the refines whose anchor has more JavaScript than this.",
+    help="Count only edits to apps with more JavaScript than this.",
 )
-@click.option("--since", metavar="TIME", help="Count only the refines from this time on.")
+@click.option("--since", metavar="TIME", help="Count only the edits from this time on.")
 @click.option(
     "--policy",
     "policies",
@@ -62,7 +62,7 @@ from refine_replay_tui.text.fleet.words import conclusions, rates_answer, select
     type=click.Choice(RULES),
     default="names-size",
     show_default=True,
-    help="The rule behind the destroyed row. The sweep is always of names-size.",
+    help="The rule that decides what counts as destroyed. The thresholds are always those of names-size.",
 )
 @json_option
 def command(
@@ -75,9 +75,9 @@ def command(
     rule: RuleName,
     as_json: bool,
 ) -> Exit:
-    """Compare the models' rates, and sweep the thresholds of names-size.
+    """Compare the models' rates, and try other thresholds for the names-size rule.
 
-    In a git history, any field that names-size judged qualifies a refine. Exits 3 if no refine qualifies.
+    In a git history, an edit counts if names-size could judge one of its files. Exits 3 if no edit counts.
 
     \b
     Example:
@@ -136,7 +136,7 @@ def _show(
     say(*rates_answer(rates))
     shown = [tables.what_if_table(what_ifs)] if what_ifs else []
     if rates.models:
-        say((f"Counted: refines {selected(rates)}; destroyed by {rates.selection.rule}.", "muted"))
+        say((f"Counted: edits {selected(rates)}, judged by the {rates.selection.rule} rule.", "muted"))
         swept = tables.sweep_table(rates, sweep, pairs, fields=fields)
         shown = [
             tables.rates_table(rates),

@@ -6,10 +6,12 @@ from functools import partial
 from typing import NamedTuple, TypeAlias
 
 from refine_replay.checks.names_size import PRODUCTION, Thresholds
+from refine_replay.fleet.comparison import is_worse_at
 from refine_replay.fleet.rates import FleetRates, ModelRates, Quartiles
 from refine_replay.fleet.sweep import STEPS, Sweep
 from refine_replay.model.lineage import Label
 from refine_replay.model.records import PolicyName
+from refine_replay.refine.policies import POLICIES
 from refine_replay.store import Snapshot, tallies, what_ifs
 from refine_replay.store.measures import NO_MODEL, Measure, WhatIfMeasure
 from refine_replay.wording import listed, percent, size
@@ -20,21 +22,27 @@ WhatIfs: TypeAlias = Mapping[PolicyName, Mapping[WhatIfMeasure, int] | None]
 
 # For each measure, its row's label and what it says of the refines behind it.
 MEASURES: dict[Measure, tuple[str, str]] = {
-    "refines": ("Refines", "that were published"),
-    "continued": ("Continued", "that the next refine built on"),
-    "restored": ("Restored next", "that a restore followed"),
-    "undone": ("Undone", "that a later restore undid"),
-    "destroyed": ("Destroyed", "that published destroyed code"),
-    "failed": ("Failed", "that failed"),
-    "blocked": ("Blocked", "with an attempt that a guard blocked"),
-    "blocked_attempts": (" attempts", "with an attempt that a guard blocked"),
-    "unjudged": ("Not judged", "that the rule skipped or left unverified"),
-    "lost": ("Lost over 60%", "that lost over 60% of their JavaScript"),
+    "refines": ("Edits published", "that were published"),
+    "continued": ("Customer built on it", "that the next edit built on"),
+    "restored": ("Customer restored", "that a restore followed"),
+    "undone": ("Undone, then or later", "that a later restore undid"),
+    "destroyed": ("Destroyed code", "that destroyed code"),
+    "failed": ("Failed, not published", "that failed"),
+    "blocked": ("Blocked by a guard", "with an attempt that a guard blocked"),
+    "blocked_attempts": (" attempts blocked", "with an attempt that a guard blocked"),
+    "unjudged": ("Could not be judged", "that the rule could not judge"),
+    "lost": ("Lost over 60% of it", "that lost over 60% of their JavaScript"),
     "retried": (" after a retry", "that lost their JavaScript after a retry"),
-    "on_fragment": ("  on a fragment", "that lost their JavaScript in a retry on a fragment"),
-    "patch": (" patch", "that left a patch in place of their JavaScript"),
-    "retried_patch": ("  also retried", "that left a patch after a retry"),
-    "short_rewrite": (" short rewrite", "that left a short rewrite"),
+    "on_fragment": (
+        "  given a fragment",
+        "that lost their JavaScript in a retry that was given only a fragment",
+    ),
+    "patch": (" left only a patch", "that left only the new code in place of their JavaScript"),
+    "retried_patch": ("  after a retry", "that left a patch after a retry"),
+    "short_rewrite": (
+        " rewrote it shorter",
+        "that rewrote their JavaScript much shorter at the first attempt",
+    ),
 }
 _RATES: tuple[Measure, ...] = (
     *("refines", "continued", "restored", "undone", "destroyed"),
@@ -43,18 +51,23 @@ _RATES: tuple[Measure, ...] = (
 _LOSSES: tuple[Measure, ...] = ("lost", "retried", "on_fragment", "patch", "retried_patch", "short_rewrite")
 COUNTS_ONLY: tuple[Measure, ...] = ("refines", "blocked_attempts")
 _RETRIES: tuple[Measure, ...] = ("retried", "on_fragment", "retried_patch")
+_NEXT: dict[Label, str] = {
+    "continued": "built on",
+    "restored": "restored",
+    "other": "neither built on nor restored",
+}
 _ENDINGS: dict[WhatIfMeasure, tuple[str, str]] = {
     "blocked": ("Blocked", "would have an attempt blocked"),
     "published": ("Published", "would be published"),
     "failed": ("Failed", "would fail"),
     "unknown": ("Unknown", "would need a retry that was never recorded"),
-    "assumed": ("Assumed", "would rest on an attempt that only stands in"),
+    "assumed": ("Assumed", "would rest on an answer that was given to another prompt"),
     "unjudged": ("Not judged", "would be published with no verdict"),
 }
 
 
 class Behind(NamedTuple):
-    """`words` complete "12 refines ...". `find` gives their keys."""
+    """`words` complete "12 edits ...". `find` gives their keys."""
 
     words: str
     find: Callable[[Snapshot], Sequence[int]]
@@ -84,13 +97,13 @@ class Table:
 
 def rates_table(rates: FleetRates) -> Table:
     measures = [m for m in _RATES if rates.counts[m] or m not in ("unjudged", "blocked_attempts")]
-    return _by_model("Rates by model", "count, % and its 95% interval", rates, measures)
+    return _by_model("What became of each model's edits", "count, share (95% range)", rates, measures)
 
 
 def losses_table(rates: FleetRates) -> Table:
     unknown = any(0 < model.counts["lost"] == model.counts["unrecorded"] for model in rates.models)
-    note = "shapes overlap; % of the losses" + "; ? not recorded" * unknown
-    return _by_model("Lost JavaScript, by shape", note, rates, _LOSSES)
+    note = "indented: % of the losses; kinds overlap" + "; ? not recorded" * unknown
+    return _by_model("How edits lost JavaScript", note, rates, _LOSSES)
 
 
 def tokens_table(rates: FleetRates) -> Table:
@@ -101,11 +114,14 @@ def tokens_table(rates: FleetRates) -> Table:
         return Cell([f"{tokens.median:,}", (f"{spread:<12}", "muted")], _behind(rates, model, measure))
 
     rows = [
-        [Cell(["Output tokens"]), *(cell(model, "refines", model.tokens) for model in rates.models)],
+        [Cell(["Median output tokens"]), *(cell(model, "refines", model.tokens) for model in rates.models)],
         [Cell([" of the losses"]), *(cell(model, "lost", model.tokens_of_losses) for model in rates.models)],
     ]
     return Table(
-        "What the models wrote", "median and middle half", ["", *(m.name for m in rates.models)], rows
+        "What the models wrote",
+        "the median, and the range of the middle half",
+        ["", *(m.name for m in rates.models)],
+        rows,
     )
 
 
@@ -140,14 +156,14 @@ def sweep_table(
     all_ = rates.counts
     other = all_["refines"] - all_["continued"] - all_["restored"]
     headings = [
-        "size under",
+        "names, size",
         *(m.name for m in rates.models),
         f"(of {all_['restored']:,})",
         f"(of {other:,})",
     ]
-    groups = ["Names kept under,", *["Continued"] * len(rates.models), "Restored", "Other"]
-    title = f"What names-size flags in {listed(fields) or 'js and html'}"
-    return Table(title, "by what the user did next", headings, rows, groups)
+    groups = ["Limits on", *["Built on"] * len(rates.models), "Restored", "Neither"]
+    title = f"What the names-size rule would flag in {listed(fields) or 'js and html'}"
+    return Table(title, "edits flagged, by what the customer did next", headings, rows, groups)
 
 
 def map_table(sweep: Sweep, yours: Thresholds) -> Table:
@@ -171,7 +187,7 @@ def map_table(sweep: Sweep, yours: Thresholds) -> Table:
         [Cell([f"{kept:.0%}"]), *(cell(Thresholds(kept, step)) for step in sizes)] for kept in STEPS[1:-3]
     ]
     headings = ["Names ╲ size", *(f"{step:.0%}" for step in sizes)]
-    return Table("Other thresholds", "how many they flag: restored/continued", headings, rows)
+    return Table("Every pair of limits", "edits flagged: restored/built on; ◆ yours", headings, rows)
 
 
 def what_if_table(known: WhatIfs, pending: Mapping[PolicyName, str] | None = None) -> Table:
@@ -186,12 +202,18 @@ def what_if_table(known: WhatIfs, pending: Mapping[PolicyName, str] | None = Non
             return Cell([(pending[policy], "unsure") if pending and is_first else ("…", "muted")], behind)
         return Cell([(f"{counts[measure]:,}", "plain" if counts[measure] else "muted")], behind)
 
-    rows = [[Cell([policy]), *(cell(policy, measure) for measure in _ENDINGS)] for policy in known]
+    rows = [
+        [
+            Cell([policy, (f": {POLICIES[policy].rule or 'no check'}", "muted")]),
+            *(cell(policy, measure) for measure in _ENDINGS),
+        ]
+        for policy in known
+    ]
     total = next((f"{counts['refines']:,} " for counts in known.values() if counts), "")
     headings = ["", *(label for label, _ in _ENDINGS.values())]
     return Table(
-        "What if every refine had run under a policy",
-        f"all {total}refines, of any size or age",
+        "What if every edit had run under one policy?",
+        f"all {total}edits; a blocked edit may still be published on a retry",
         headings,
         rows,
     )
@@ -205,12 +227,7 @@ def _by_model(title: str, note: str, rates: FleetRates, measures: Sequence[Measu
         shares, intervals = (max(len(row[n]) for row in spelled) for n in (1, 2))
         cells = []
         for measure, (count, share, bounds) in zip(measures, spelled, strict=True):
-            is_worse = (
-                pair is not None
-                and model is pair[1]
-                and measure in ("restored", "undone", "destroyed", "failed", "lost")
-                and model.rate(measure).exceeds(pair[0].rate(measure))
-            )
+            is_worse = pair is not None and model is pair[1] and is_worse_at(measure, *pair)
             tone: Tone = "bad" if is_worse else "plain" if model.counts[measure] else "muted"
             parts: list[Part] = [(f"{'▲' * is_worse}{count}", tone), (f" {share:>{shares}}", tone)]
             cells.append(Cell([*parts, (f" {bounds:<{intervals}}", "muted")], _behind(rates, model, measure)))
@@ -219,7 +236,7 @@ def _by_model(title: str, note: str, rates: FleetRates, measures: Sequence[Measu
     labels = [Cell([MEASURES[measure][0]]) for measure in measures]
     rows = list(zip(labels, *map(column, rates.models), strict=True))
     marked = any("▲" in plain(*cell.parts) for row in rows for cell in row)
-    note += f"; ▲ above {pair[0].name}" if pair and marked else ""
+    note += f"; ▲ worse than {pair[0].name}" if pair and marked else ""
     return Table(title, note, ["", *(model.name for model in rates.models)], rows)
 
 
@@ -231,7 +248,7 @@ def _spelled(model: ModelRates, measure: Measure) -> tuple[str, str, str]:
         return "?", "", ""
     if measure in _LOSSES[1:]:
         return f"{rate.hits:,}", percent(rate.share), ""
-    return f"{rate.hits:,}", fine_percent(rate.share), interval(rate)
+    return f"{rate.hits:,}", fine_percent(rate.share), f"({interval(rate)})"
 
 
 def _behind(rates: FleetRates, model: ModelRates, measure: Measure) -> Behind:
@@ -253,7 +270,8 @@ def _behind_flags(
         )
         return tallies.newest_first(snapshot, flagged)
 
-    return Behind(f"{_on(model)}flagged at {_pair(pair)} and labelled {' or '.join(labels)}", find, "guarded")
+    then = " or ".join(_NEXT[label] for label in labels)
+    return Behind(f"{_on(model)}flagged at {_pair(pair)} that customers {then}", find, "guarded")
 
 
 def _on(model: str | None) -> str:

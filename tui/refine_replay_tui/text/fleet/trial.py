@@ -10,7 +10,7 @@ from refine_replay_tui.text.fleet.tables import Behind, Cell, Table
 
 # For each count, its label and what it says of the refines behind it.
 _MEASURES: dict[TrialMeasure, tuple[str, str]] = {
-    "refines": ("Published refines", "that were published"),
+    "refines": ("Edits published", "that were published"),
     "blocked": ("Your guard blocks", "that your guard blocks"),
     "agreed": (" and so does {rule}", "that your guard and {rule} both block"),
     "extra": (" and {rule} does not", "that your guard blocks and {rule} does not"),
@@ -30,14 +30,14 @@ def trial_answer(trial: Trial, rule: RuleName) -> list[Part]:
         trial.counts[measure, "all"] for measure in ("refines", "blocked", "missed", "extra", "unanswered")
     )
     if refines == unanswered:
-        return [("Your guard has answered for no published refine.", "unsure")]
+        return [("Your guard has answered for no published edit.", "unsure")]
     differs = [f"misses {missed:,} that {rule} catches"] * bool(missed)
     differs += [f"blocks {extra:,} that {rule} lets through"] * bool(extra)
     return [
         (f"Your guard {', and '.join(differs)}.", "bad" if missed else "warn")
         if differs
         else (f"Your guard agrees with {rule}{' wherever it answered' * bool(unanswered)}.", "good"),
-        f" It would have blocked {blocked:,} of {plural(refines, 'refine')},",
+        f" It would have blocked {blocked:,} of {plural(refines, 'edit')},",
         f" {trial.counts['blocked', 'kept']:,} of which customers kept.",
         (f" It gave no answer for {unanswered:,}." * bool(unanswered), "unsure"),
     ]

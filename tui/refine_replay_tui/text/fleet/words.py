@@ -1,8 +1,8 @@
-"""What the fleet's counts support, and no more."""
+"""The fleet's counts, and what the engine concludes from them, in sentences."""
 
 from typing import Literal
 
-from refine_replay.fleet.evidence import FEWEST_APPS
+from refine_replay.fleet.comparison import compare_models, is_worse_at, losses_are_short
 from refine_replay.fleet.rates import FleetRates, ModelRates, Rate, rate_in
 from refine_replay.fleet.sweep import Flagged
 from refine_replay.store.measures import NO_MODEL, Measure
@@ -10,16 +10,17 @@ from refine_replay.wording import listed, percent, plural, when
 from refine_replay_tui.signs import Part
 from refine_replay_tui.text.fleet.numbers import against, fine_percent, times
 
-_SIGNS_OF_HARM: tuple[Measure, ...] = ("restored", "destroyed", "failed")
-_ENOUGH_TO_COMPARE = 100
+_HARMS: dict[Measure, str] = {"restored": "are restored", "destroyed": "destroy code", "failed": "fail"}
 
 
 def selected(rates: FleetRates) -> str:
-    """Completes "refines ..."."""
+    """Completes "edits ..."."""
     least, since = rates.selection.min_size, rates.selection.since
-    words = f"on over {least:,} characters of JavaScript" if least else "on any JavaScript"
+    words = (
+        f"to apps with over {least:,} characters of JavaScript" if least else "to apps with any JavaScript"
+    )
     if rates.has_trees:
-        words += " (in a repository, of one judged file)"
+        words += " (in a repository, in one file that the edit changed)"
     return f"{words}, since {when(since)}" if since else words
 
 
@@ -27,41 +28,41 @@ def rates_answer(rates: FleetRates) -> list[Part]:
     """Is the new model worse?"""
     counts = rates.counts
     if not counts["refines"]:
-        return [("NOTHING TO COUNT", "unsure"), f": no refine was published {selected(rates)}."]
+        return [("NOTHING TO COUNT", "unsure"), f": no edits were published {selected(rates)}."]
     if (pair := rates.old_and_new) is None:
         restored, destroyed = (fine_percent(rate_in(counts, m).share) for m in ("restored", "destroyed"))
         return [
             ("No second model to compare.", "strong"),
-            f" Of {plural(counts['refines'], 'refine')}, {restored} were restored next and {destroyed} destroyed",
+            f" Of {plural(counts['refines'], 'edit')}, {restored} were followed by a restore",
+            f" and {destroyed} destroyed code",
             f"; {counts['unjudged']:,} could not be judged." if counts["unjudged"] else ".",
         ]
     old, new = pair
-    higher = [measure for measure in _SIGNS_OF_HARM if new.rate(measure).exceeds(old.rate(measure))]
-    lower = [measure for measure in _SIGNS_OF_HARM if old.rate(measure).exceeds(new.rate(measure))]
-    if worse := [measure for measure in higher if new.apps[measure] >= FEWEST_APPS]:
-        but = f", but {listed(lower)} less often" if lower else ""
-        rises = listed([_rise(measure, new.rate(measure), old.rate(measure)) for measure in worse])
-        return [(f"{new.name} is WORSE", "bad"), f" than {old.name}: {rises}{but}."]
-    if higher:
-        apps = plural(max(new.apps[measure] for measure in higher), "app")
-        return [
-            ("CANNOT TELL", "unsure"),
-            f": on {new.name} more refines were {listed(higher)}, but in only {apps}.",
-        ]
-    if lower:
-        falls = listed([f"{measure} {against(new.rate(measure), old.rate(measure))}" for measure in lower])
-        return [(f"{new.name} does better", "good"), f" than {old.name}: {falls}."]
-    fewer = min(old, new, key=lambda model: model.counts["refines"])
-    if fewer.counts["refines"] < _ENOUGH_TO_COMPARE:
-        return [
-            ("TOO FEW TO TELL", "unsure"),
-            f": {fewer.name} has {plural(fewer.counts['refines'], 'refine')}.",
-        ]
-    restores = against(new.rate("restored"), old.rate("restored"))
-    return [
-        ("No difference is shown", "strong"),
-        f" between {new.name} and {old.name}: restored {restores}, and all intervals overlap.",
-    ]
+    compared = compare_models(old, new)
+    higher, lower = ([_HARMS[measure] for measure in side] for side in (compared.higher, compared.lower))
+    match compared.finding:
+        case "worse":
+            but = f", but {listed(lower)} less often" if lower else ""
+            rises = listed([_rise(m, new.rate(m), old.rate(m)) for m in compared.higher])
+            return [(f"{new.name} is WORSE", "bad"), f" than {old.name}: its edits {rises}{but}."]
+        case "too_few_apps":
+            apps = plural(max(new.apps[measure] for measure in compared.higher), "app")
+            return [
+                ("CANNOT TELL", "unsure"),
+                f": edits by {new.name} {listed(higher)} more often, but in only {apps}.",
+            ]
+        case "better":
+            falls = [f"{_HARMS[m]} less often ({against(new.rate(m), old.rate(m))})" for m in compared.lower]
+            return [(f"{new.name} does better", "good"), f" than {old.name}: its edits {listed(falls)}."]
+        case "too_few_refines":
+            count, name = min((model.counts["refines"], model.name) for model in pair)
+            return [("TOO FEW TO TELL", "unsure"), f": {name} has {plural(count, 'edit')}."]
+        case "alike":
+            restores = against(new.rate("restored"), old.rate("restored"))
+            return [
+                ("No difference is shown", "strong"),
+                f" between {new.name} and {old.name}: edits restored, {restores}. Chance could explain every gap.",
+            ]
 
 
 def conclusions(rates: FleetRates) -> list[str]:
@@ -70,7 +71,7 @@ def conclusions(rates: FleetRates) -> list[str]:
     said = [*map(_losses, models), before_the_switch(*pair) if pair else "", *map(_tokens, models)]
     if unjudged := rates.counts["unjudged"]:
         said.append(
-            f"{rates.selection.rule} could not judge {plural(unjudged, 'refine')}, so more may be destroyed."
+            f"The {rates.selection.rule} rule could not judge {plural(unjudged, 'edit')}, so more may have lost code."
         )
     return [sentence for sentence in said if sentence]
 
@@ -86,19 +87,19 @@ def trade_off(rates: FleetRates, flagged: Flagged) -> list[list[Part]]:
         )
 
     return [
-        ["That flags ", share("restored"), " refines that users then restored,"],
-        ["and ", share("continued"), " that they built on, which need not be healthy."],
+        ["That flags ", share("restored"), " edits that customers then restored,"],
+        ["and ", share("continued"), " that they built on, which may be false alarms."],
     ]
 
 
 def _rise(measure: Measure, new: Rate, old: Rate) -> str:
     often = f" {times(new.share / old.share)} as often" if old.hits else " more often"
-    return f"{measure}{often} ({against(new, old)})"
+    return f"{_HARMS[measure]}{often} ({against(new, old)})"
 
 
 def _losses(model: ModelRates) -> str:
     counts = model.counts
-    of_all = f"Of {plural(counts['refines'], 'refine')}{f' on {model.name}' * (model.name != NO_MODEL)}"
+    of_all = f"Of {plural(counts['refines'], 'edit')}{f' on {model.name}' * (model.name != NO_MODEL)}"
     if not counts["lost"]:
         return f"{of_all}, none lost over 60% of its JavaScript."
     lead = f"{of_all}, {counts['lost']:,} lost over 60% of the JavaScript, in {plural(model.apps['lost'], 'app')}."
@@ -109,15 +110,13 @@ def _losses(model: ModelRates) -> str:
     else:
         share = percent(model.rate("retried").share)
         retries = f"{counts['retried']:,} of them ({share}) went through a retry"
-        retries += (
-            f", and {counts['on_fragment']:,} of those retries were handed a fragment in place of the app."
-        )
+        retries += f", and {counts['on_fragment']:,} of those retries were given only a fragment of the app."
     unrecorded = f" For {counts['unrecorded']:,}, no attempts were recorded." if counts["unrecorded"] else ""
     return f"{lead} {retries}{unrecorded}"
 
 
 def _tokens(model: ModelRates) -> str:
-    if not (model.tokens and model.tokens_of_losses and model.tokens_of_losses.high < model.tokens.low):
+    if not (model.tokens and model.tokens_of_losses and losses_are_short(model)):
         return ""
     whose = "The" if model.name == NO_MODEL else f"{model.name}'s"
     losses, overall = model.tokens_of_losses.median, model.tokens.median
@@ -128,12 +127,14 @@ def before_the_switch(old: ModelRates, new: ModelRates) -> str:
     before, after = old.rate("lost"), new.rate("lost")
     if not before.hits:
         could = fine_percent(before.interval[1])
-        return f"{old.name} had no such loss in {plural(before.total, 'refine')}, which allows a rate of up to {could}."
-    lead = f"{old.name} lost code{' too' * bool(after.hits)}, in {before.hits:,} of {plural(before.total, 'refine')}"
+        return f"{old.name} had no such loss in {plural(before.total, 'edit')}, so its rate is probably under {could}."
+    lead = f"{old.name} lost code{' too' * bool(after.hits)}, in {before.hits:,} of {plural(before.total, 'edit')}"
     if not after.hits:
         return f"{lead}."
-    if after.exceeds(before):
+    if is_worse_at("lost", old, new):
         how = f"{new.name} does so {times(after.share / before.share)} as often ({against(after, before)})"
     else:
         how = f"{new.name} is not shown to do so more often ({against(after, before)})"
-    return f"{lead}; {how}. The pipeline published such losses on both, so going back would not end them."
+    return (
+        f"{lead}; {how}. Such losses were published under both models, so switching back would not end them."
+    )

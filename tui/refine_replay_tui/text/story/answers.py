@@ -35,7 +35,7 @@ def cautions(comparison: Comparison, problem: str | None) -> list[str]:
         and comparison.event.brings_code
     ):
         return []  # Its answer left no version, as the steps themselves tell.
-    return [f"This refine is {said}." for said in found if said]
+    return [f"This edit is {said}." for said in found if said]
 
 
 def outcome_of(comparison: Comparison, policy: PolicyName, rule: RuleName) -> tuple[Sign, str, str]:
@@ -43,7 +43,9 @@ def outcome_of(comparison: Comparison, policy: PolicyName, rule: RuleName) -> tu
     run = comparison.runs[policy]
     is_incomplete = comparison.rounds and comparison.rounds.left and run.outcome == "unknown"
     outcome = "incomplete" if is_incomplete else run.outcome
-    words = f"blocked at {run.blocked_at} → {outcome}" if run.blocked_at else outcome
+    words: str = outcome
+    if run.blocked_at:
+        words = "blocked; retry unknown" if outcome == "unknown" else f"blocked, then {outcome}"
     aside = "as it ran" if policy == comparison.event.policy else "assumed" if run.assumed else ""
     aside = "live" if run.live_from else aside
     judgement = comparison.judged(run.end.fields, rule)
@@ -59,13 +61,13 @@ def _blocked_or_not(comparison: Comparison, policy: PolicyName, rule: RuleName) 
     if run.blocked_at:
         by: Part = (f" by {policy} on attempt {run.blocked_at}", "strong")
         if is_disputed(comparison, run, rule):
-            return [("BLOCKED", "warn"), by, f", though {rule} would pass it."]
+            return [("BLOCKED", "warn"), by, f", though the {rule} rule would pass it."]
         return [("BLOCKED", "good"), by, "."]
     stopping = [name for name, other in comparison.runs.items() if other.blocked_at]
     would = f", but {' and '.join(stopping)} would block it." if stopping else "."
     judgements = [tried.judgement for tried in run.attempts if tried.judgement]
     if comparison.anchor is None:
-        return [("NOT CHECKED", "unsure"), ": there is no anchor to compare with."]
+        return [("NOT CHECKED", "unsure"), ": there is no earlier version to compare with."]
     if not judgements and any("unapplied" in tried.reasons for tried in run.attempts[-1:]):
         return [("UNAPPLIED", "unsure"), ": an edit does not match the code that it was made for."]
     if POLICIES[policy].rule and not judgements:
@@ -79,31 +81,31 @@ def _blocked_or_not(comparison: Comparison, policy: PolicyName, rule: RuleName) 
 
 def _as_it_ran(comparison: Comparison, rule: RuleName) -> str:
     event, run = comparison.event, comparison.as_ran
-    lead = f"As it ran under {event.policy}, it"
+    lead = f"It really ran under {event.policy}, and"
     if event.status == "failed":
         if not run.attempts:
             return f"{lead} failed; no attempt was recorded."
-        return f"{lead} failed after {plural(len(run.attempts), 'attempt')}, and users kept the last version."
+        return f"{lead} failed after {plural(len(run.attempts), 'attempt')}, so users kept the last version."
     if comparison.published is None and run.attempts and run.attempts[-1].decoded:
         return "The record does not say what was published."
     judgement = comparison.judged(comparison.published, rule)
     if judgement and judgement.blocks:
-        return f"{lead} published {harm(judgement)}: {_explained(cause_of(comparison, rule))}."
+        return f"{lead} published {harm(judgement)}. {why_published(cause_of(comparison, rule))}"
     which = f" attempt {len(run.attempts)}" if len(run.attempts) > 1 else ""
     lead += f" published{which}" if which else " was published"
     if judgement is None:
         return f"{lead}."
-    return (
-        f"{lead}, and {rule} {'finds no damage' if judgement.verdict == 'ok' else 'cannot judge the result'}."
-    )
+    return f"{lead}. The {rule} rule {'finds no damage' if judgement.verdict == 'ok' else 'cannot judge the result'}."
 
 
-def _explained(cause: Cause | None) -> str:
+def why_published(cause: Cause | None) -> str:
     if cause is None:
-        return "the record does not say why"
-    unseen = "nothing compared it with the parent"
+        return "The record does not say why it was published."
+    unseen = "nothing compared it with the version before"
     if cause.guard:
-        unseen = f"{cause.guard} {'passed' if cause.guard_said == 'ok' else 'could not judge'} it"
+        unseen = f"the {cause.guard} check {'passed' if cause.guard_said == 'ok' else 'could not judge'} it"
     if cause.fragment:
-        return f"the retry was built on attempt {cause.fragment}'s fragment, and {unseen}"
-    return f"the validator found no error, and {unseen}" if cause.was_validated else unseen
+        return f"The retry was given only attempt {cause.fragment}'s fragment of the app, and {unseen}."
+    if cause.was_validated:
+        return f"The builder's validator found no error in it, and {unseen}."
+    return f"No attempts were recorded; as far as is known, {unseen}."

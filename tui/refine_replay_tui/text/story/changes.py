@@ -61,15 +61,15 @@ def diff_answer(
     if judgement is None:
         return [signed("checking"), f": {measured}"]
     counts = fate_counts(fates)
-    blocks = f" Blocks: {counts}." if counts else ""
+    blocks = f" Of its functions and other blocks: {counts}." if counts else ""
     if worst_loss(judgement):
-        said = f"left with {harm(judgement)}.{blocks}"
+        said = f"it kept {harm(judgement)}.{blocks}"
     elif judgement.blocks:
         said = f"{harm(judgement)}; {measured}{blocks}"
     elif judgement.verdict == "ok":
-        said = f"{judgement.rule} finds no damage; {measured}{blocks}"
+        said = f"the {judgement.rule} rule finds no damage; {measured}{blocks}"
     else:
-        said = f"{judgement.rule} could not judge it ({why_unjudged(judgement)}); {measured}"
+        said = f"the {judgement.rule} rule could not judge it ({why_unjudged(judgement)}); {measured}"
     return [shouted(judgement.verdict), f": {said}"]
 
 
@@ -100,5 +100,7 @@ def evidence_cells(evidence: Evidence) -> list[Part]:
         )
         return [signed(evidence.fate), evidence.name, size(evidence.size), place]
     mark, tone = sign_of(evidence.severity)
-    severity: Part = ("· inherited", "muted") if evidence.inherited else (f"{mark} {evidence.severity}", tone)
+    severity: Part = (
+        ("· from before", "muted") if evidence.inherited else (f"{mark} {evidence.severity}", tone)
+    )
     return [severity, evidence.message, "", (where, "muted")]

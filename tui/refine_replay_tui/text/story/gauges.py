@@ -45,7 +45,7 @@ def _field_lines(check: FieldCheck, by_names: FieldCheck | None, width: int) -> 
     lines: list[Line] = [[(name, "strong"), "  ", signed("destroyed") if check.destroyed else ""]]
     limits = []
     if check.substance_kept is not None:
-        lines.append(row("code", check.substance_kept, KEPT, "lives on"))
+        lines.append(row("code", check.substance_kept, KEPT, "kept"))
         limits.append(f"code {KEPT:.0%}")
     counted = by_names or check
     if counted.names_total:
@@ -56,8 +56,8 @@ def _field_lines(check: FieldCheck, by_names: FieldCheck | None, width: int) -> 
     if by_names:
         limits.append(f"names {PRODUCTION.kept:.0%} and size {PRODUCTION.size:.0%}")
     else:
-        limits.append("names-size skips it")
-    lines.append([(f"  ┊ {'; '.join(limits)}", "muted")])
+        limits.append("names-size does not judge this field")
+    lines.append([(f"  ┊ limits: {'; '.join(limits)}", "muted")])
     if check.lost_names:
         label = "lost" if check.destroyed else "no longer here"
         lines.append([(f"  {label}: ", "muted"), listed(check.lost_names, width // 2)])

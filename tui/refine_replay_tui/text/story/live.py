@@ -18,10 +18,14 @@ def live_answer(shown: Comparison, rule: RuleName) -> list[Part]:
     if run.outcome == "unknown":
         ending = f"gave no answer for attempt {len(run.attempts) + 1}, so the outcome is unknown"
     elif run.outcome == "failed":
-        ending = "was refused on every attempt, and the refine fails"
+        ending = "was refused on every attempt, and the edit fails"
     else:
         judgement = shown.judged(run.end.fields, rule)
-        said = f"{rule} calls {judgement.verdict}" if judgement else "there is no anchor to compare with"
+        said = (
+            f"{rule} calls {judgement.verdict}"
+            if judgement
+            else "there is no earlier version to compare with"
+        )
         ending = f"gets attempt {len(run.attempts)} published, which {said}"
     blocked = f" Attempt {run.blocked_at} was blocked." if run.blocked_at else ""
     return [("LIVE", "accent"), f": under {live.policy}, {live.model} {ending}.{blocked}"]

@@ -36,8 +36,8 @@ _REASONS: dict[steps.Reason, str] = {
     "missing": "a field is missing",
     "unusable": "it is unusable",
     "unapplied": "an edit does not apply",
-    "destroyed": "it is destroyed",
-    "broken": "it is broken",
+    "destroyed": "it destroys code",
+    "broken": "it breaks the app",
 }
 
 
@@ -61,7 +61,7 @@ class Narrator:
 
     @property
     def _anchor_name(self) -> str:
-        return f"anchor {short_id(self.run.anchor_id)}" if self.run.anchor_id else "nothing"
+        return short_id(self.run.anchor_id) if self.run.anchor_id else "nothing"
 
     def tell(self) -> list[Told]:
         partings, rounds = self.comparison.partings(self.policy), self.comparison.rounds
@@ -121,7 +121,7 @@ class Narrator:
                 does = "fails with another message"
             case _:
                 does = "takes another path"
-        return [(f"{PARTING} {other} parts here", "accent"), f": it {does}."]
+        return [(f"{PARTING} {other} differs here", "accent"), f": it {does}."]
 
     def _base_name(self, base: steps.Base) -> str:
         return self._anchor_name if base == "anchor" else f"attempt {base}"
@@ -130,42 +130,49 @@ class Narrator:
         anchor = self.comparison.anchor
         if anchor is None:
             why = "No earlier version with code is known, so no rule has anything to compare with."
-            return Told(UNSURE, "Anchor", ("none", "unsure"), "Anchor", [[why]])
+            return Told(UNSURE, "Before", ("no version", "unsure"), "The version before", [[why]])
         name = short_id(anchor.id)
         lines: list[Line] = [
-            ["Every attempt is compared with ", (name, "strong"), ", the nearest version with code."]
+            [
+                "Every attempt is compared with ",
+                (name, "strong"),
+                ", the last version with code before this edit. It is called the anchor.",
+            ]
         ]
         if anchor.passed:
             passed = listed([short_id(each) for each in anchor.passed])
-            lines.append([f"The search went past {passed}: a chat or a failed refine has none."])
+            lines.append([f"Passed over, since a chat or a failed edit has no code: {passed}."])
         lines += [
             [],
             [(f"{plural(len(anchor.fields), 'field')}: ", "muted"), listed(sorted(anchor.fields), 8)],
         ]
-        past = f" (skips {len(anchor.passed)})" if anchor.passed else ""
-        return Told(GOOD, "Anchor", name + past, "Anchor", lines)
+        return Told(GOOD, "Before", name, "The version before", lines)
 
     def _scope(self, step: steps.ScopeStep) -> Told:
         event = self.comparison.event
         lines: list[Line] = [["The user asked:"], *quoted([event.request or ""], "strong")]
         lines = lines if event.request else [[("No request was recorded.", "muted")]]
-        planned = f"The plan named {listed(step.scope, 20)}." if step.scope else "No scope was recorded."
+        planned = (
+            f"The builder planned to change {listed(step.scope, 20)}."
+            if step.scope
+            else "No plan of what to change was recorded."
+        )
         lines += [[planned], [], [("at  ", "muted"), f"{when(event.at)} UTC"]]
         lines += _extra_lines({"id": event.id, "model": event.model or "not recorded", **event.extra})
-        note: Part = ", ".join(step.scope) if step.scope else ("not recorded", "muted")
-        return Told(GOOD if step.scope else NEUTRAL, "Scope", note, "Request and scope", lines)
+        note: Part = f"change {', '.join(step.scope)}" if step.scope else ("no plan recorded", "muted")
+        return Told(GOOD if step.scope else NEUTRAL, "Request", note, "The request", lines)
 
     def _attempt(self, call: steps.ModelCall, attempt: Attempt) -> Told:
         number, is_assumed = call.number, self._tried[call.number].assumed
         lines: list[Line] = []
         if is_assumed:
-            why = f"{self.policy} would have sent another base or other feedback, so this answer only stands in."
+            why = f"{self.policy} would have sent other code or other feedback, so this recorded answer only stands in."
             lines += [[signed("assumed"), f": {why}"], []]
         elif live := self._tried[number].live and self.comparison.live:
             lines += [[("Live", "accent"), f": {live.model} answered this, {when(live.at)} UTC."]]
         does = f"A repair, which uses no retry: it mends attempt {number - 1}" if attempt.is_repair else ""
         does = f"A repair of {self._anchor_name}" if does and number == 1 else does
-        handed = f"It was handed {self._base_name(call.base)}"
+        handed = f"The model was given {self._base_name(call.base)}"
         told = f" and {plural(len(call.feedback), 'message')} of feedback" if call.feedback else ""
         lines += [
             [f"{does or handed + told}."],
@@ -187,7 +194,7 @@ class Narrator:
                 (f"attempt {earlier.number}", earlier.attempt.input_tokens, earlier.attempt.output_tokens)
             )
         if self.previous:
-            rows.append((f"refine {short_id(self.previous[0])}", *self.previous[1:]))
+            rows.append((f"edit {short_id(self.previous[0])}", *self.previous[1:]))
         if all(count is None for row in rows for count in row[1:]):
             return [[("No token counts were recorded.", "muted")]]
         lines: list[Line] = [[], [(f"{'tokens':<16}{'in':>9}{'out':>9}", "muted")]]
@@ -196,9 +203,9 @@ class Narrator:
             lines.append([(f"{label:<16}{cells}", "strong" if label == rows[0][0] else "plain")])
         before = self.previous[1] if self.previous else None
         if before and attempt.input_tokens is not None and attempt.input_tokens < 0.8 * before:
-            fewer = f"{before - attempt.input_tokens:,} fewer input tokens than the refine before"
+            fewer = f"{before - attempt.input_tokens:,} fewer input tokens than the edit before"
             lacking = -self._growth(call.fields)
-            base = f": its base is {plural(lacking, 'character')} short of the anchor" if lacking > 0 else ""
+            base = f": the code that it was given lacks {plural(lacking, 'character')}" if lacking > 0 else ""
             lines += [[], [(f"! {fewer}{base}.", "warn")]]
         return lines
 
@@ -241,7 +248,9 @@ class Narrator:
             return told(NEUTRAL, (f"{plural(len(changed), 'field')} changed", "muted"), lines)
         base = self._base_name(tried.call.base)
         how = (
-            "What the answer left alone comes from" if tried.decoded else "Each sentinel became that field of"
+            "What the answer left alone comes from"
+            if tried.decoded
+            else "What the model marked as unchanged comes from"
         )
         lines = [[f"{how} {base}."], []]
         for name in merged.written:
@@ -275,29 +284,31 @@ class Narrator:
             )
         if self._tried[step.number].fields is None:
             return told(NEUTRAL, ("nothing to judge", "muted"), ["There is no usable output."])
-        alone = "It sees the output alone, never the parent, so it cannot notice a loss."
+        alone = "It sees only the new code, never the version before, so it cannot notice a loss."
         return told(GOOD, "no errors", ["The builder's validator found no error."], [(alone, "muted")])
 
     def _check(self, step: steps.CheckStep) -> Told:
         fields = self._tried[step.number].fields
         shown = step.judgement or self.comparison.judged(fields, self.rule)
-        note: Part = ("not checked", "warn" if shown and shown.blocks else "muted")
+        note: Part = ("not compared", "warn" if shown and shown.blocks else "muted")
         sign, lines = WARN if shown and shown.blocks else sign_of("skipped"), list[Line]()
         if shown is None:
             lines.append(
-                [f"There is no {'usable output' if fields is None else 'anchor'}, so nothing is compared."]
+                [
+                    f"There is no {'usable output' if fields is None else 'earlier version'}, so nothing is compared."
+                ]
             )
         else:
             says = (
-                f"{shown.rule} says "
+                f"The {shown.rule} rule says "
                 if step.judgement
-                else f"{self.policy} checks nothing. {shown.rule} would say "
+                else f"{self.policy} compares nothing. The {shown.rule} rule would say "
             )
             by_names = self.comparison.judged(fields, "names-size")
             lines += [[says, signed(shown.verdict)], *judgement_lines(shown, by_names, self.gauge_width), []]
             for rule in RULES:
                 if rule != shown.rule and (second := self.comparison.judged(fields, rule)):
-                    lines.append([(f"{rule} would say ", "muted"), signed(second.verdict)])
+                    lines.append([(f"The {rule} rule would say ", "muted"), signed(second.verdict)])
         if step.judgement:
             sign = sign_of(step.judgement.verdict)
             destroyed = [file_name(check.field) for check in step.judgement.checked if check.destroyed]
@@ -305,8 +316,8 @@ class Narrator:
             note = (which + step.judgement.verdict, sign.tone)
         verdict = f"rejected: {_because(step.reasons)}" if step.reasons else "accepted"
         lines.append([(f"Attempt {step.number} is {verdict}.", "strong")])
-        heading = f"Check against {self._anchor_name}"
-        return Told(sign, "Check", note, heading, lines, step.number, True, kind="check")
+        heading = f"Attempt {step.number} compared with {self._anchor_name}"
+        return Told(sign, "Compare", note, heading, lines, step.number, True, kind="check")
 
     def _base(self, step: steps.BaseStep) -> Told:
         name = self._base_name(step.base)
@@ -320,12 +331,18 @@ class Narrator:
         if is_fragment:
             lines += [
                 [],
-                [(f"! By {self.rule}, that is a fragment: the model never sees the original again.", "warn")],
+                [("! That is only a fragment of the app: the model never sees the rest again.", "warn")],
             ]
-        lines += [[], [(f"It is still compared with {self._anchor_name}, which never moves.", "muted")]]
+        lines += [[], [(f"The retry is still compared with {self._anchor_name}.", "muted")]]
         note: Part = (name, "warn" if is_fragment else "plain")
         return Told(
-            WARN if is_fragment else NEUTRAL, "Base", note, "Base of the retry", lines, step.number, True
+            WARN if is_fragment else NEUTRAL,
+            "Retry on",
+            note,
+            "The code that the retry is given",
+            lines,
+            step.number,
+            True,
         )
 
     def _feedback(self, step: steps.FeedbackStep) -> Told:
@@ -334,15 +351,15 @@ class Narrator:
             if POLICIES[self.policy].repeats_all_feedback
             else "the latest rejection only"
         )
-        lines: list[Line] = [[f"{self.policy} sends {which}:"], *quoted(step.messages, "accent")]
-        note: Part = f"{len(step.messages)} sent"
+        lines: list[Line] = [[f"{self.policy} tells the model of {which}:"], *quoted(step.messages, "accent")]
+        note: Part = plural(len(step.messages), "message")
         if step.withheld:
             lines[:0] = [
-                [("! Withheld, so nothing tells the model of it:", "warn")],
+                [("! The model is not told of this earlier error:", "warn")],
                 *quoted(step.withheld),
                 [],
             ]
-            note = (f"{len(step.withheld)} withheld", "warn")
+            note = (f"{len(step.withheld)} left out", "warn")
         heading = f"Feedback to attempt {step.number + 1}"
         return Told(WARN if step.withheld else NEUTRAL, "Feedback", note, heading, lines, step.number, True)
 
@@ -352,18 +369,21 @@ class Narrator:
         if step.outcome == "published":
             lines = [[f"{self.policy} publishes attempt {last}."]]
             if judgement := self.comparison.judged(step.fields, self.rule):
-                lines.append([f"{self.rule} says of it: ", signed(judgement.verdict)])
+                lines.append([f"The {self.rule} rule says of it: ", signed(judgement.verdict)])
                 sign = BAD if judgement.blocks else sign
         elif step.outcome == "failed":
             why = "every retry was rejected too" if last else "that is all the record says"
-            lines = [[f"The refine fails: {why}. Users keep the last version."]]
+            lines = [[f"The edit fails: {why}. Users keep the last version."]]
             lines += [[], ["The customer reads:"], *quoted([step.message], "accent")] if step.message else []
         else:
             lines = [[f"Nobody can tell: {self.policy} wants attempt {last + 1}, and it was never recorded."]]
         if self.run.assumed:
             lines += [
                 [],
-                [signed("assumed"), f": it rests on attempt {self.run.assumed_from}, which only stands in."],
+                [
+                    signed("assumed"),
+                    f": it rests on attempt {self.run.assumed_from}, which answered another prompt.",
+                ],
             ]
         note: Part = (f"≈ {step.outcome}" if self.run.assumed else step.outcome, sign.tone)
         return Told(sign, "Outcome", note, f"Outcome under {self.policy}", lines, last or None)

@@ -41,10 +41,10 @@ def findings_told(label: str, findings: Sequence[Finding] | None) -> Told:
         return told(sign_of("checking"), ("checking", "unsure"), ["The static checks are running."])
     new = [found for found in findings if not found.inherited]
     inherited = [found for found in findings if found.inherited]
-    lines: list[Line] = [["New since the anchor:"], *finding_lines(new)] if new else []
-    lines = lines or [["The static checks find nothing new since the anchor."]]
+    lines: list[Line] = [["New in this edit:"], *finding_lines(new)] if new else []
+    lines = lines or [["The static checks find nothing new in this edit."]]
     if inherited:
-        lines += [[], ["Inherited, and not blamed on this edit:"], *finding_lines(inherited)]
+        lines += [[], ["Already there before this edit:"], *finding_lines(inherited)]
     for severity, sign in (("blocker", BAD), ("unverified", UNSURE), ("warning", WARN), ("style", NEUTRAL)):
         if count := sum(found.severity == severity for found in new):
             is_noun = severity in ("blocker", "warning")
@@ -54,7 +54,7 @@ def findings_told(label: str, findings: Sequence[Finding] | None) -> Told:
                 *lines,
             )
     return (
-        told(NEUTRAL, f"{len(inherited):,} inherited", *lines)
+        told(NEUTRAL, f"{len(inherited):,} from before", *lines)
         if inherited
         else told(GOOD, "none new", *lines)
     )
