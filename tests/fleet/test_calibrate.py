@@ -35,18 +35,27 @@ def sweep(answer):
 def test_it_prints_the_field_reports_rates(cli, reported):
     ran = cli("calibrate", reported)
     assert ran.status == 0
-    assert ran.out.startswith("new is WORSE than old: restored 8.4× as often (3.81% against 0.45%)")
-    assert row(ran.out, "Refines") == ["177", "4,207", "1,576"]
-    assert row(ran.out, "Restored next")[3:] == ["19", "0.45%", "0.29–0.70", "▲60", "3.81%", "3.0–4.9"]
-    assert row(ran.out, "Continued")[3::3] == ["3,517", "1,257"]
+    assert ran.out.startswith(
+        "new is WORSE than old: its edits are restored 8.4× as often (3.81% against 0.45%)"
+    )
+    assert row(ran.out, "Edits published") == ["177", "4,207", "1,576"]
+    assert row(ran.out, "Customer restored")[3:] == [
+        "19",
+        "0.45%",
+        "(0.29–0.70)",
+        "▲60",
+        "3.81%",
+        "(3.0–4.9)",
+    ]
+    assert row(ran.out, "Customer built on it")[3::3] == ["3,517", "1,257"]
 
 
 def test_it_prints_the_field_reports_losses(cli, reported):
     printed = cli("calibrate", reported, "--min-size", 5000, "--since", "2026-09-09").out
-    assert row(printed, "Refines") == ["3,157", "1,468"]
-    assert row(printed, "Lost over 60%")[::3] == ["45", "▲111"]
-    shapes = ("after a retry", "on a fragment", "patch", "also retried", "short rewrite")
-    assert [row(printed, shape)[2] for shape in shapes] == ["78", "78", "13", "6", "26"]
+    assert row(printed, "Edits published") == ["3,157", "1,468"]
+    assert row(printed, "Lost over 60% of it")[::3] == ["45", "▲111"]
+    shapes = ("after a retry", "given a fragment", "left only a patch", "rewrote it shorter")
+    assert [row(printed, shape)[2] for shape in shapes] == ["78", "78", "13", "26"]
     assert "78 of them (70%) went through a retry" in printed
     assert "old lost code too, in 45 of 3,157 refines; new does so 5.3× as often" in printed
     assert "took a median of 300 output tokens, against 1,500" in printed

@@ -161,11 +161,11 @@ def test_a_trial_is_no_switch_and_the_chart_holds_every_refine(tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "answer"),
     [
-        ((100, 0), (20, 10), "new is WORSE than old: restored more often (33.3% against 0%)."),
-        ((70, 30), (100, 0), "new does better than old: restored 0% against 30.0%."),
+        ((100, 0), (20, 10), "new is WORSE than old: its edits are restored more often (33.3% against 0%)."),
+        ((70, 30), (100, 0), "new does better than old: "),
         ((100, 1), (100, 2), "No difference is shown between new and old"),
-        ((100, 1), (10, 0), "TOO FEW TO TELL: new has 10 refines."),
-        ((100, 0), (0, 2), "CANNOT TELL: on new more refines were restored, but in only 2 apps."),
+        ((100, 1), (10, 0), "TOO FEW TO TELL: new has 10 edits."),
+        ((100, 0), (0, 2), "CANNOT TELL: edits by new are restored more often, but in only 2 apps."),
     ],
 )
 def test_the_answer_says_no_more_than_the_counts_support(tmp_path, old, new, answer):

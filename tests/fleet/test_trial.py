@@ -88,7 +88,7 @@ async def test_the_fleet_shows_the_trial_and_enter_opens_a_disagreement(cli, db,
             await press(pilot, "4")
             assert shown(pilot).startswith(" Your guard misses 1 that substance catches")
             await press(pilot, "enter")
-            assert "1 refine that your guard misses" in shown(pilot) and "your guard ✓ ok" in shown(pilot)
+            assert "1 edit that your guard misses" in shown(pilot) and "your guard ✓ ok" in shown(pilot)
             await press(pilot, "enter")
             assert isinstance(pilot.app.screen, ReplayScreen) and "v4" in shown(pilot)
 

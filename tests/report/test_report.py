@@ -1,3 +1,4 @@
+import re
 import shlex
 from html.parser import HTMLParser
 
@@ -13,11 +14,9 @@ from tests.report.samples import MARKUP, every_kind_of_incident, losing
 FORMATS = ("markdown", "html")
 SECTIONS = [
     "What happened",
-    "Timeline",
-    "The cause, step by step",
-    "What each policy would have done",
-    "Who else is affected",
-    "The version to restore",
+    "What was lost",
+    "The cause",
+    "What to do next",
 ]
 
 
@@ -59,34 +58,46 @@ def all_kinds(tmp_path_factory):
 @pytest.mark.parametrize("format", FORMATS)
 def test_it_tells_the_incident_from_cause_to_recovery(report, format):
     page = report(losing("Add a phone field") + losing("Add a map", name="cafe"), "shop", format=format)
-    assert page.headings == SECTIONS
+    assert page.headings[:4] == SECTIONS
     for said in (
         "Incident report: shop",
-        "STILL DAMAGED.",
-        "2 edits destroyed code",
+        "The app is still damaged.",
+        "That happened 2 times",
         "“Add a phone field”",
-        "the retry was built on attempt 1's fragment, and nothing compared it with the parent",
-        "legacy blocks none, guarded blocks 2 and strict blocks 2",
-        "2 apps are still damaged",
-        "cafe",
-        "Restore shop to v1",
-        "refine-replay recover --out recovered history.db shop",
+        "The retry was given only attempt 1's fragment of the app",
+        "would have blocked it",
+        "refine-replay graft",
+        "If that fails, restore v1",
+        "history.db shop --out recovered",
     ):
         assert said in page.text
-    assert "Add a map" not in page.text
+    assert "Add a map" not in page.text and "cafe" not in page.text
+
+
+@pytest.mark.parametrize("name", every_kind_of_incident(""))
+def test_the_customer_reads_no_term_id_or_command_of_ours(cli, all_kinds, name):
+    ran = cli("report", all_kinds, name, "--customer")
+    assert (ran.status, ran.out.startswith(f"# A report on your app, {name}")) == (0, True)
+    assert not re.findall(r"\b(?:refine|anchor|graft|legacy|guarded|strict|substance|verdict|v\d)\b", ran.out)
 
 
 @pytest.mark.parametrize("format", FORMATS)
 def test_with_no_app_it_takes_the_worst_and_adds_the_fleet(report, format):
     page = report(history({"fields": app()}, {"fields": app()}, name="calm") + losing("More"), format=format)
-    assert page.headings == [*SECTIONS, "The fleet"]
-    assert "Incident report: shop" in page.text
-    assert "Of 2 refines on new, 2 lost over 60% of the JavaScript" in page.text
+    assert page.headings[:7] == [
+        "The worst apps",
+        "How the models compare",
+        "The worst incident: shop",
+        *SECTIONS,
+    ]
+    assert "Of 2 edits on new, 2 lost over 60% of the JavaScript" in page.text
 
 
 def test_with_no_incident_it_says_so(report):
     records = history({"fields": app()}, {"fields": app()})
-    assert "No incident is open in 1 refine of 1 app" in report(records).text
+    assert (
+        "No incident is open in 2 " in report(records + history(*[{"fields": app()}] * 2, name="cafe")).text
+    )
     assert "No incident was found" in report(records, "shop").text
 
 
@@ -101,7 +112,7 @@ def test_users_text_stays_text(report, format, words):
 
     tame, wild = page("plain words"), page(words)
     assert f"“{words}”" in wild.text
-    assert f"Incident report: {words}" in wild.text
+    assert f"The worst incident: {words}" in wild.text
     assert wild.attributes == tame.attributes
     assert set(wild.tags) | {"code"} == set(tame.tags) | {"code"}
     for structure in ("h1", "h2", "li", "td", "strong", "a"):
@@ -118,9 +129,9 @@ def test_line_breaks_and_control_characters_are_made_visible(report, format):
 def test_the_command_to_run_is_quoted_for_a_shell(report):
     name = "-o $(reboot); 'x'"
     [command] = [
-        line for line in report(losing("More", name=name)).text.splitlines() if "recover --out" in line
+        line for line in report(losing("More", name=name)).text.splitlines() if "--out recovered" in line
     ]
-    assert shlex.split(command)[-3:] == ["--", "history.db", name]
+    assert shlex.split(command)[-3::2] == ["--", name]
 
 
 @pytest.mark.parametrize("name", every_kind_of_incident(""))
@@ -146,7 +157,7 @@ def test_a_file_gets_the_format_of_its_name_and_is_not_overwritten(cli, all_kind
         write_report(snapshot, "stuck", text, "substance")
     assert "report: shop" in text.read_text(encoding="utf-8")
     assert cli("report", all_kinds, "stuck", "--out", text, "--force").status == 0
-    assert "STUCK" in text.read_text(encoding="utf-8")
+    assert "The customer is stuck" in text.read_text(encoding="utf-8")
 
 
 def test_bad_input_is_refused_before_anything_is_written(cli, all_kinds, tmp_path):

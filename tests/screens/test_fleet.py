@@ -42,14 +42,14 @@ def row(pilot, label):
 
 async def test_it_answers_first_and_shows_rates_and_the_switch(reported):
     async with fleet(reported) as pilot:
-        assert shown(pilot).startswith(" new is WORSE than old: restored 8.4× as often (3.81% against 0.45%)")
-        assert row(pilot, "Restored next")[3:] == ["19", "0.45%", "0.29–0.70", "▲60", "3.81%", "3.0–4.9"]
-        assert "Restored next, by " in shown(pilot) and "┊ new from 2026-09-23" in shown(pilot)
+        assert shown(pilot).startswith(" new is WORSE than old: its edits are restored 8.4× as often")
+        assert " ".join(row(pilot, "Customer restored")) == "19 0.45% (0.29–0.70) ▲60 3.81% (3.0–4.9)"
+        assert "that a restore followed, by " in shown(pilot) and "┊ new from 2026-09-23" in shown(pilot)
         await press(pilot, "down", "down")
-        assert "Destroyed, by " in shown(pilot)
+        assert "destroyed code, by " in shown(pilot)
         await press(pilot, "2")
         assert "(70%) went through a retry" in shown(pilot) and "old lost code too" in shown(pilot)
-        assert row(pilot, "short rewrite")[-2:] == ["26", "23%"]
+        assert row(pilot, "rewrote it shorter")[-2:] == ["26", "23%"]
         assert row(pilot, "of the losses")[-2] == "300"
 
 
@@ -68,15 +68,15 @@ async def test_counts_follow_the_thresholds_with_no_work_left_to_wait_for(report
             assert not pilot.app.screen.is_working
             await settle(pilot)
             assert row(pilot, f"{pair} yours")[1:4] == counts.split()
-        assert "That flags 27 of 79 (34.2%) refines that users then restored" in shown(pilot)
+        assert "That flags 27 of 79 (34.2%) edits that customers then restored" in shown(pilot)
 
 
 async def test_enter_opens_the_refines_behind_a_count_and_then_a_replay(reported):
     async with fleet(reported) as pilot:
         await press(pilot, "enter")
-        assert pilot.app.screen.answered == "60 refines on new that a restore followed."
+        assert pilot.app.screen.answered == "60 edits on new that a restore followed."
         await press(pilot, "escape", "3", "left", "enter")
-        assert pilot.app.screen.answered == "27 refines on old flagged at 30%, 40% and labelled continued."
+        assert pilot.app.screen.answered == "27 edits on old flagged at 30%, 40% that customers built on."
         await press(pilot, "enter")
         assert isinstance(pilot.app.screen, ReplayScreen)
         assert pilot.app.screen.answered.startswith("BLOCKED by guarded")
@@ -104,17 +104,17 @@ async def test_the_size_and_the_period_narrow_what_is_counted(reported):
         assert "✗" in shown(pilot)
         await pilot.press("ctrl+u", *"2026-09-09")
         await press(pilot, "enter")
-        assert row(pilot, "Refines") == ["3,157", "1,468"]
+        assert row(pilot, "Edits published") == ["3,157", "1,468"]
 
 
 async def test_a_wide_terminal_shows_all_at_once_and_a_narrow_one_a_page(reported):
     titles = (
-        "Rates by model",
-        "What the data supports",
-        "by shape",
-        "names-size flags",
+        "What became of",
+        "What the counts show",
+        "How edits lost",
+        "rule would flag",
         "What if",
-        "Other thr",
+        "Every pair",
     )
     async with fleet(reported, (200, 50)) as pilot:
         assert all(title in shown(pilot) for title in titles)
@@ -146,41 +146,41 @@ async def test_the_mouse_turns_pages_and_opens_counts_and_columns(small):
     async with fleet(small) as pilot:
         await click("█")
         assert pilot.app.screen.answered.startswith(
-            "1 refine that a restore followed, in the hour from 2026-09-01 03"
+            "1 edit that a restore followed, in the hour from 2026-09-01 03"
         )
         await press(pilot, "escape")
         await click("2 Cause")
-        await click("short rewrite", 20)
-        await click("short rewrite", 20)
-        assert pilot.app.screen.answered == "1 refine that left a short rewrite."
+        await click("rewrote it shorter", 20)
+        await click("rewrote it shorter", 20)
+        assert pilot.app.screen.answered == "1 edit that left a short rewrite."
 
 
 async def test_a_what_if_is_replayed_on_request_and_kept(small):
     async with fleet(small) as pilot:
         await press(pilot, "3", "tab", "enter")
-        assert row(pilot, "guarded")[:4] == ["1", "2", "0", "1"]
-        assert row(pilot, "strict")[:2] == ["p", "replays"]
+        assert row(pilot, "guarded: names-size")[:4] == ["1", "2", "0", "1"]
+        assert row(pilot, "strict: substance")[:2] == ["press", "p"]
         await press(pilot, "p")
-        assert [row(pilot, policy)[0] for policy in ("legacy", "strict")] == ["0", "2"]
+        assert [row(pilot, policy)[0] for policy in ("legacy: no check", "strict: substance")] == ["0", "2"]
         await press(pilot, "down", "enter")
-        assert pilot.app.screen.answered == "2 refines that under strict would have an attempt blocked."
+        assert pilot.app.screen.answered == "2 edits that under strict would have an attempt blocked."
     async with fleet(small) as pilot:
         await press(pilot, "3")
-        assert row(pilot, "strict")[0] == "2"
+        assert row(pilot, "strict: substance")[0] == "2"
 
 
 async def test_it_follows_the_rule_and_what_was_imported_meanwhile(small):
     add(small, history({"fields": app("go();\n" * 900)}, {"fields": app("go();\n" * 901)}, name="nameless"))
     async with running(TriageScreen(), snapshot=small, rule=RULE) as pilot:
         await press(pilot, "F")
-        assert (row(pilot, "Refines"), row(pilot, "Not judged")[0]) == (["4"], "1")
+        assert (row(pilot, "Edits published"), row(pilot, "Not judged")[0]) == (["4"], "1")
         await press(pilot, "r")
         assert "Not judged" not in shown(pilot)
         await press(pilot, "enter")
         assert isinstance(pilot.app.screen, RefinesScreen)
         add(small, history({"fields": app()}, {"fields": app()}, name="cafe"))
         await press(pilot, "F")
-        assert row(pilot, "Refines") == ["5"]
+        assert row(pilot, "Edits published") == ["5"]
 
 
 async def test_many_models_with_hostile_names_are_reached_with_the_cursor(tmp_path):
@@ -188,7 +188,7 @@ async def test_many_models_with_hostile_names_are_reached_with_the_cursor(tmp_pa
     events = [{"fields": app()}, *({"fields": app(), "model": name} for name in names)]
     with snapshot_of(tmp_path, history(*events, hours_apart=30)) as snapshot:
         async with fleet(snapshot) as pilot:
-            assert "← 7 more" in shown(pilot) and "long-name-07" in shown(pilot)
+            assert "← 8 more" in shown(pilot) and "long-name-07" in shown(pilot)
             await press(pilot, *["left"] * 9)
             assert "more →" in shown(pilot) and HOSTILE_SHOWN[:14] in shown(pilot)
             await press(pilot, "g", "enter")
@@ -204,15 +204,15 @@ async def test_with_nothing_to_count_it_says_what_to_do(tmp_path):
         async with fleet(snapshot) as pilot:
             assert shown(pilot).startswith(" NOTHING TO COUNT") and "u counts smaller apps" in shown(pilot)
             await press(pilot, "u", "g", "enter")
-            assert row(pilot, "Refines") == ["1"]
+            assert row(pilot, "Edits published") == ["1"]
 
 
 async def test_a_repository_has_no_models_retries_or_tokens_to_show(tmp_path):
     versions = ({"src/app.js": script(count), "index.html": "<p>Shop</p>"} for count in (30, 31, 2))
     with snapshot_of(tmp_path, history(*({"fields": fields} for fields in versions))) as snapshot:
         async with fleet(snapshot, (200, 50)) as pilot:
-            assert pilot.app.screen.answered.startswith("No second model to compare. Of 2 refines")
-            assert (row(pilot, "Lost over 60%")[0], row(pilot, "after a retry")) == ("1", ["?"])
+            assert pilot.app.screen.answered.startswith("No second model to compare. Of 2 edits")
+            assert (row(pilot, "Lost over 60% of it")[0], row(pilot, "after a retry")) == ("1", ["?"])
             assert "Output tokens" not in shown(pilot)
 
 
@@ -221,4 +221,4 @@ async def test_it_writes_the_fleets_report(small, tmp_path, monkeypatch):
     async with fleet(small) as pilot:
         await press(pilot, "w", "enter")
     [page] = tmp_path.glob("*.html")
-    assert "<h2>The fleet</h2>" in page.read_text(encoding="utf-8")
+    assert "<h2>How the models compare</h2>" in page.read_text(encoding="utf-8")

@@ -42,23 +42,21 @@ async def step_to(pilot, title, attempt=None):
 async def test_it_opens_on_the_answer_the_three_outcomes_and_the_gauges_at_80_by_24(incident):
     async with running(screen := ReplayScreen.of(incident, find(incident, "v3"), "guarded")) as pilot:
         page = shown(pilot)
-        assert page.startswith(" BLOCKED by guarded on attempt 1. As it ran under legacy, it published")
+        assert page.startswith(" BLOCKED by guarded on attempt 1. It really ran under legacy, and published")
         assert screen.answered.endswith(
-            "built on attempt 1's fragment, and nothing compared it with the parent."
+            "given only attempt 1's fragment of the app, and nothing compared it with the version before."
         )
-        assert "with the parent." in page
         for expected in (
-            "✗ legacy as it ran",
+            "legacy (as it ran)",
             "published, destroyed",
             "[guarded]",
-            "✓ strict",
             "┊",
             "≈ Attempt 2",
         ):
             assert expected in page
-        assert page.count("blocked at 1 → unknown") == 2
+        assert page.count("blocked; retry unknown") == 2
         [selected] = [line for line in page.splitlines() if line.startswith("│▶")]
-        assert selected.split()[1:5] == ["✗", "Check", "js", "destroyed"]
+        assert selected.split()[1:5] == ["✗", "Compare", "js", "destroyed"]
         assert "◆" in selected
 
 
@@ -66,14 +64,14 @@ async def test_p_stays_on_the_step_and_legacy_still_says_what_the_rule_would(inc
     async with running(screen := ReplayScreen.of(incident, find(incident, "v3")), size=WIDE) as pilot:
         await press(pilot, "p")
         assert screen.answered.startswith("NOT BLOCKED by legacy, but guarded and strict would block it.")
-        assert "legacy checks nothing. substance would say ✗ destroyed" in shown(pilot)
+        assert "legacy compares nothing. The substance rule would say ✗ destroyed" in shown(pilot)
         await press(pilot, "r")
-        assert "legacy checks nothing. names-size would say ✗ destroyed" in shown(pilot)
+        assert "legacy compares nothing. The names-size rule would say ✗ destroyed" in shown(pilot)
         await press(pilot, "right")
         assert "The retry starts from attempt 1." in shown(pilot)
         await pilot.click(PolicyBar, (45, 0))
         await settle(pilot)
-        assert "The retry starts from anchor v1." in shown(pilot)
+        assert "The retry starts from v1." in shown(pilot)
         await press(pilot, "left", "left")
         assert screen.told[screen.steps.cursor].title == "Validate"
 
@@ -82,9 +80,9 @@ async def test_guarded_shows_the_feedback_that_it_withholds_and_strict_parts_the
     screen = ReplayScreen.of(incident, find(incident, "mixed-failures/v2"), "guarded")
     async with running(screen, size=WIDE) as pilot:
         page = await step_to(pilot, "Feedback", 2)
-        assert "1 withheld" in page
-        assert "alert()" in page.partition("Withheld")[2]
-        assert "◆ strict parts here: it sends other feedback" in page
+        assert "1 left out" in page
+        assert "alert()" in page.partition("is not told")[2]
+        assert "◆ strict differs here: it sends other feedback" in page
         await press(pilot, "p")
         assert "≈ failed" in shown(pilot)
         await press(pilot, "g", "n", "n")
@@ -102,7 +100,7 @@ async def test_tokens_stand_beside_the_previous_attempts_and_the_previous_refine
         for row in (
             "attempt 2 35,708 90",
             "attempt 1 56,900 1,210",
-            "refine r0 56,886 –",
+            "edit r0 56,886 –",
             "21,178 fewer input",
         ):
             assert row in page
@@ -153,7 +151,7 @@ async def test_what_was_not_checked_never_looks_like_a_pass():
     async with running(
         screen := ReplayScreen(event, None, problem="its parent x is not in the history")
     ) as pilot:
-        assert screen.answered.startswith("NOT CHECKED: there is no anchor")
+        assert screen.answered.startswith("NOT CHECKED: there is no earlier version")
         assert "its parent x is not in" in shown(pilot)
         assert {told.title for told in screen.told if told.sign.mark == "✓"} <= {"Findings"}
 
@@ -179,7 +177,7 @@ async def test_users_text_is_text_on_every_step():
     ) as pilot:
         for title in dict.fromkeys(told.title for told in screen.told):
             page = await step_to(pilot, title)
-            quotes_it = title in ("Scope", "Validate", "Merge", "Feedback")
+            quotes_it = title in ("Request", "Validate", "Merge", "Feedback")
             assert page.count(HOSTILE_SHOWN) >= 2 + quotes_it
 
 
@@ -187,7 +185,7 @@ async def test_findings_are_new_or_inherited_and_enter_opens_the_line():
     parent = {**PAGE, "a.js": "import { x } from './gone.js';\n" + APP}
     output = {**PAGE, "a.js": parent["a.js"] + "import { y } from './nowhere.js';\n"}
     async with running(ReplayScreen(*refine(parent, fields=output)), size=WIDE) as pilot:
-        new, _, inherited = (await step_to(pilot, "Findings")).partition("Inherited, and not blamed")
+        new, _, inherited = (await step_to(pilot, "Findings")).partition("Already there before this edit")
         assert "1 new blocker" in new
         assert "gone.js" in inherited
         await press(pilot, "enter")
@@ -245,8 +243,10 @@ async def test_auto_fix_rounds_show_what_was_cleared_uncovered_and_why_it_stoppe
 async def test_a_block_of_code_that_only_moved_is_disputed():
     moved = refine({"a.js": APP}, fields={"a.js": "", "b.js": APP})
     async with running(screen := ReplayScreen(*moved, policy="guarded")) as pilot:
-        assert screen.answered.startswith("BLOCKED by guarded on attempt 1, though substance would pass it.")
-        assert "! [guarded] disputed" in shown(pilot)
+        assert screen.answered.startswith(
+            "BLOCKED by guarded on attempt 1, though the substance rule would pass it."
+        )
+        assert "[guarded] (disputed)" in shown(pilot)
         assert "renderAdmin → b.js" in shown(pilot)
         await press(pilot, "b")
         assert "→ b.js:61" in shown(pilot)

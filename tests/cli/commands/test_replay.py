@@ -28,13 +28,13 @@ def test_the_example_incident(
 
 def test_it_prints_the_answer_every_outcome_and_the_steps(cli, incident_file):
     lines = cli("replay", incident_file, "v3").out.splitlines()
-    assert lines[0].startswith("BLOCKED by strict on attempt 1. As it ran under legacy, it published")
+    assert lines[0].startswith("BLOCKED by strict on attempt 1. It really ran under legacy, and published")
     assert lines[3:6] == [
         " legacy   ✗ published, destroyed (as it ran)",
-        " guarded  ✓ blocked at 1 → unknown",
-        "[strict]  ✓ blocked at 1 → unknown",
+        " guarded  ✓ blocked; retry unknown",
+        "[strict]  ✓ blocked; retry unknown",
     ]
-    assert {"✓ Anchor  v1 (skips 1)", "≈ Attempt 2  assumed", "? Attempt 3  not recorded"} <= set(lines)
+    assert {"✓ Before  v1", "≈ Attempt 2  assumed", "? Attempt 3  not recorded"} <= set(lines)
 
 
 def test_an_unknown_outcome_with_nothing_blocked_is_3_and_users_text_is_text(cli, tmp_path):

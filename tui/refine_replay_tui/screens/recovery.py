@@ -1,6 +1,7 @@
 """Recovery: how does this customer get the lost code back, and who else is waiting?"""
 
 from dataclasses import replace
+from functools import partial
 from typing import ClassVar
 
 from textual.app import ComposeResult
@@ -117,19 +118,33 @@ class RecoveryScreen(ReviewingScreen):
         snapshot, rule, just_before = self.snapshot, self.rule, self._just_before
         app = self._waiting[self.table.cursor]
         incident = self._incident if self._incident and app.name == self._first else None
-        self._recovery = self._offer = None
+        self._recovery, self._offer, self._is_graft_awaited = None, None, False
 
-        def job() -> tuple[Recovery, Entry | None, Offer | None]:
+        def job() -> tuple[Recovery, Entry | None]:
             first_event = incident.first_event if incident else app.first_event
             before = version_before(snapshot, first_event) if first_event else None
             if not (just_before and before):
-                recovery = find_recovery(snapshot, app.name, rule)
-                return recovery, before, offer_for(snapshot, recovery)
+                return find_recovery(snapshot, app.name, rule), before
             recovery = find_recovery(snapshot, app.name, rule, chosen=before)
-            return replace(recovery, why="The incident's first event was built on it."), before, None
+            return replace(recovery, why="The incident's first event was built on it."), before
 
-        self.answer(("… looking for the ways back", "unsure"))
-        self.work("recovery", job, lambda found: self._show(*found))
+        def found(recovery: Recovery, before: Entry | None) -> None:
+            """The restore is known at once. A graft takes longer, and joins it."""
+            self._show(recovery, before, None)
+            if recovery.damage and not (just_before and before):
+                self.answer(
+                    ("… trying a graft, which would keep later work. The restore is below.", "unsure")
+                )
+                self.work(
+                    "recovery", lambda: offer_for(snapshot, recovery), partial(offered, recovery, before)
+                )
+
+        def offered(recovery: Recovery, before: Entry | None, offer: Offer | None) -> None:
+            self._show(recovery, before, offer)
+            if self._is_graft_awaited and offer:
+                self.action_graft()
+
+        self.work("recovery", job, lambda pair: found(*pair))
 
     def _show(self, recovery: Recovery, before: Entry | None, offer: Offer | None) -> None:
         self._recovery, self._offer = recovery, offer
@@ -161,10 +176,11 @@ class RecoveryScreen(ReviewingScreen):
 
         if self._just_before:
             raise InputError("a graft is offered beside the last good version; B goes back to that")
+        self._is_graft_awaited = self._offer is None and self.is_working
+        if self._is_graft_awaited:
+            return
         if self._offer is None:
-            raise InputError(
-                "no open damage lost code" if self._recovery else "the graft is still being found"
-            )
+            raise InputError("no open damage lost code")
         self.app.push_screen(GraftScreen(self._offer.plan))
 
     def action_other_offer(self) -> None:
