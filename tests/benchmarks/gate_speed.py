@@ -1,7 +1,4 @@
-"""Time `gate` and the hook against an empty Python, in a synthetic repository of 3,000 files.
-
-python -m tests.benchmarks.gate_speed
-"""
+"""`gate` and the hook against an empty Python, in a synthetic repository of 3,000 files. `make bench` runs it."""
 
 import json
 import resource
@@ -13,7 +10,7 @@ import time
 from pathlib import Path
 
 from refine_replay.sources.folders import write_version
-from tests.benchmarks.processes import ENVIRONMENT, PROGRAM
+from tests.benchmarks.processes import ENVIRONMENT, PROGRAM, Figure
 from tests.histories import FRAGMENT, script
 from tests.sources.test_git import Repository
 
@@ -49,7 +46,7 @@ def _usage():
     return usage.ru_utime + usage.ru_stime
 
 
-def main():
+def gate_figures(folder, options):
     with tempfile.TemporaryDirectory() as scratch:
         shop = Repository(Path(scratch, "shop"))
         files = {path_of(number): module(number) for number in range(FILES - 2)}
@@ -89,7 +86,6 @@ def main():
             ("hook: Stop, after five files grew", None, sound, hook, call("Stop"), b""),
         ]
         environment = ENVIRONMENT | {"REFINE_REPLAY_DATA_DIR": str(Path(scratch, "data"))}
-        print(f"{'Times `python -c pass`':<46}{'target':>7}{'clock':>7}{'processor':>11}")
         for name, target, change, command, given, start in cases:
             shop.git("checkout", ".")
             write_version(change, shop.path, overwrite=True)
@@ -102,8 +98,4 @@ def main():
                 assert ours[2].stdout[: len(start) or None] == start, ours[2]
                 ratios.append((ours[0] / empty[0], ours[1] / empty[1]))
             clock, processor = map(statistics.median, zip(*ratios, strict=True))
-            print(f"{name:<46}{target or '':>7}{clock:>7.1f}{processor:>11.1f}", flush=True)
-
-
-if __name__ == "__main__":
-    main()
+            yield Figure(name, clock, target, remark=f"in processor time {processor:.1f} ×")

@@ -16,23 +16,34 @@ import os, sys, time
 quiet = [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
 start = time.perf_counter()
 _, status, usage = os.wait4(os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ, file_actions=quiet), 0)
-print(os.waitstatus_to_exitcode(status), time.perf_counter() - start, usage.ru_maxrss)
+print(os.waitstatus_to_exitcode(status), time.perf_counter() - start, sum(usage[:2]), usage.ru_maxrss)
 """
 
 
 class Cost(NamedTuple):
-    """`megabytes` is the peak of the largest process, workers included."""
+    """Seconds on the clock and of `processor` time, and the peak of the largest process. Workers are included."""
 
     seconds: float
+    processor: float
     megabytes: float
+
+
+class Figure(NamedTuple):
+    """The target, if there is one, is met if `measured` is no more than it."""
+
+    work: str
+    measured: float
+    target: float | None
+    unit: str = "×"
+    remark: str = ""
 
 
 def cost_of(*command, statuses=(0, 1)):
     ran = subprocess.run([sys.executable, "-Sc", _STOPWATCH, *command], capture_output=True, env=ENVIRONMENT)
-    status, seconds, peak = map(float, ran.stdout.split())
+    status, seconds, processor, peak = map(float, ran.stdout.split())
     if status not in statuses:
         raise subprocess.CalledProcessError(int(status), command, stderr=ran.stderr)
-    return Cost(seconds, peak * (1 if sys.platform == "darwin" else 1024) / 1e6)
+    return Cost(seconds, processor, peak * (1 if sys.platform == "darwin" else 1024) / 1e6)
 
 
 def output_of(*command):

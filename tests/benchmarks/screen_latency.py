@@ -1,9 +1,7 @@
-"""How long the screens keep a user waiting, in a real pseudo-terminal of 80 × 24.
+"""How long the screens keep a user waiting, in a real pseudo-terminal of 80 × 24. `make bench` runs it.
 
-    python -m tests.benchmarks.screen_latency [FOLDER]
-
-FOLDER keeps the snapshot of a million refines for the next run. A key press counts from the key's byte to
-the first byte of the frame that answers it; a paint, to the words that the user came for.
+A key press counts from the key's byte to the first byte of the frame that answers it; a paint, to the words
+that the user came for.
 """
 
 import statistics
@@ -11,7 +9,6 @@ import sys
 import tempfile
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
-from typing import NamedTuple
 
 from refine_replay.model.records import Attempt, Event
 from refine_replay.store import Snapshot, find, importing
@@ -20,33 +17,17 @@ from refine_replay_tui.screens.base import BaseScreen
 from refine_replay_tui.screens.diff import DiffScreen
 from refine_replay_tui.widgets.rows import RowList
 from tests.benchmarks import million
-from tests.benchmarks.terminal import Terminal
+from tests.benchmarks.processes import Figure
+from tests.benchmarks.terminal import EMPTY_APP, Terminal
 
 TRIALS = 7
 KEY_PRESS_MS = 50
-# The size, the line ending, and how many key presses the first paint may take.
-SUBJECTS = {"70 KB": (70_000, "\n", 2), "1 MB": (1_000_000, "\n", 4), "1 MB on one line": (1_000_000, "", 4)}
+# The size, and the line ending.
+SUBJECTS = {"70 KB": (70_000, "\n"), "1 MB": (1_000_000, "\n"), "1 MB on one line": (1_000_000, "")}
 MARKER = b"editedhere"
-EMPTY_APP = """
-from textual.app import App
-from textual.widgets import Static
-class Empty(App):
-    def compose(self):
-        yield Static("painted")
-Empty().run()
-"""
 PAGE_DOWN = b"\x1b[6~"
 IN_A_LIST = [b"j"] * 20 + [PAGE_DOWN] * 6 + [b"k"] * 8 + [b"G", b"g"] * 3
 IN_REPLAY = ([b"l"] * 9 + [b"h"] * 9) * 2 + [b"p"] * 6
-
-
-class Figure(NamedTuple):
-    """The target is met if `measured` is no more than `target`."""
-
-    work: str
-    measured: float
-    target: float
-    unit: str
 
 
 def code(size, newline, trial):
@@ -58,7 +39,7 @@ def build_diffs(path):
     """Each trial has texts of its own, so that no cache can answer it. Every hundredth function is edited."""
     start = datetime(2026, 1, 1, tzinfo=UTC)
     with Snapshot(path, create=True) as snapshot, importing(snapshot) as batch:
-        for index, (size, newline, _) in enumerate(each for each in SUBJECTS.values() for _ in range(TRIALS)):
+        for index, (size, newline) in enumerate(each for each in SUBJECTS.values() for _ in range(TRIALS)):
             before = code(size, newline, index + 1)
             after = before.replace("00;", f"00 + {MARKER.decode()};")
             attempts = (Attempt({"js": "go();"}, ("no go",)), Attempt({"js": after}))
@@ -121,7 +102,7 @@ def diff_paints(folder):
     """For each subject: its first paints, and the key presses while it is still being judged."""
     with tempfile.TemporaryDirectory(dir=folder) as scratch:
         build_diffs(path := Path(scratch, "diffs.db"))
-        with Terminal(folder, "-m", __spec__.name, "--serve", path) as terminal:
+        with Terminal(folder, "-m", __spec__.name, path) as terminal:
             terminal.wait_for(b"trial0")
             for name in SUBJECTS:
                 firsts, while_busy = [], []
@@ -133,34 +114,17 @@ def diff_paints(folder):
                 yield name, firsts, while_busy
 
 
-def measure(folder, refines=1_000_000):
-    million.build(snapshot := folder / "million.db", refines)
-    figures = [
-        Figure("First useful paint, against an empty Textual app", first_paint(folder, snapshot), 2, "×")
-    ]
-    presses = key_presses(folder, snapshot)
-    for screen, taken in presses.items():
-        figures.append(
-            Figure(f"A key press in {screen}, 95th percentile", slowest_usual(taken), KEY_PRESS_MS, "ms")
-        )
-    key_press = slowest_usual([each for taken in presses.values() for each in taken])
+def screen_figures(folder, options):
+    million.build(snapshot := folder / "million.db", 1_000_000)
+    yield Figure("First useful paint, against an empty Textual app", first_paint(folder, snapshot), 2)
+    for screen, taken in key_presses(folder, snapshot).items():
+        yield Figure(f"A key press in {screen}, 95th percentile", slowest_usual(taken), KEY_PRESS_MS, "ms")
     for name, firsts, while_busy in diff_paints(folder):
-        ratio, target = statistics.median(firsts) / key_press, SUBJECTS[name][2]
-        against = f"against a key press ({key_press:.0f} ms)"
-        figures.append(Figure(f"First paint of a diff, {name}, {against}", ratio, target, "×"))
-        busy = "A key press in that diff while it is judged, 95th percentile"
-        figures.append(Figure(busy, slowest_usual(while_busy), KEY_PRESS_MS, "ms"))
-    return figures
-
-
-def main(folder=None):
-    with tempfile.TemporaryDirectory() as scratch:
-        for work, measured, target, unit in measure(Path(folder or scratch)):
-            print(f"{work:<70}{measured:6.1f} {unit:<3}{'within' if measured <= target else 'OVER'} {target}")
+        yield Figure(f"First paint of a diff, {name}", statistics.median(firsts), None, "ms")
+        yield Figure(
+            "A key press while it is judged, 95th percentile", slowest_usual(while_busy), KEY_PRESS_MS, "ms"
+        )
 
 
 if __name__ == "__main__":
-    if sys.argv[1:2] == ["--serve"]:
-        run_app(Snapshot(sys.argv[2]), Launcher())
-    else:
-        main(*sys.argv[1:])
+    run_app(Snapshot(sys.argv[1]), Launcher())

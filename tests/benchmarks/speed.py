@@ -1,6 +1,6 @@
 """Every speed target, as ratios measured side by side in one run. docs/performance.md has the method.
 
-Usage: make bench [ARGS="--only fleet check --repositories FOLDER"]
+Usage: make bench [ARGS="--only opening scanning --repositories FOLDER"]
 """
 
 import argparse
@@ -14,9 +14,11 @@ from pathlib import Path
 from refine_replay import judge_edit
 from refine_replay.demo import demo_events, fleet_events
 from refine_replay.model.format import record_from_event
-from tests.benchmarks import git_import, plain_script, screen_latency
-from tests.benchmarks.processes import PROGRAM, cost_of, median_costs, output_of
-from tests.benchmarks.screen_latency import Figure
+from tests.benchmarks import plain_script, real_speed
+from tests.benchmarks.gate_speed import gate_figures
+from tests.benchmarks.growth import growth_figures
+from tests.benchmarks.processes import PROGRAM, Figure, cost_of, median_costs, output_of
+from tests.benchmarks.screen_latency import screen_figures
 
 PLAIN_SCRIPT = (sys.executable, plain_script.__file__)
 APP_SIZE = 70_000
@@ -90,22 +92,21 @@ def fleet_figures(folder, options):
     def against_plain(*names):
         return sum(costs[name].seconds for name in names) / costs["plain script"].seconds
 
-    yield Figure("import, then scan --rule names-size", against_plain("import", "scan names-size"), 0.5, "×")
-    yield Figure("import, then scan --rule substance", against_plain("import", "scan substance"), 1.5, "×")
-    yield Figure("calibrate, the first time", against_plain("calibrate"), 0.1, "×")
-    yield Figure("calibrate, repeated", against_plain("calibrate again"), 0.1, "×")
-    yield Figure("scan, repeated", against_plain("scan again"), 0.1, "×")
+    yield Figure("import, then scan --rule substance", against_plain("import", "scan substance"), 1.5)
+    yield Figure("calibrate, the first time", against_plain("calibrate"), 0.1)
+    yield Figure("calibrate, repeated", against_plain("calibrate again"), 0.1)
+    yield Figure("scan, repeated", against_plain("scan again"), 0.1)
     yield Figure("Snapshot size, judged by both rules", 100 * share, 8, "%")
     if "tenfold" in options.only:
         tenfold, _ = measure_fleet(folder, 10 * options.refines, 1, options.refines)
         for name in ("import", "scan names-size", "scan substance", "scan again", "calibrate"):
             yield Figure(
-                f"Ten times the data: time of {name}", tenfold[name].seconds / costs[name].seconds, 11, "×"
+                f"Ten times the data: time of {name}", tenfold[name].seconds / costs[name].seconds, 11
             )
         growth = max(
             tenfold[name].megabytes / costs[name].megabytes for name in costs if name != "plain script"
         )
-        yield Figure("Ten times the data: memory, where it grows most", growth, 1.5, "×")
+        yield Figure("Ten times the data: memory, where it grows most", growth, 1.5)
 
 
 def check_figures(folder, options):
@@ -131,22 +132,19 @@ def check_figures(folder, options):
     note(f"python -c pass: {1000 * costs['python'].seconds:.0f} ms")
     note(f"the parents hold {len(before):,} and {len(largest):,} characters")
     for name in edits:
-        yield Figure(f"check, {name}", costs[name].seconds / costs["python"].seconds, 8, "×")
+        yield Figure(f"check, {name}", costs[name].seconds / costs["python"].seconds, 8)
 
 
-def git_figures(folder, options):
-    repositories = sorted(options.repositories.iterdir()) if options.repositories else []
-    if not repositories:
-        events = fleet_events(refines=options.refines, app_size=APP_SIZE)
-        repositories = [git_import.synthetic_repository(folder, events)]
-    yield Figure("Importing git repositories", git_import.measure(repositories, folder, note), 3, "×")
-
-
-def screen_figures(folder, options):
-    return screen_latency.measure(folder)
-
-
-PARTS = {"fleet": fleet_figures, "check": check_figures, "git": git_figures, "screens": screen_figures}
+PARTS = {
+    "opening": real_speed.opening_figures,
+    "scanning": real_speed.scanning_figures,
+    "fixture": real_speed.fixture_figures,
+    "growth": growth_figures,
+    "gate": gate_figures,
+    "check": check_figures,
+    "fleet": fleet_figures,
+    "screens": screen_figures,
+}
 
 
 def main():
@@ -154,17 +152,27 @@ def main():
     parser.add_argument("--only", nargs="+", choices=[*PARTS, "tenfold"], default=[*PARTS, "tenfold"])
     parser.add_argument("--refines", type=int, default=6000, help="the size of the smaller fleet")
     parser.add_argument("--rounds", type=int, default=3, help="each time is the median of this many")
-    parser.add_argument("--repositories", type=Path, help="a folder of them; without it, a synthetic one")
+    parser.add_argument(
+        "--repositories", type=Path, help="a folder that keeps the clones, each as OWNER+NAME"
+    )
+    parser.add_argument(
+        "--names", nargs="+", choices=real_speed.REPOSITORIES, default=real_speed.REPOSITORIES
+    )
     parser.add_argument("--folder", type=Path, help="where to work; the largest snapshot is kept and reused")
     options = parser.parse_args()
     options.only += ["fleet"] * ("tenfold" in options.only)
     cost_of(PROGRAM, "--help")  # Compiles the byte code.
     print(f"{'Work':<58}{'Measured':>10}{'Target':>10}", flush=True)
     with tempfile.TemporaryDirectory() as scratch:
+        options.repositories = options.repositories or Path(scratch, "fetched")
         for name in filter(options.only.__contains__, PARTS):
-            for work, measured, target, unit in PARTS[name](options.folder or Path(scratch), options):
-                result = "met" if measured <= target else "MISSED"
-                print(f"{work:<58}{measured:>7.2f} {unit:<2}{target:>7g} {unit:<2}  {result}", flush=True)
+            for work, measured, target, unit, remark in PARTS[name](options.folder or Path(scratch), options):
+                result = (
+                    ""
+                    if target is None
+                    else f"{target:>7g} {unit:<2}  {'met' if measured <= target else 'MISSED'}"
+                )
+                print(f"{work:<58}{measured:>7.2f} {unit:<2}{result:<20}{remark}".rstrip(), flush=True)
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ import fcntl
 import os
 import pty
 import select
+import signal
 import struct
 import subprocess
 import sys
@@ -12,6 +13,14 @@ import time
 
 _FRAME = b"\x1b["
 _PATIENCE = 120
+EMPTY_APP = """
+from textual.app import App
+from textual.widgets import Static
+class Empty(App):
+    def compose(self):
+        yield Static("painted")
+Empty().run()
+"""
 
 
 class Terminal:
@@ -38,22 +47,27 @@ class Terminal:
             start_new_session=True,
         )
         os.close(other_end)
+        self._seen = b""
 
     def __enter__(self):
         return self
 
     def __exit__(self, *_):
-        self._process.kill()
+        os.killpg(self._process.pid, signal.SIGKILL)  # With its workers.
         self._process.wait()
         os.close(self._fd)
 
     def wait_for(self, words):
         """Milliseconds from the start of the process until the terminal is sent `words`."""
-        seen = b""
-        while words not in seen:
+        self._seen = b""
+        return self.wait_until(lambda seen: words in seen)
+
+    def wait_until(self, is_met):
+        """As `wait_for`, for a condition on all that was sent since the last `wait_for`, or the start."""
+        while not is_met(self._seen):
             if not select.select([self._fd], [], [], _PATIENCE)[0]:
-                raise TimeoutError(f"the screen never showed {words}")
-            seen += os.read(self._fd, 1 << 16)
+                raise TimeoutError(f"the screen stopped at {self._seen[-500:]}")
+            self._seen += os.read(self._fd, 1 << 16)
         return (time.perf_counter() - self._started) * 1000
 
     def press(self, key, until=_FRAME, *, after_quiet=0.1):
