@@ -27,9 +27,9 @@ def moved_files(count, mark):
 
     def card(n, tag):
         return (
-            f"export default function Card{mark}x{n}({{ rows, onPick }}) {{\n"
+            f"export default function Card{mark}x{n}({{ rows, pick }}) {{\n"
             f"  const shown = rows.filter((row) => row.group === {n}).sort((a, b) => a.price - b.price);\n"
-            f"  return <{tag}>{{shown.map((row) => <li onClick={{() => onPick(row)}}>{{row.name}}</li>)}}</{tag}>;\n}}\n"
+            f"  return <{tag}>{{shown.map((row) => <li onClick={{() => pick(row)}}>{{row.name}}</li>)}}</{tag}>;\n}}\n"
         )
 
     return (

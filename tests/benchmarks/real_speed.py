@@ -1,4 +1,4 @@
-"""What a user waits for on public repositories: opening one, scanning it, and making a fixture. `make bench` runs it."""
+"""What a user waits for on public repositories: opening one, scanning it, and making a fixture."""
 
 import os
 import re

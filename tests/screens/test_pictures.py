@@ -1,4 +1,4 @@
-"""The main screens on the demo, pinned as text. With UPDATE_PICTURES=1 they are written anew, to be read in the diff."""
+"""The main screens on the demo, pinned as text. UPDATE_PICTURES=1 writes them anew, to be read in the diff."""
 
 import os
 import shutil
