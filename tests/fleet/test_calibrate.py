@@ -57,7 +57,7 @@ def test_it_prints_the_field_reports_losses(cli, reported):
     shapes = ("after a retry", "given a fragment", "left only a patch", "rewrote it shorter")
     assert [row(printed, shape)[2] for shape in shapes] == ["78", "78", "13", "26"]
     assert "78 of them (70%) went through a retry" in printed
-    assert "old lost code too, in 45 of 3,157 refines; new does so 5.3× as often" in printed
+    assert "old lost code too, in 45 of 3,157 edits; new does so 5.3× as often" in printed
     assert "took a median of 300 output tokens, against 1,500" in printed
 
 

@@ -99,7 +99,7 @@ async def test_replay_shows_a_live_run_beside_the_record(cli, db):
             await press(pilot, "G")
             assert "Live 1" in shown(pilot) and "1,234" in shown(pilot)
             await press(pilot, "enter")
-            assert shown(pilot).startswith(" LIVE: under strict") and "[strict] live" in shown(pilot)
+            assert shown(pilot).startswith(" LIVE: under strict") and "[strict] (live)" in shown(pilot)
             notes = [
                 told.note[0] for told in pilot.app.screen.told if told.title in ("Attempt 3", "Validate")
             ]

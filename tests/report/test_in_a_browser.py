@@ -26,7 +26,7 @@ with sync_playwright() as playwright:
         text: document.body.innerText,
         scripts: document.scripts.length,
         pictures: [...document.images].map(image => image.naturalWidth),
-        bars: document.querySelectorAll("#part-5 rect").length,
+        bars: document.querySelectorAll("svg rect").length,
     })''')
     print(json.dumps(seen))
 """

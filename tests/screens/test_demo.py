@@ -22,7 +22,7 @@ async def test_enter_leads_to_the_first_loss_and_d_to_its_largest_block(demo, si
         assert "- function renderAdmin" in shown(pilot)
         await press(pilot, "q", "enter", "enter")
         assert "The retry was given only attempt 1's fragment" in pilot.app.screen.answered
-        for said in ("booking › r73", "synthetic", "; names 30% and size 40%"):
+        for said in ("booking › r73", "synthetic", "limits: code 45%; names 30% and"):
             assert said in shown(pilot)
         await press(pilot, "d")
         assert "- function renderAdmin" in shown(pilot)

@@ -131,7 +131,7 @@ async def test_the_rule_key_changes_the_answer_and_lists_lost_names():
     async with running(screen := diff({"a.html": page}, {"a.html": "<p>", "b.html": page})) as pilot:
         assert "DESTROYED" not in screen.answered
         await press(pilot, "r")
-        assert screen.answered.startswith("✗ DESTROYED: left with 3 of")
+        assert screen.answered.startswith("✗ DESTROYED: it kept 3 of")
         screen.blocks.move_to(
             next(at for at, each in enumerate(screen.blocks.items) if "field77" in each.name)
         )

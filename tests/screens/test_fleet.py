@@ -152,7 +152,10 @@ async def test_the_mouse_turns_pages_and_opens_counts_and_columns(small):
         await click("2 Cause")
         await click("rewrote it shorter", 20)
         await click("rewrote it shorter", 20)
-        assert pilot.app.screen.answered == "1 edit that left a short rewrite."
+        assert (
+            pilot.app.screen.answered
+            == "1 edit that rewrote the JavaScript much shorter at the first attempt."
+        )
 
 
 async def test_a_what_if_is_replayed_on_request_and_kept(small):
@@ -173,9 +176,9 @@ async def test_it_follows_the_rule_and_what_was_imported_meanwhile(small):
     add(small, history({"fields": app("go();\n" * 900)}, {"fields": app("go();\n" * 901)}, name="nameless"))
     async with running(TriageScreen(), snapshot=small, rule=RULE) as pilot:
         await press(pilot, "F")
-        assert (row(pilot, "Edits published"), row(pilot, "Not judged")[0]) == (["4"], "1")
+        assert (row(pilot, "Edits published"), row(pilot, "Could not be judged")[0]) == (["4"], "1")
         await press(pilot, "r")
-        assert "Not judged" not in shown(pilot)
+        assert "Could not be judged" not in shown(pilot)
         await press(pilot, "enter")
         assert isinstance(pilot.app.screen, RefinesScreen)
         add(small, history({"fields": app()}, {"fields": app()}, name="cafe"))

@@ -60,7 +60,7 @@ async def test_from_a_customers_id_to_a_report_and_a_recovered_version(snapshot,
     async with running(TriageScreen(), snapshot=snapshot) as pilot:
         await press(pilot, "slash", *"cus_7", "enter")
         assert "1 incident for cus_7" in shown(pilot)
-        await press(pilot, "w", "enter", "R")
+        await press(pilot, "w", "enter", "enter", "R")
         assert "Restore booking to v2" in shown(pilot)
         assert "Try again" in shown(pilot)
         await press(pilot, "enter", "enter")

@@ -24,6 +24,7 @@ from refine_replay_tui.visible import visible
 if TYPE_CHECKING:
     from textual.command import Provider
 
+    from refine_replay.model.entries import Entry
     from refine_replay.store import Snapshot
 
 
@@ -116,6 +117,13 @@ class ReplayApp(App[None], inherit_bindings=False):
                 self.pop_screen()
         else:
             self.push_screen(kind())
+
+    def open_graft(self, event: "Entry") -> None:
+        """Diff leads to a graft, and a graft to its diff, so neither screen may be the one to open the other."""
+        from refine_replay_tui.screens.graft import GraftScreen
+
+        if self.snapshot:
+            self.push_screen(GraftScreen.of(self.snapshot, event))
 
     def action_fleet(self) -> None:
         from refine_replay_tui.screens.fleet import FleetScreen

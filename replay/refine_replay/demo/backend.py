@@ -15,9 +15,9 @@ from refine_replay.demo.recorder import NEW_MODEL, about
 from refine_replay.model.fields import Fields
 from refine_replay.model.records import Event
 from refine_replay.model.verdicts import Finding
+from refine_replay.verify.backend_runs import BackendRun
 from refine_replay.verify.repair.loop import Fix, FixRequest, auto_fix
 from refine_replay.verify.repair.record import event_from_run
-from refine_replay.verify.trials import Trial
 
 APP = "vet-clinic"
 _AT = datetime(2026, 10, 6, 9, 10, tzinfo=UTC)
@@ -50,9 +50,9 @@ def versions() -> dict[str, Fields]:
 def backend_events() -> Iterator[Event]:
     first, version, extra = parts("clinic"), versions(), about(50110)
     recorded = files(__package__).joinpath("parts/clinic_trials.json").read_bytes()
-    trials = msgspec.json.decode(recorded, type=dict[str, list[Trial]])
+    trials = msgspec.json.decode(recorded, type=dict[str, list[BackendRun]])
 
-    def trials_of(fields: Fields) -> list[Trial]:
+    def trials_of(fields: Fields) -> list[BackendRun]:
         return next(trials[name] for name in version if version[name] == fields)
 
     def check(fields: Fields) -> list[Finding]:

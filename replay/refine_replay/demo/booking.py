@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from random import Random
 
-from refine_replay.demo import losses
+from refine_replay.demo import mishaps
 from refine_replay.demo.code import Code, answer, features, first_version, headed, restyled
 from refine_replay.demo.recorder import NEW_MODEL, Recorder, attempt, specification
 from refine_replay.model.records import Event
@@ -25,15 +25,15 @@ _FIRST_REQUESTS = (
 )
 # Each later try: the request, how the app is lost, and how many saves follow by hand.
 _LATER_TRIES = (
-    ("Yesterday my whole app vanished. Add allergies and keep the rest", losses.retry_on_fragment, 2),
-    ("Add a text box called Allergies under the date", losses.retry_on_fragment, 3),
-    ("Keep ALL my existing functions and add the allergies field", losses.hollow, 3),
-    ("The code is gone again. Why? I only want an allergies field", losses.retry_on_fragment, 4),
-    ("Add allergies. Do not touch the admin table or the calendar", losses.patch, 2),
-    ("One small change: a field for allergies", losses.retry_on_fragment, 3),
-    ("Please, add the allergies field without deleting my app", losses.short_rewrite, 3),
-    ("Add allergies to the form and return the complete app", losses.retry_on_fragment, 3),
-    ("Last try: add an allergies field", losses.retry_on_fragment, 2),
+    ("Yesterday my whole app vanished. Add allergies and keep the rest", mishaps.retry_on_fragment, 2),
+    ("Add a text box called Allergies under the date", mishaps.retry_on_fragment, 3),
+    ("Keep ALL my existing functions and add the allergies field", mishaps.hollow, 3),
+    ("The code is gone again. Why? I only want an allergies field", mishaps.retry_on_fragment, 4),
+    ("Add allergies. Do not touch the admin table or the calendar", mishaps.patch, 2),
+    ("One small change: a field for allergies", mishaps.retry_on_fragment, 3),
+    ("Please, add the allergies field without deleting my app", mishaps.short_rewrite, 3),
+    ("Add allergies to the form and return the complete app", mishaps.retry_on_fragment, 3),
+    ("Last try: add an allergies field", mishaps.retry_on_fragment, 2),
 )
 
 
@@ -76,7 +76,7 @@ def _growth(app: Recorder, random: Random) -> Iterator[Event]:
         yield app.refine(at, feature.request, code, [tried])
 
 
-def _first_losses(good: Code) -> list[losses.Loss]:
+def _first_losses(good: Code) -> list[mishaps.Loss]:
     smaller = first_version(APP, "booking", "")
     for name in ("phone text", "guests number", "confirmed state", "cancelled state", "search"):
         smaller = smaller.adding(features("booking")[name])
@@ -84,10 +84,10 @@ def _first_losses(good: Code) -> list[losses.Loss]:
     for feature in features("booking").values():
         if feature.js not in smaller.js and len(smaller.adding(feature).js) < 7_950 and not feature.html:
             smaller = smaller.adding(feature)
-    left, (fragment, retry) = losses.retry_on_fragment(good, headed(smaller.js, 8_000))
+    left, (fragment, retry) = mishaps.retry_on_fragment(good, headed(smaller.js, 8_000))
     return [
         (left, [fragment, replace(retry, input_tokens=_TOKENS_OF_RETRY)]),
-        losses.patch(good, headed(answer("patch", "booking"), 1_400)),
-        losses.short_rewrite(good, headed(answer("small", "booking"), 874)),
-        losses.retry_on_fragment(good, headed(answer("tiny", "booking"), 510)),
+        mishaps.patch(good, headed(answer("patch", "booking"), 1_400)),
+        mishaps.short_rewrite(good, headed(answer("small", "booking"), 874)),
+        mishaps.retry_on_fragment(good, headed(answer("tiny", "booking"), 510)),
     ]

@@ -7,7 +7,7 @@ from functools import partial
 from random import Random
 from typing import TypeAlias
 
-from refine_replay.demo import losses
+from refine_replay.demo import mishaps
 from refine_replay.demo.code import Code, Feature, features, first_version, restyled, retimed
 from refine_replay.demo.recorder import (
     NEW_MODEL,
@@ -21,7 +21,7 @@ from refine_replay.demo.recorder import (
 )
 from refine_replay.model.records import Event, PolicyName
 
-Lose: TypeAlias = Callable[[Code], losses.Loss]
+Lose: TypeAlias = Callable[[Code], mishaps.Loss]
 Turn: TypeAlias = tuple[
     Lose | None, bool
 ]  # how the refine loses code, if it does, and whether it is restored
@@ -55,8 +55,8 @@ class _Period:
     policy: PolicyName = "legacy"
 
 
-_HALVED = partial(losses.partial_rewrite, share=0.5)
-_REWRITTEN = partial(losses.partial_rewrite, share=0.4, renames=True)
+_HALVED = partial(mishaps.partial_rewrite, share=0.5)
+_REWRITTEN = partial(mishaps.partial_rewrite, share=0.4, renames=True)
 _START = datetime(2026, 9, 3, tzinfo=UTC)
 _PERIODS = (
     _Period(OLDER_MODEL, datetime(2026, 9, 4, tzinfo=UTC), 177, {(None, True): 1}),
@@ -66,11 +66,11 @@ _PERIODS = (
         4_120,
         {
             (None, True): 14,
-            (losses.retry_on_fragment, True): 4,
-            (losses.retry_on_fragment, False): 31,
-            (losses.patch, True): 1,
-            (losses.patch, False): 2,
-            (losses.short_rewrite, False): 12,
+            (mishaps.retry_on_fragment, True): 4,
+            (mishaps.retry_on_fragment, False): 31,
+            (mishaps.patch, True): 1,
+            (mishaps.patch, False): 2,
+            (mishaps.short_rewrite, False): 12,
             (_HALVED, False): 14,
             (_REWRITTEN, False): 10,
         },
@@ -85,17 +85,17 @@ _PERIODS = (
             (_HALVED, False): 14,
             (_REWRITTEN, True): 1,
             (_REWRITTEN, False): 16,
-            (losses.retry_on_fragment, True): 6,
-            (losses.retry_on_fragment, False): 58,
-            (losses.retried_patch, True): 2,
-            (losses.retried_patch, False): 4,
-            (losses.patch, True): 2,
-            (losses.patch, False): 3,
-            (losses.short_rewrite, True): 2,
-            (losses.short_rewrite, False): 21,
+            (mishaps.retry_on_fragment, True): 6,
+            (mishaps.retry_on_fragment, False): 58,
+            (mishaps.retried_patch, True): 2,
+            (mishaps.retried_patch, False): 4,
+            (mishaps.patch, True): 2,
+            (mishaps.patch, False): 3,
+            (mishaps.short_rewrite, True): 2,
+            (mishaps.short_rewrite, False): 21,
         },
     ),
-    _Period(NEW_MODEL, datetime(2026, 10, 6, 16, tzinfo=UTC), 103, {(losses.patch, False): 6}, "guarded"),
+    _Period(NEW_MODEL, datetime(2026, 10, 6, 16, tzinfo=UTC), 103, {(mishaps.patch, False): 6}, "guarded"),
 )
 FLEET_REFINES = sum(period.refines for period in _PERIODS)
 
@@ -112,7 +112,7 @@ class _App:
 def fleet_events(seed: int = 1, *, refines: int = FLEET_REFINES, app_size: int = 12_000) -> Iterator[Event]:
     """Exactly `refines` refines, and what users do around them, over the same five weeks.
 
-    Apps grow until their JavaScript nears `app_size` characters, 70,000 at most. Only a few apps are
+    Apps grow until the JavaScript nears `app_size` characters, 70,000 at most. Only a few apps are
     active at a time, so memory does not grow with `refines`.
     """
     fleet = _Fleet(Random(seed), app_size)

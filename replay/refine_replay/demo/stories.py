@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
-from refine_replay.demo import losses
+from refine_replay.demo import mishaps
 from refine_replay.demo.code import Code, answer, features, first_version, renamed
 from refine_replay.demo.recorder import NEW_MODEL, NO_ALERT, OLD_MODEL, Recorder, attempt, with_alert
 from refine_replay.model.records import Event
@@ -104,7 +104,11 @@ def _mixed_failures() -> Iterator[Event]:
     anchor = app.now.code
     intact = with_alert(anchor)
     again = intact.with_js(intact.js.replace('"Details"', '"Show details"'))
-    attempts = [attempt(anchor, intact, NO_ALERT), *losses.patch(intact)[1], attempt(intact, again, NO_ALERT)]
+    attempts = [
+        attempt(anchor, intact, NO_ALERT),
+        *mishaps.patch(intact)[1],
+        attempt(intact, again, NO_ALERT),
+    ]
     yield app.fail(_UNDER_GUARD + 9 * _STEP, "Add a button that shows the details of each one", attempts)
 
 
@@ -123,5 +127,5 @@ def _stuck() -> Iterator[Event]:
     )
     for turn, request in enumerate(requests):
         tries = [answer(name, "ticket") for name in ("small", "tiny", "small")]
-        attempts = [losses.short_rewrite(app.now.code, js)[1][0] for js in tries]
+        attempts = [mishaps.short_rewrite(app.now.code, js)[1][0] for js in tries]
         yield app.fail(_UNDER_GUARD + 5 * turn * _STEP, request, attempts)

@@ -4,7 +4,7 @@ from bisect import bisect_left
 from contextlib import suppress
 
 from refine_replay.errors import InputError
-from refine_replay.gate.losses import LOSS_CHECKS, judge_files
+from refine_replay.gate.removals import LOSS_CHECKS, judge_files
 from refine_replay.gate.versions import Versions
 from refine_replay.model.verdicts import Finding, Judgement, RuleName
 

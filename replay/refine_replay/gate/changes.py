@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from refine_replay.errors import InputError
-from refine_replay.gate.losses import judge_files, let_through
+from refine_replay.gate.removals import judge_files, let_through
 from refine_replay.gate.versions import ON_DISK, Versions
 from refine_replay.model.fields import changed_fields
 from refine_replay.model.verdicts import Finding, Judgement, RuleName

@@ -15,7 +15,7 @@ from typing import NamedTuple
 from refine_replay import limits
 from refine_replay.checks.rules import DEFAULT_RULE
 from refine_replay.errors import InputError
-from refine_replay.gate.losses import judge_files
+from refine_replay.gate.removals import judge_files
 from refine_replay.gate.versions import ON_DISK, Versions
 from refine_replay.model.verdicts import Judgement
 from refine_replay.settings import load_settings

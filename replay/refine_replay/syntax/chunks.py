@@ -93,7 +93,7 @@ class Group:
     chunks: list[Chunk]
 
 
-class Mention(NamedTuple):
+class NameUse(NamedTuple):
     line: int
     name: str
 
@@ -108,9 +108,9 @@ def chunks_of(facts: Facts) -> Chunk:
     return facts.derived(_whole)
 
 
-def mentions_of(facts: Facts) -> list[Mention]:
+def name_uses_of(facts: Facts) -> list[NameUse]:
     """The names that the code speaks of, local or not, in order. A member counts only as one of `this`."""
-    return facts.derived(_mentions)
+    return facts.derived(_name_uses)
 
 
 def _lines(facts: Facts) -> list[str]:
@@ -279,7 +279,7 @@ class _Reader:
         return self._text[self._at + node.start_byte : self._at + node.end_byte]
 
 
-def _mentions(facts: Facts) -> list[Mention]:
+def _name_uses(facts: Facts) -> list[NameUse]:
     found = []
     for at, passage in facts.passages:
         pending = [root] if (root := passage.root()) else []
@@ -291,5 +291,5 @@ def _mentions(facts: Facts) -> list[Mention]:
                 start = at + node.start_byte
                 is_member = node.type in _MEMBER_NAMES or facts.text[start - 1 : start] == "."
                 if not is_member or facts.text.endswith(("this.", "self.", "..."), 0, start):
-                    found.append(Mention(facts.line_at(start) - 1, facts.text[start : at + node.end_byte]))
+                    found.append(NameUse(facts.line_at(start) - 1, facts.text[start : at + node.end_byte]))
     return sorted(found)

@@ -12,19 +12,18 @@ from refine_replay.checks.breakage import undefined
 from refine_replay.checks.judge import version_findings
 from refine_replay.checks.lint.contract import contract_faults
 from refine_replay.model.fields import OTHER_FILES, Fields, omitted_because
-from refine_replay.model.verdicts import Finding
+from refine_replay.model.verdicts import Finding, Verdict
 from refine_replay.sources.paths import field_value
 from refine_replay.syntax.languages import name_of_language
 from refine_replay.syntax.project import Project
+from refine_replay.verify.backend_runs import BackendRun
 from refine_replay.verify.render import Render, Renders
-from refine_replay.verify.render.result import RenderVerdict
 from refine_replay.verify.render.site import manifest_to_build
 from refine_replay.verify.repair.scaffold import scaffold_findings
 from refine_replay.verify.requirements.judge import Judge
 from refine_replay.verify.requirements.ledger import Ledger, judged, unjudged
 from refine_replay.verify.requirements.listed import Asked
 from refine_replay.verify.toolchain import Toolchain, ToolRun
-from refine_replay.verify.trials import Trial
 
 _WORST_FIRST = ("blocker", "unverified", "warning", "style")
 _NO_CODE = "there is no code here in a language that the checks read"
@@ -40,11 +39,11 @@ class Verification:
     ledger: Ledger | None = None
 
     @property
-    def trials(self) -> list[Trial]:
+    def trials(self) -> list[BackendRun]:
         return [trial for run in self.tools or () for trial in run.trials]
 
     @property
-    def verdict(self) -> RenderVerdict:
+    def verdict(self) -> Verdict:
         return verdict_of(self.findings)
 
     def as_json(self) -> dict[str, Any]:
@@ -62,7 +61,7 @@ class Verification:
         }
 
 
-def verdict_of(findings: Iterable[Finding]) -> RenderVerdict:
+def verdict_of(findings: Iterable[Finding]) -> Verdict:
     severities = {found.severity for found in findings}
     return "broken" if "blocker" in severities else "unverified" if "unverified" in severities else "ok"
 

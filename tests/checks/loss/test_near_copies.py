@@ -35,6 +35,10 @@ def test_dropping_most_near_copies_loses_them(count, padding):
     assert judge_js(copies(range(count)), copies(range(count - 2)) + padding).verdict == "ok"
 
 
+def test_a_few_new_look_alikes_are_no_rewrite_of_many_old_ones():
+    assert judge_js(copies(range(200)), copies(range(300, 330))).verdict == "destroyed"
+
+
 @pytest.mark.parametrize("shell", ["", "  return null;\n", "  state.ready = true;\n"])
 def test_near_copies_can_be_hollowed(shell):
     hollow = copies(range(60), lambda number: shell if number % 3 else body(number))

@@ -11,7 +11,7 @@ def test_it_says_what_was_lost_and_prints_every_line(cli, incident_file):
     ran = cli("diff", incident_file, "v3")
     lines = ran.out.splitlines()
     assert ran.status == 0
-    assert lines[0].startswith("✗ DESTROYED: left with 52 of")
+    assert lines[0].startswith("✗ DESTROYED: it kept 52 of")
     assert any(line.split()[:3] == ["✗", "lost", "validateName"] for line in lines)
     assert {
         "--- js (v1)",

@@ -64,8 +64,10 @@ def _advise(change: Change, tree: WorkTree, destroyed: list[str], *, staged: boo
 def write_sarif(change: Change, path: Path) -> None:
     import json
 
+    from refine_replay.store.overwriting import refuse_own_file
     from refine_replay.verify.sarif import sarif_log
 
+    refuse_own_file(path, None)
     path.write_text(json.dumps(sarif_log(_placed_findings(change)), indent=2) + "\n", encoding="utf-8")
 
 

@@ -19,6 +19,7 @@ from refine_replay_tui.widgets.key_bar import KeyBar
 from refine_replay_tui.widgets.text import Shown, text
 
 if TYPE_CHECKING:
+    from refine_replay.model.entries import Entry
     from refine_replay.store import Snapshot
 
 _FIRST_PAINT_WAITS = 0.15
@@ -32,6 +33,8 @@ class Shell(Protocol):
     rule: RuleName
 
     def is_first(self, screen: Screen[Any]) -> bool: ...
+
+    def open_graft(self, event: "Entry") -> None: ...
 
 
 class ContextLine(Widget):

@@ -251,10 +251,8 @@ class DiffScreen(BaseScreen):
             self.go_to(Place(block.to_field, block.to_line))
 
     def action_graft(self) -> None:
-        from refine_replay_tui.screens.graft import GraftScreen
-
         if self._event:
-            self.app.push_screen(GraftScreen.of(self.snapshot, self._event))
+            self.shell.open_graft(self._event)
 
     def action_field(self, step: int) -> None:
         self.fields.move_to((self.fields.cursor + step) % len(self.changes))

@@ -246,9 +246,7 @@ class HistoryScreen(ReviewingScreen):
         self.app.push_screen(RecoveryScreen(self._name_of_app, incident))
 
     def action_graft(self) -> None:
-        from refine_replay_tui.screens.graft import GraftScreen
-
-        self.app.push_screen(GraftScreen.of(self.snapshot, self._event))
+        self.shell.open_graft(self._event)
 
     def action_report(self) -> None:
         ask_for_report(self, self._name_of_app)

@@ -249,9 +249,7 @@ class TriageScreen(QueueScreen):
         self.app.push_screen(DiffScreen.of(self.snapshot, entry(self.snapshot, self._incident.cause_event)))
 
     def action_graft(self) -> None:
-        from refine_replay_tui.screens.graft import GraftScreen
-
-        self.app.push_screen(GraftScreen.of(self.snapshot, entry(self.snapshot, self._incident.cause_event)))
+        self.shell.open_graft(entry(self.snapshot, self._incident.cause_event))
 
     def action_fixture(self) -> None:
         ask_for_fixture(self, entry(self.snapshot, self._incident.worst_event))

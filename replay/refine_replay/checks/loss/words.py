@@ -19,7 +19,7 @@ Run: TypeAlias = int
 _WORD_BYTES = bytes(c if c > 127 or chr(c).isalnum() or chr(c) in "_$" else 32 for c in range(256))
 # Formatters add and drop quotes, commas, semicolons and parentheses, so those are no part of a skeleton.
 _NOT_SKELETON = bytes(c for c in range(256) if chr(c) not in "{}[]<>=+-*/%&|!?:.")
-_TERM = re.compile(rb"[A-Z]?[a-z\x80-\xff]++|[A-Z]++(?![a-z])")
+_TERM = re.compile(rb"(?:[A-Z]?[a-z\x80-\xff]++|[A-Z]++(?![a-z]))[0-9]*+")
 
 
 def words_of(code: str) -> list[bytes]:
@@ -31,7 +31,7 @@ def runs_of(words: Sequence[bytes]) -> Iterable[Run]:
 
 
 def terms_of(words: Iterable[bytes]) -> set[bytes]:
-    """What the words speak of: `saveBooking2` gives `save` and `booking`."""
+    """What the words speak of: `saveBooking2` gives `save` and `booking2`, since look-alikes differ by number."""
     return set(b" ".join(_TERM.findall(b" ".join(set(words)))).lower().split())
 
 

@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import accumulate, pairwise
 
 from refine_replay.checks.loss.words import Run, runs_of, words_of
-from refine_replay.syntax.chunks import Chunk, chunks_of, lines_of, mentions_of
+from refine_replay.syntax.chunks import Chunk, chunks_of, lines_of, name_uses_of
 from refine_replay.syntax.facts import Facts, blanked, facts_of
 
 
@@ -84,7 +84,7 @@ class Sheet:
 
     def names(self, start: int, end: int) -> set[str]:
         """Those that the code on these lines speaks of."""
-        found = mentions_of(self.facts)
+        found = name_uses_of(self.facts)
         return {name for _, name in found[bisect_left(found, (start, "")) : bisect_left(found, (end, ""))]}
 
     def indent(self, line: int) -> str:

@@ -8,10 +8,10 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from refine_replay.incidents.standing import wording
+from refine_replay.incidents.standing.absence import Fate, Loss
 from refine_replay.incidents.standing.blame import blame
 from refine_replay.incidents.standing.damage import Damage
 from refine_replay.incidents.standing.earlier_blame import EarlierBlame
-from refine_replay.incidents.standing.losses import Fate, Loss
 from refine_replay.incidents.standing.requests import asking_words
 from refine_replay.incidents.standing.today import Today
 from refine_replay.model.fields import StoredFields, changed_fields, parts_of

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from textwrap import dedent
 
 from refine_replay.checks.faults import Fault
+from refine_replay.incidents.standing.absence import Fate, Loss
 from refine_replay.incidents.standing.damage import Damage
-from refine_replay.incidents.standing.losses import Fate, Loss
 from refine_replay.incidents.standing.symptoms import gravity, symptom
 from refine_replay.incidents.summaries import short_path
 from refine_replay.syntax.project import Project

@@ -2,11 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
-from refine_replay.model.verdicts import Finding
+from refine_replay.model.verdicts import Finding, Verdict
 
-RenderVerdict: TypeAlias = Literal["ok", "broken", "unverified"]
 WINDOW_SECONDS = 9.0
 
 
@@ -29,7 +28,7 @@ class Render:
     `clock` is the kind of time that the app ran on, or None if it was never mounted.
     """
 
-    verdict: RenderVerdict
+    verdict: Verdict
     reason: str = ""
     errors: tuple[PageError, ...] = ()
     console_errors: tuple[PageError, ...] = ()

@@ -5,9 +5,10 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias
 
+from refine_replay.model.verdicts import Verdict
 from refine_replay.sources.paths import is_left_out
 from refine_replay.syntax.languages import name_of_language
-from refine_replay.verify.render.result import PageError, Render, RenderVerdict
+from refine_replay.verify.render.result import PageError, Render
 from refine_replay.verify.render.site import ORIGIN, Place, Site
 
 Message: TypeAlias = Mapping[str, Any]
@@ -170,7 +171,7 @@ class Watch:
             return self._render("broken", (traced[blank],))
         return self._render("ok", ())
 
-    def _render(self, verdict: RenderVerdict, errors: tuple[PageError, ...], reason: str = "") -> Render:
+    def _render(self, verdict: Verdict, errors: tuple[PageError, ...], reason: str = "") -> Render:
         console_errors, blocked = tuple(self.console_errors), tuple(self.blocked)
         return Render(verdict, reason, errors, console_errors, blocked, self.clock, self.screenshot)
 

@@ -10,6 +10,7 @@ import msgspec
 from refine_replay.model.fields import Fields, output_for
 from refine_replay.model.records import Attempt, Event
 from refine_replay.model.verdicts import Finding
+from refine_replay.verify.backend_runs import BackendRun
 from refine_replay.verify.repair.loop import FixRun
 from refine_replay.verify.repair.rounds import (
     ASKED_AGAIN,
@@ -20,9 +21,8 @@ from refine_replay.verify.repair.rounds import (
     Rounds,
     improves,
 )
-from refine_replay.verify.trials import Trial
 
-TrialsOf: TypeAlias = Callable[[Fields], Sequence[Trial]]
+TrialsOf: TypeAlias = Callable[[Fields], Sequence[BackendRun]]
 
 KEY = "autofix"
 FORMAT = 1
@@ -101,10 +101,10 @@ def rounds_of(event: Event) -> Rounds | None:
     )
 
 
-def trials_in(attempt: Attempt) -> list[Trial]:
+def trials_in(attempt: Attempt) -> list[BackendRun]:
     """The probes and scenarios that ran on what the attempt left. A malformed list counts as none."""
     try:
-        return msgspec.convert(_said(attempt).get("trials", []), list[Trial])
+        return msgspec.convert(_said(attempt).get("trials", []), list[BackendRun])
     except msgspec.ValidationError:
         return []
 
@@ -113,7 +113,7 @@ def _errors(blockers: tuple[Finding, ...]) -> tuple[str, ...]:
     return tuple(f"{found.field}, line {found.line}: {found.message}" for found in blockers)
 
 
-def _extra(blockers: tuple[Finding, ...], trials: Sequence[Trial], **more: str) -> dict[str, Any]:
+def _extra(blockers: tuple[Finding, ...], trials: Sequence[BackendRun], **more: str) -> dict[str, Any]:
     listed = [{"check": b.check, "field": b.field, "line": b.line, "message": b.message} for b in blockers]
     tried = {"trials": [asdict(trial) for trial in trials]} if trials else {}
     return {KEY: {"blockers": listed, **tried, **more}}

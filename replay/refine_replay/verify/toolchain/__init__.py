@@ -11,6 +11,7 @@ from refine_replay.model.fields import Fields
 from refine_replay.model.verdicts import Finding, Severity
 from refine_replay.sources.folders import write_version
 from refine_replay.syntax.project import Project
+from refine_replay.verify.backend_runs import BackendRun
 from refine_replay.verify.copies import write_copy
 from refine_replay.verify.sandbox import CannotRun, Limits, Sandbox
 from refine_replay.verify.toolchain.backend.jobs import backend_jobs
@@ -21,7 +22,6 @@ from refine_replay.verify.toolchain.left_over import left_over_jobs
 from refine_replay.verify.toolchain.linters import ruff_jobs, tsc_jobs
 from refine_replay.verify.toolchain.packages import Lent, Packages
 from refine_replay.verify.toolchain.workspace import Job, Workspace
-from refine_replay.verify.trials import Trial
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,7 +31,7 @@ class ToolRun:
     tool: str
     field: str
     findings: tuple[Finding, ...]
-    trials: tuple[Trial, ...] = ()
+    trials: tuple[BackendRun, ...] = ()
     written: Mapping[str, bytes] | None = None
 
 

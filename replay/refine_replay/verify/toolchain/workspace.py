@@ -8,10 +8,10 @@ from typing import NamedTuple
 from refine_replay.model.fields import Fields
 from refine_replay.model.verdicts import Finding
 from refine_replay.syntax.project import Project
+from refine_replay.verify.backend_runs import BackendRun
 from refine_replay.verify.manifests import package_section
 from refine_replay.verify.sandbox import APP, CannotRun, Sandbox
 from refine_replay.verify.toolchain.packages import Packages
-from refine_replay.verify.trials import Trial
 from refine_replay.wording import listed
 
 
@@ -19,7 +19,7 @@ class Outcome(NamedTuple):
     """`written` are the files that a build wrote, where they were asked for."""
 
     findings: Sequence[Finding] = ()
-    trials: Sequence[Trial] = ()
+    trials: Sequence[BackendRun] = ()
     written: Mapping[str, bytes] | None = None
 
 

@@ -117,6 +117,7 @@ def command(target: str, event_id: str | None, as_json: bool, **options: Any) ->
       refine-replay verify my-app/ --toolchain --render --probe
       refine-replay verify my-app/ --fix --out fixed/
     """
+    from refine_replay.store.overwriting import refuse_own_file
     from refine_replay.verify.fixer import CommandFixer
     from refine_replay.verify.fixing import fix_into
     from refine_replay.verify.repair.loop import Budget
@@ -129,6 +130,8 @@ def command(target: str, event_id: str | None, as_json: bool, **options: Any) ->
     with ExitStack() as opened:
         version = _recorded(target, event_id, opened) if event_id else _on_disk(target)
         fields, app, folder = version.fields, version.app, version.folder
+        for path in filter(None, (options["sarif"], options["screenshot"])):
+            refuse_own_file(path, version.snapshot)
         verifier = _verifier(version, options, opened)
         fixed = None
         if options["fix"]:

@@ -31,17 +31,17 @@ MEASURES: dict[Measure, tuple[str, str]] = {
     "blocked": ("Blocked by a guard", "with an attempt that a guard blocked"),
     "blocked_attempts": (" attempts blocked", "with an attempt that a guard blocked"),
     "unjudged": ("Could not be judged", "that the rule could not judge"),
-    "lost": ("Lost over 60% of it", "that lost over 60% of their JavaScript"),
-    "retried": (" after a retry", "that lost their JavaScript after a retry"),
+    "lost": ("Lost over 60% of it", "that lost over 60% of the JavaScript"),
+    "retried": (" after a retry", "that lost the JavaScript after a retry"),
     "on_fragment": (
         "  given a fragment",
-        "that lost their JavaScript in a retry that was given only a fragment",
+        "that lost the JavaScript in a retry that was given only a fragment",
     ),
-    "patch": (" left only a patch", "that left only the new code in place of their JavaScript"),
+    "patch": (" left only a patch", "that left only the new code in place of the JavaScript"),
     "retried_patch": ("  after a retry", "that left a patch after a retry"),
     "short_rewrite": (
         " rewrote it shorter",
-        "that rewrote their JavaScript much shorter at the first attempt",
+        "that rewrote the JavaScript much shorter at the first attempt",
     ),
 }
 _RATES: tuple[Measure, ...] = (

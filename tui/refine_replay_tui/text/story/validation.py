@@ -5,8 +5,8 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from refine_replay.model.verdicts import Finding
+from refine_replay.verify.backend_runs import BackendRun
 from refine_replay.verify.repair.rounds import Rounds
-from refine_replay.verify.trials import Trial
 from refine_replay.wording import listed, plural
 from refine_replay_tui.signs import BAD, GOOD, NEUTRAL, UNSURE, WARN, Part, Sign, sign_of, signed
 from refine_replay_tui.text.story.told import Line, Told, quoted
@@ -123,7 +123,7 @@ def round_told(attempt: Told, rounds: Rounds | None) -> Told:
     )
 
 
-def trial_told(trial: Trial, attempt: int) -> Told:
+def trial_told(trial: BackendRun, attempt: int) -> Told:
     """A create probe or a scenario, as it ran on what that attempt left."""
     sign = sign_of(trial.verdict)
     said: Line = [(f"{trial.name} {trial.note}.", "strong")]

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from refine_replay.model.verdicts import Finding
+from refine_replay.verify.backend_runs import BackendRun
 from refine_replay.verify.sandbox import CannotRun
 from refine_replay.verify.toolchain.backend.operations import Operation, declared_operations, operation_at
 from refine_replay.verify.toolchain.backend.probes import Prober
@@ -14,7 +15,6 @@ from refine_replay.verify.toolchain.backend.scenario_files import Scenario
 from refine_replay.verify.toolchain.backend.scenarios import replay
 from refine_replay.verify.toolchain.backend.servers import Server, servers_of
 from refine_replay.verify.toolchain.workspace import Job, Outcome, Workspace
-from refine_replay.verify.trials import Trial
 
 WATCHED_SECONDS = 3.0
 
@@ -69,7 +69,7 @@ def _try(
     """The probes share one empty database, and each scenario has its own."""
     if start_up_failures:
         raise CannotRun("no request was sent, since the backend does not stay up")
-    trials: list[Trial] = []
+    trials: list[BackendRun] = []
     others: list[Finding] = []
     operations = routes
     try:
@@ -97,7 +97,7 @@ def _try(
     return Outcome([replace(finding, field=finding.field or server.field) for finding in found], trials)
 
 
-def _settled(probe: Trial, scenario: Scenario) -> Trial:
+def _settled(probe: BackendRun, scenario: Scenario) -> BackendRun:
     """A crash that was seen stays a failure."""
     if (probe.kind, probe.verdict) != ("probe", "unverified"):
         return probe

@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import quote, urlencode
 
-from refine_replay.model.verdicts import Finding
+from refine_replay.model.verdicts import Finding, Verdict
+from refine_replay.verify.backend_runs import BackendRun
 from refine_replay.verify.sandbox import CannotRun
 from refine_replay.verify.toolchain.backend.guessing import MARK, Guesser
 from refine_replay.verify.toolchain.backend.operations import (
@@ -27,7 +28,6 @@ from refine_replay.verify.toolchain.backend.reading_back import (
 )
 from refine_replay.verify.toolchain.backend.running import Answer, Backend, Request
 from refine_replay.verify.toolchain.failures import error_line, is_mistake
-from refine_replay.verify.trials import Trial, TrialVerdict
 
 _MOST_LEARNT = 12
 _UNFILLED_COLUMN = re.compile(r"NOT NULL constraint failed: \w+\.(\w+)")
@@ -54,11 +54,11 @@ class Prober:
     def __post_init__(self) -> None:
         self._routes = create_routes(self.operations)
         self._guesser = Guesser(self.document, self.backend.origin)
-        self._trials: dict[str, Trial | None] = {}
+        self._trials: dict[str, BackendRun | None] = {}
         self._identifiers: dict[str, object] = {}
         self._sent: dict[str, list[Answer]] = {}
 
-    def run(self) -> list[Trial]:
+    def run(self) -> list[BackendRun]:
         for route in self._routes:
             self._probe(route)
         return [trial for trial in self._trials.values() if trial]
@@ -68,7 +68,7 @@ class Prober:
         if name in self._trials:
             return
         self._trials[name], self._sent[name] = None, []
-        verdict: TrialVerdict
+        verdict: Verdict
         field, line = route.field, route.line
         try:
             verdict, note = "ok", self._create_and_read(route)
@@ -78,7 +78,7 @@ class Prober:
             verdict, note = "broken", str(failure)
             field, line = (failure.field, failure.line) if failure.field else (field, line)
         del self._trials[name]  # It then follows those that it refers to.
-        self._trials[name] = Trial(
+        self._trials[name] = BackendRun(
             "probe", name, verdict, note, field, line, tuple(map(str, self._sent[name]))
         )
 

@@ -8,25 +8,28 @@ from urllib.parse import quote
 
 import msgspec
 
+from refine_replay.model.verdicts import Verdict
+from refine_replay.verify.backend_runs import BackendRun
 from refine_replay.verify.sandbox import CannotRun
 from refine_replay.verify.toolchain.backend.operations import Operation, operation_at
 from refine_replay.verify.toolchain.backend.reading_back import identifier_in, objects_in, record_in
 from refine_replay.verify.toolchain.backend.running import Answer, Backend, Request, shortened
 from refine_replay.verify.toolchain.backend.scenario_files import VARIABLE, Scenario, Step
-from refine_replay.verify.trials import Trial, TrialVerdict
 from refine_replay.wording import plural
 
 SECONDS = 60.0
 
 
-def replay(backend: Backend, scenario: Scenario, operations: Sequence[Operation]) -> tuple[Trial, set[str]]:
+def replay(
+    backend: Backend, scenario: Scenario, operations: Sequence[Operation]
+) -> tuple[BackendRun, set[str]]:
     """How it went and, if it passed, the routes through which it created a record that it then read back."""
     answers: list[Answer] = []
     saved: dict[str, Any] = {}
     deadline = time.monotonic() + SECONDS
 
-    def ended(verdict: TrialVerdict, note: str, field: str = "", line: int = 0) -> Trial:
-        return Trial("scenario", scenario.name, verdict, note, field, line, tuple(map(str, answers)))
+    def ended(verdict: Verdict, note: str, field: str = "", line: int = 0) -> BackendRun:
+        return BackendRun("scenario", scenario.name, verdict, note, field, line, tuple(map(str, answers)))
 
     for number, step in enumerate(scenario.steps, 1):
         request = _request(step, saved)

@@ -3,19 +3,18 @@
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
-from refine_replay.model.verdicts import Finding
+from refine_replay.model.verdicts import Finding, Verdict
 
-TrialKind: TypeAlias = Literal["probe", "scenario"]
-TrialVerdict: TypeAlias = Literal["ok", "broken", "unverified"]
+RunKind: TypeAlias = Literal["probe", "scenario"]
 
 
 @dataclass(frozen=True, slots=True)
-class Trial:
+class BackendRun:
     """`name` is the probe's route, or the scenario's name. `exchanges` are its requests and their answers."""
 
-    kind: TrialKind
+    kind: RunKind
     name: str
-    verdict: TrialVerdict
+    verdict: Verdict
     note: str
     field: str = ""
     line: int = 0
