@@ -47,7 +47,7 @@ def test_a_script_in_a_request_is_shown_and_never_run(cli, tmp_path):
     assert set(seen["requests"]) <= {"file:", "data:"}
     assert (seen["bars"], seen["too_wide_at"]) == (4, [])
     assert len(seen["pictures"]) == 2 and all(seen["pictures"])
-    assert "Before, v1: ✓ opens" in seen["text"] and "After, v2" in seen["text"]
+    assert "Before, v3: ✓ opens" in seen["text"] and "After, v4" in seen["text"]
 
     assert cli("report", path, "--format=html").out.count("data:image/png") == 2
     assert "data:image/png" not in cli("report", path, "--format=html", "--redact").out

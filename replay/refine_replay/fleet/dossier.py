@@ -9,6 +9,7 @@ from refine_replay.comparing.policies import Comparison
 from refine_replay.errors import InputError
 from refine_replay.fleet.rates import FleetRates, fleet_rates
 from refine_replay.fleet.tallying import tallying
+from refine_replay.incidents.graft.plans import worth_grafting
 from refine_replay.incidents.recovery import Recovery, find_recovery, version_before
 from refine_replay.incidents.review import reviewing
 from refine_replay.incidents.story import Story, story_of
@@ -69,12 +70,7 @@ class AppDossier:
     recovery: Recovery
     case: Case | None
     is_repository: bool
-
-    @property
-    def to_graft(self) -> list[Entry]:
-        """The edits whose losses are still open, the culprit first. One that only broke the app lost nothing."""
-        lossy = {event.key: event for event, flag in self.recovery.damage if flag.kind != "broken"}
-        return sorted(lossy.values(), key=lambda event: not self.case or event.key != self.case.culprit.key)
+    to_graft: list[Entry]
 
     @property
     def repeats(self) -> list[Entry]:
@@ -154,7 +150,8 @@ def _of_app(snapshot: Snapshot, app: str, rule: RuleName, render: bool) -> AppDo
     story, history = story_of(snapshot, app, rule), entries(snapshot, app)
     case = _case(snapshot, story, story.worst, history, rule, render) if story.worst else None
     is_repository = repository_of(snapshot, app) is not None
-    return AppDossier(story, history, find_recovery(snapshot, app, rule), case, is_repository)
+    recovery = find_recovery(snapshot, app, rule)
+    return AppDossier(story, history, recovery, case, is_repository, worth_grafting(snapshot, recovery))
 
 
 def _case(

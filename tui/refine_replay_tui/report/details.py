@@ -65,7 +65,9 @@ def figures(app: AppDossier, redact: bool) -> list[Block]:
     if most := max((flag.lost for flag in flags if (flag.kind != "refused") == is_loss), default=0):
         counts.insert(0, (f"{most:,}", f"characters {'lost' if is_loss else 'kept from loss'} at the worst"))
     if by_hand := sum(event.kind in ("restore", "save") for event in during):
-        counts.append((f"{by_hand:,}", "restores and saves meanwhile"))
+        counts.append(
+            (f"{by_hand:,}", "restore or save meanwhile" if by_hand == 1 else "restores and saves meanwhile")
+        )
     pictures = [_picture(label, render, case, redact) for label, render in case.renders]
     return [Figures(counts), *([Pictures(pictures)] if pictures else []), extent]
 

@@ -148,13 +148,14 @@ def _what_to_do(dossier: Dossier, app: AppDossier, case: Case) -> list[Block]:
         )
         blocks.append(Paragraph([("Put the lost code back.", "strong"), how]))
         target = "--branch" if app.is_repository else "--out"
-        blocks += [
-            command("graft", f"{name}/{event.short_id}", target, f"graft-{number}")
-            for number, event in enumerate(app.to_graft[:_MOST_LISTED], 1)
-        ]
-    if broke := [event for event, flag in recovery.damage if flag.kind == "broken"]:
+        blocks.append(
+            command("graft", *(f"{name}/{one.short_id}" for one in app.to_graft), target, "put-back")
+        )
+    if broke := [
+        event for event, flag in recovery.damage if flag.kind == "broken" and event not in app.to_graft
+    ]:
         edits = listed([event.short_id for event in broke])
-        how = f" No code was lost there, so there is nothing to put back. To see what {broke[-1].short_id} changed:"
+        how = f" A graft would not mend that. To see what {broke[-1].short_id} changed:"
         blocks.append(Paragraph([(f"Mend by hand what {edits} broke.", "strong"), how]))
         blocks.append(command("diff", f"{name}/{broke[-1].short_id}"))
     if (version := recovery.version) is None:

@@ -10,6 +10,7 @@ from refine_replay.incidents.graft.pieces import Graft, Piece
 from refine_replay.incidents.recovery import Recovery
 from refine_replay.model.entries import Entry
 from refine_replay.model.fields import Fields
+from refine_replay.model.incidents import Flag
 from refine_replay.store import Snapshot, anchor_of, version_of
 from refine_replay.store.timeline import live_version
 
@@ -82,18 +83,24 @@ class Offer(NamedTuple):
         return {"ids": ids, "onto": self.plan.onto.id, **counts, "untried": untried}
 
 
-def offer_for(snapshot: Snapshot, recovery: Recovery) -> Offer | None:
-    """A graft of the open damage. An edit that only broke the app is in it if its graft mends a blocker."""
-    damage = sorted(recovery.damage, key=lambda pair: (pair[1].kind == "broken", -pair[1].lost))
-    events = [
+def worth_grafting(snapshot: Snapshot, recovery: Recovery) -> list[Entry]:
+    """Of the open damage, the largest losses. An edit that only broke the app counts if its graft mends a blocker."""
+    return [
         event
-        for event, flag in damage[:_MOST_OFFERED]
+        for event, flag in _largest_first(recovery)[:_MOST_OFFERED]
         if flag.kind != "broken" or Plan(snapshot, [event]).graft().mended
     ]
-    if not events:
+
+
+def offer_for(snapshot: Snapshot, recovery: Recovery) -> Offer | None:
+    if not (events := worth_grafting(snapshot, recovery)):
         return None
     plan = Plan(snapshot, events)
-    return Offer(plan, plan.graft(), [event for event, _ in damage[_MOST_OFFERED:]])
+    return Offer(plan, plan.graft(), [event for event, _ in _largest_first(recovery)[_MOST_OFFERED:]])
+
+
+def _largest_first(recovery: Recovery) -> list[tuple[Entry, Flag]]:
+    return sorted(recovery.damage, key=lambda pair: (pair[1].kind == "broken", -pair[1].lost))
 
 
 def _sides(snapshot: Snapshot, event: Entry) -> tuple[Fields, Fields]:
