@@ -106,6 +106,21 @@ def test_a_look_alike_is_not_taken_for_the_lost_element():
     assert grafted(shop(twice), shop(twice.replace(SUMMARY, ""))).fields == shop(twice)
 
 
+@pytest.mark.parametrize("remark", ["", "      {/* ... keep existing code */}\n"])
+def test_an_emptied_element_is_filled_and_not_doubled(remark):
+    other = "      <Card>\n        <p>Gift wrapping is free</p>\n      </Card>\n"
+    page = PAGE.replace(SUMMARY, f"{other}      <Card>\n{SUMMARY}      </Card>\n")
+    assert grafted(shop(page), shop(page.replace(SUMMARY, remark))).fields == shop(page)
+
+
+def test_of_two_unexplained_removals_in_an_edit_that_did_work_only_the_likelier_is_taken():
+    functions = [script(1, number) for number in range(30)]
+    kept = [*functions[:2], *functions[5:12], *functions[17:], "const opened = Date.now();\n"]
+    graft = grafted({"js": "".join(functions)}, {"js": "".join(kept)})
+    assert [one in graft.fields["js"] for one in (functions[3], functions[14])] == [False, True]
+    assert not graft.is_complete and "on purpose" in graft.left[0].why
+
+
 def test_a_later_comment_is_no_placeholder():
     note = "  // e.g. the rest of the code is unchanged ...\n  const note = 1;\n"
     onto = LOSSES["function"].replace("  return (", f"{note}  return (")

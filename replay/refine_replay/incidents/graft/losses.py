@@ -63,8 +63,19 @@ class FieldLoss:
             self.old.size(self.old.whole) - plain
         )
         # An edit with a plain accident, which also did work in this field, may have meant its other removals.
-        did_work = not set(tracer.after(self.field).words) <= set(tracer.before(self.field).words)
-        self.is_explained = bool(certain and did_work) and not self.is_rewritten
+        self.did_work = not set(tracer.after(self.field).words) <= set(tracer.before(self.field).words)
+        self.is_explained = bool(certain and self.did_work) and not self.is_rewritten
+
+    def strands(self, stretch: Stretch) -> bool:
+        """Whether it was the last user of something that is still declared. A tidy removal takes that along."""
+        new = self.twins.new
+        used = set[str]().union(*(self.old.names(chunk.start, chunk.end) for chunk in stretch.chunks))
+        return any(
+            name not in new.names(0, one.start) | new.names(one.end, len(new.lines))
+            for one in new.whole.descendants()
+            if not one.is_import
+            for name in used.intersection(one.binds)
+        )
 
     def accidents(self) -> list[Stretch]:
         """Those that the edit seems not to have meant."""
@@ -96,6 +107,8 @@ class FieldLoss:
         runs = self.old.runs(chunk)
         cut = next((one for one in (chunk, *chunk.ancestors()) if one in self.twins.cuts), None)
         if cut and not chunk.is_import:
+            if chunk is not cut and chunk.end - chunk.start < SUBSTANTIAL_LINES:
+                return self.has_moved(cut)  # So small a part may well have a look-alike in new code.
             window = self.twins.window(cut)
             is_marked = window and self.twins.stand_ins.intersection(window.chunks)
             return not is_marked and len(runs & self._lost_runs) < (1 - MOVED) * len(runs)
@@ -143,6 +156,9 @@ class FieldLoss:
         if chunk.labels == ("default",) and any("default" in one.labels for one in twins.new.whole.children):
             return False
         kept = self.old.size(*twins.survivors(chunk))
+        cut = self.old.size(*(one for one in twins.cuts if chunk in one.ancestors()))
+        if cut and kept > cut and kept + cut >= MOVED * self.old.size(chunk):
+            return False  # The cut inside it is the loss.
         if chunk.is_markup and not chunk.is_in_a_list and kept:
             return not any(twins.of[one].is_in_a_list for one in chunk.children if one in twins.of)
         return (

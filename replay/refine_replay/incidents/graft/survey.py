@@ -163,6 +163,12 @@ class Survey:
             for one in chosen[field]
             if field in doubted or (loss.is_explained and not one.is_certain)
         }
+        if not (sure or self.pieces or lost) and any(loss.did_work for loss in self.losses.values()):
+            # Nothing shows which removal was the accident, so only the likeliest is taken unasked.
+            ranks = {
+                one: (self.losses[field].strands(one), one.words) for field in chosen for one in chosen[field]
+            }
+            meant |= ranks.keys() - sorted(ranks, key=ranks.__getitem__)[-1:]
         self._add_related(chosen, [field for field in lost if field not in doubted], meant)
         for field in lost:
             self._deleted(field, _MEANT if field in doubted else None)
@@ -317,7 +323,8 @@ class Survey:
             and window
             and (twins.stand_ins.intersection(window.chunks) or self.since.misses(home, {*chunk.binds}))
         ):
-            near = {home, *(() if chunk.binds else imported_files(self.since.onto, home))}
+            may_be_shown = not chunk.binds and not twins.stand_ins.issuperset(window.chunks)
+            near = {home, *(imported_files(self.since.onto, home) if may_be_shown else ())}
             copies = {other: share for other, share in copies.items() if other in near and share >= BACK}
         copy = max(copies, key=copies.__getitem__, default="")
         if copies.get(copy, 0) >= BACK:

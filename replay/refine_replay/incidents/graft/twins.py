@@ -68,6 +68,10 @@ class Twins:
         for chunk in last:
             window = None if chunk in self.of else self.window(chunk)
             free = [one for one in window.chunks if self._is_free(one)] if window else []
+            if window and self.stand_ins.intersection(window.chunks):  # Then a look-alike is not it, renamed.
+                free = [one for one in free if one.binds == chunk.binds]
+                if chunk.binds and not free:
+                    continue
             self._waiting.remove(chunk)
             for one, other in self._paired_siblings([chunk], free):
                 self._pair(one, other)
@@ -197,8 +201,12 @@ class Twins:
             old.groups and head == new_head and (is_sole or shared >= RELATED * smaller)
         ):
             return 0.5 + shared
-        if old.is_markup and old.end - old.start == new.end - new.start == 1 and head[:1] == new_head[:1]:
-            return 0.05 + shared  # The same tag with other words in it.
+        is_one_line = old.end - old.start == new.end - new.start == 1
+        is_emptied = new.end - new.start > 1 and self.stand_ins.issuperset(new.children)
+        if old.is_markup and head[:1] == new_head[:1] and (is_one_line or (is_emptied and old.groups)):
+            return (
+                0.05 + shared + (old in self._holders)
+            )  # The same tag, with other words in it or with none.
         is_contained = shared >= CONTAINED * smaller or (is_sole and bool(old.groups and new.groups))
         if dice < ALIKE and not (head[:1] == new_head[:1] and is_contained):
             return 0
