@@ -10,7 +10,7 @@ import time
 from pathlib import Path
 
 from refine_replay.sources.folders import write_version
-from tests.benchmarks.processes import ENVIRONMENT, PROGRAM, Figure
+from tests.benchmarks.processes import PROGRAM, Figure, cached_environment
 from tests.histories import FRAGMENT, script
 from tests.sources.test_git import Repository
 
@@ -85,7 +85,7 @@ def gate_figures(folder, options):
             ("hook: UserPromptSubmit", None, {}, hook, call("UserPromptSubmit"), b""),
             ("hook: Stop, after five files grew", None, sound, hook, call("Stop"), b""),
         ]
-        environment = ENVIRONMENT | {"REFINE_REPLAY_DATA_DIR": str(Path(scratch, "data"))}
+        environment = cached_environment() | {"REFINE_REPLAY_DATA_DIR": str(Path(scratch, "data"))}
         for name, target, change, command, given, start in cases:
             shop.git("checkout", ".")
             write_version(change, shop.path, overwrite=True)

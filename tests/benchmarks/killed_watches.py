@@ -11,7 +11,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from tests.benchmarks.processes import ENVIRONMENT, PROGRAM
+from tests.benchmarks.processes import PROGRAM, cached_environment
 from tests.histories import FRAGMENT, app, history, written
 
 INCIDENTS_A_KILL = 3
@@ -31,7 +31,7 @@ def main(kills):
             source = written(Path(scratch), records)
             if not db.exists():
                 subprocess.run([PROGRAM, "import", db, source], check=True, capture_output=True)
-            return subprocess.Popen(watch, stdout=subprocess.PIPE, env=ENVIRONMENT)
+            return subprocess.Popen(watch, stdout=subprocess.PIPE, env=cached_environment())
 
         began = time.monotonic()
         printed, killed = start_after_new_incidents().communicate()[0], 0

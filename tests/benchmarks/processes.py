@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 PROGRAM = Path(sys.executable).with_name("refine-replay")
 # An installed program has its byte code cached; some shells turn that off.
-ENVIRONMENT = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
 # A small process starts the command, since a child's peak memory begins at its parent's.
 _STOPWATCH = """
 import os, sys, time
@@ -38,8 +37,15 @@ class Figure(NamedTuple):
     remark: str = ""
 
 
+def cached_environment():
+    """The environment as it is now, with byte code cached as it is in any installation."""
+    return os.environ | {"PYTHONDONTWRITEBYTECODE": ""}
+
+
 def cost_of(*command, statuses=(0, 1)):
-    ran = subprocess.run([sys.executable, "-Sc", _STOPWATCH, *command], capture_output=True, env=ENVIRONMENT)
+    ran = subprocess.run(
+        [sys.executable, "-Sc", _STOPWATCH, *command], capture_output=True, env=cached_environment()
+    )
     status, seconds, processor, peak = map(float, ran.stdout.split())
     if status not in statuses:
         raise subprocess.CalledProcessError(int(status), command, stderr=ran.stderr)
@@ -47,7 +53,7 @@ def cost_of(*command, statuses=(0, 1)):
 
 
 def output_of(*command):
-    return subprocess.run(command, capture_output=True, text=True, env=ENVIRONMENT).stdout
+    return subprocess.run(command, capture_output=True, text=True, env=cached_environment()).stdout
 
 
 def median_costs(trial, rounds):
