@@ -73,7 +73,7 @@ def first_paint(folder, snapshot):
         with Terminal(folder, "-c", EMPTY_APP) as terminal:
             empty.append(terminal.wait_for(b"painted"))
         with Terminal(folder, "-m", "refine_replay_tui", snapshot) as terminal:
-            ours.append(terminal.wait_for(b"Worst:"))
+            ours.append(terminal.wait_for(b"Today "))
     return statistics.median(ours[1:]) / statistics.median(empty[1:])
 
 
@@ -92,7 +92,7 @@ def key_presses(folder, snapshot):
         measure_on("Replay", [b"g"], b"Every attempt", IN_REPLAY)
         measure_on("History", [b"q"], b"Request")
         measure_on("Recovery", [b"R"], b"Damaged since")
-        measure_on("Triage", [b"q", b"q"], b"Worst:")
+        measure_on("Triage", [b"q", b"q"], b"Today ")
         measure_on("Apps", [b"a"], b"most recently")
         measure_on("Rules disagree", [b"q", b"D"], b"The rules disagree")
     return taken

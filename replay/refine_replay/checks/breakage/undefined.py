@@ -176,10 +176,10 @@ def _definitions(edit: Edit, field: str, names: set[str]) -> Iterator[tuple[str,
         facts = edit.parent.facts(member)
         bound: dict[str, Origin] = {}
         spans = old_spans(edit.changes[member]) if member in edit.changes else []
+        near = names_near(facts, spans, with_uses=False)[1] if member == field else set()
         for read in (read for span in spans for _, read in facts.read(read_names, span)):
             bound |= {use.name: "definition" for use in read.uses if use[2:] == _ON_WINDOW}
             if member == field:  # A local outside the changed lines is out of reach, and was not removed.
-                near = names_near(facts, spans, with_uses=False)[1]
                 bound |= {name: how if name in near else "variable" for name, how in read.inner.items()}
         bound |= bindings_of(facts)
         bound |= {local: "import" for one in imports_of(facts) for _, local in one.bindings}

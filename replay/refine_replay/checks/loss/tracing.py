@@ -6,7 +6,7 @@ The rest is *lost*.
 """
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Set
 from dataclasses import dataclass
 from functools import cached_property
@@ -50,6 +50,7 @@ class Tracer:
         self.parent, self.output, self.changes = edit.parent, edit.output, edit.changes
         self.deleted = edit.deleted
         self._changed_runs: dict[str, tuple[Counter[Run], Counter[Run]]] = {}
+        self._by_skeleton: dict[str, dict[bytes, list[tuple[str, Declaration]]]] = {}
 
     def before(self, field: str) -> Code:
         return self.parent.derived(_code, field)
@@ -96,9 +97,10 @@ class Tracer:
 
     def missing(self, field: str, runs: Set[Run]) -> set[Run]:
         """Those of a field's runs that are found nowhere in the output."""
-        gone = runs - self.written - self.after(field).runs.keys()
-        for home in self.homes(field) if gone else ():
-            gone -= self.after(home).runs.keys()
+        gone = {run for run in runs if run not in self.written}
+        for home in (field, *self.homes(field)) if gone else ():
+            there = self.after(home).runs  # To subtract its keys would go through all of them.
+            gone = {run for run in gone if run not in there}
         return gone
 
     def homes(self, field: str) -> list[str]:
@@ -126,15 +128,13 @@ class Tracer:
 
     def twins(self, field: str) -> Iterator[tuple[Declaration, str, Declaration]]:
         """The parent's declarations that stand in new words in an heir: renamed, minified or translated."""
-        fresh: defaultdict[bytes, list[tuple[str, Declaration]]] = defaultdict(list)
-        for heir in self.heirs(field):
-            after, known = self.after(heir), self.before(heir).runs.keys()
-            for found in reversed([after.whole, *after.facts.declarations]):
-                if len(skeleton := after.skeleton(found.span)) >= thresholds.SHORTEST_SKELETON:
-                    fresh[skeleton] += [] if after.runs_in(found.span) <= known else [(heir, found)]
+        heirs = {heir: fresh for heir in self.heirs(field) if (fresh := self._fresh(heir))}
         before = self.before(field)
-        for found in [before.whole, *before.facts.declarations] if fresh else ():
-            if alike := fresh.get(before.skeleton(found.span)):
+        untaken: dict[bytes, list[tuple[str, Declaration]]] = {}
+        for found in [before.whole, *before.facts.declarations] if heirs else ():
+            if (skeleton := before.skeleton(found.span)) not in untaken:
+                untaken[skeleton] = [twin for fresh in heirs.values() for twin in fresh.get(skeleton, ())]
+            if alike := untaken[skeleton]:
                 heir, twin = alike.pop()
                 had, has = before.words_in(found.span), self.after(heir).words_in(twin.span)
                 # In bytes too, for the languages that are written without spaces.
@@ -148,6 +148,17 @@ class Tracer:
         longest = max(_STRETCH.finditer(is_gone), key=lambda stretch: stretch[0].count(1), default=None)
         # The first two words of the first lost run may well be the last two that survive.
         return before.facts.line_at(before.offset_of_word(longest.start() + 2)) if longest else 1
+
+    def _fresh(self, field: str) -> dict[bytes, list[tuple[str, Declaration]]]:
+        """The output's declarations that have new words, by their skeleton, last first."""
+        if field not in self._by_skeleton:
+            after, known = self.after(field), self.before(field).runs.keys()
+            fresh = self._by_skeleton[field] = {}
+            for found in reversed([after.whole, *after.facts.declarations]):
+                skeleton = after.skeleton(found.span)
+                if len(skeleton) >= thresholds.SHORTEST_SKELETON and not after.runs_in(found.span) <= known:
+                    fresh.setdefault(skeleton, []).append((field, found))
+        return self._by_skeleton[field]
 
     def _less_reworded(self, field: str, gone: set[Run]) -> set[Run]:
         before = self.before(field)
