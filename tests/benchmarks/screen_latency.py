@@ -88,7 +88,7 @@ def key_presses(folder, snapshot):
             terminal.drain(1)
             taken[screen] = [terminal.press(key) for key in keys]
 
-        terminal.wait_for(b"lives on")
+        terminal.wait_for(b"limits:")
         measure_on("Replay", [b"g"], b"Every attempt", IN_REPLAY)
         measure_on("History", [b"q"], b"Request")
         measure_on("Recovery", [b"R"], b"Damaged since")
