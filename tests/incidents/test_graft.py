@@ -214,6 +214,26 @@ print(export(load("orders.json"), "orders.csv"))
 """
 
 
+def test_a_line_that_hands_over_to_new_code_is_no_stub():
+    headers = """export const headers = {
+  "Access-Control-Allow-Origin": "*",
+  "Access-Control-Allow-Headers": "authorization, content-type",
+};
+"""
+    handed_over = 'import { headersFor } from "./cors";\nexport const headers = headersFor(null);\n'
+    users = {"main.js": 'import { headers, step0, step1 } from "./helpers";\nstep0(step1(headers));\n'}
+    step = SAVE.replace("async ()", "async (basket, send, setBusy)")
+    steps = "".join(f"export {step.strip().replace('save', f'step{n}')}\n" for n in range(2))
+    parent = {**users, "helpers.js": headers + steps}
+    output = {**users, "helpers.js": handed_over, "cors.js": "export const headersFor = (to) => ({ to });\n"}
+    graft = grafted(parent, output)
+    assert graft.fields["helpers.js"].startswith(handed_over)
+    assert [piece.name for piece in graft.taken] == ["step0", "step1"]
+    assert [(one.name, one.why) for one in graft.left] == [
+        ("headers", "it would take the place of 1 newer line")
+    ]
+
+
 @pytest.mark.parametrize("stub", ["pass", "raise NotImplementedError", "# ... rest unchanged\n    pass"])
 def test_a_stub_gives_way_to_the_body(stub):
     body = PYTHON[PYTHON.index('with open(path, "w"') : PYTHON.index("\n\n\nprint")]

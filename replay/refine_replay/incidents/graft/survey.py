@@ -336,14 +336,19 @@ class Survey:
             return f"{gone} since, and no other file has that code", None, None
         if not (placement := place(twins, chunk)):
             return _RESHAPED, None, None
-        # A declaration that has shrunk to one line is a stub. Anything else in the way may be someone's work.
-        if placement.displaced and not (
-            chunk.binds and chunk.groups and len(placement.displaced) == 1 and "default" not in chunk.labels
-        ):
+        if placement.displaced and not _is_stub(twins, chunk, placement.displaced):
             return None, f"it would take the place of {plural(len(placement.displaced), 'newer line')}", None
         if copies.get(copy, 0) >= DOUBTFUL:
             return None, f"code much like it has been written in {copy} since", None
         return None, None, None
+
+
+def _is_stub(twins: Twins, chunk: Chunk, lines: list[int]) -> bool:
+    """A declaration that has shrunk to one line, which calls on nothing new. Anything else may be someone's work."""
+    if not (chunk.binds and chunk.groups and len(lines) == 1 and "default" not in chunk.labels):
+        return False
+    new_names = bindings_of(twins.new.facts).keys() - bindings_of(twins.old.facts).keys()
+    return new_names.isdisjoint(twins.new.names(lines[0], lines[0] + 1))
 
 
 def is_bound(twins: Twins, chunk: Chunk) -> bool:
