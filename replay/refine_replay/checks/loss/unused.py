@@ -45,7 +45,8 @@ def less_unused(tracer: Tracer, loss: Loss) -> Loss:
         return loss
     mentions = _Mentions(tracer, field)
     # Where even the code that stays is not called by name, as in a library, a lack of callers proves nothing.
-    if not (unused := mentions.unused(dropped)) or len(mentions.unused(stayed)) >= MOSTLY * len(stayed):
+    unused = mentions.unused(dropped)
+    if not unused or len(mentions.unused([*stayed, *unused])) - len(unused) >= MOSTLY * len(stayed):
         return loss
     stretches = [before.words_in(found.span) for found in sorted(unused, key=lambda found: found.span)]
     gone = loss.gone - set(runs_of([word for words in stretches for word in words]))
