@@ -217,7 +217,8 @@ print(export(load("orders.json"), "orders.csv"))
 def test_a_line_that_hands_over_to_new_code_is_no_stub():
     headers = """export const headers = {
   "Access-Control-Allow-Origin": "*",
-  "Access-Control-Allow-Headers": "authorization, content-type",
+  "Access-Control-Allow-Headers": "authorization, x-client-info, apikey, content-type",
+  "Access-Control-Allow-Methods": "GET, POST, OPTIONS",
 };
 """
     handed_over = 'import { headersFor } from "./cors";\nexport const headers = headersFor(null);\n'
