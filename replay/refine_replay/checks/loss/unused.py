@@ -44,8 +44,8 @@ def less_unused(tracer: Tracer, loss: Loss) -> Loss:
     if not (dropped and stayed):
         return loss
     mentions = _Mentions(tracer, field)
-    # Where even the code that stays is not called by name, as in a library, a lack of callers proves nothing.
     unused = mentions.unused(dropped)
+    # Where even the code that stays is not called by name, as in a library, a lack of callers proves nothing.
     if not unused or len(mentions.unused([*stayed, *unused])) - len(unused) >= MOSTLY * len(stayed):
         return loss
     stretches = [before.words_in(found.span) for found in sorted(unused, key=lambda found: found.span)]
