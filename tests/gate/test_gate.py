@@ -168,7 +168,7 @@ def test_versions_are_compared_without_reading_what_did_not_change(shop, monkeyp
     monkeypatch.setattr(Versions, "_read", lambda *place: read.append(place[1]) or original(*place))
     with Versions(repository_at(str(shop.path))) as versions:
         parent = versions.of_commit("HEAD")
-        assert changed_fields(parent, versions.version(versions.working_tree(), like=parent)) == [
+        assert changed_fields(parent, versions.version(versions.working_tree, like=parent)) == [
             "src/app.js"
         ]
     assert set(read) == {"src/app.js"}

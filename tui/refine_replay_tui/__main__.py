@@ -6,7 +6,7 @@ import sys
 
 def main() -> None:
     # By default, a sixth of a short command's time goes to collecting among objects that all stay.
-    gc.set_threshold(20_000)
+    gc.set_threshold(200_000, 2, 2)
     if sys.argv[1:] == ["hook", "claude-code"]:  # An agent waits for this before each write, so skip Click.
         from refine_replay_tui.agent_hook import answer_hook
 

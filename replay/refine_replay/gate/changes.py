@@ -43,13 +43,15 @@ def judge_uncommitted(tree: WorkTree, rule: RuleName, allow: Sequence[str], *, s
         raise InputError(f"{tree.top} has no working tree and no index; name its commits with --range A..B")
     base = tree.ask("rev-parse", "--revs-only", "HEAD^{commit}").strip() or None
     with Versions(tree) as versions:
-        listing = versions.index() if staged else versions.working_tree()
+        versions.list_ahead(base)
+        parent = versions.of_commit(base)
+        listing = versions.index if staged else versions.working_tree
         if staged and (conflict := next((path for path in listing if listing[path] == ON_DISK), None)):
             raise InputError(f"{conflict} has a merge conflict; resolve it and run git add first")
-        parent = versions.of_commit(base)
         output = versions.version(listing, like=parent)
+        versions.search_ahead(changed := changed_fields(parent, output))
         judgement, allowed = let_through(judge_files(parent, output, rule), allow)
-        return Change(judgement, base, changed_fields(parent, output), allowed, {})
+        return Change(judgement, base, changed, allowed, {})
 
 
 def judge_range(tree: WorkTree, rule: RuleName, allow: Sequence[str], commits: str) -> Change:

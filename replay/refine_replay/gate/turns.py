@@ -39,7 +39,7 @@ def note_state(session: str, folder: str) -> None:
         if other.stat().st_mtime < time.time() - _SECONDS_KEPT:
             shutil.rmtree(other, ignore_errors=True)
     with _tree_at(folder) as tree, Versions(tree) as versions:
-        listing = versions.working_tree()
+        listing = versions.working_tree
         version = versions.version(listing)
         unstaged = [path for path in version if listing[path] == ON_DISK]
         if len(unstaged) > limits.UNSTAGED_FILES:
@@ -65,7 +65,7 @@ def judge_turn(session: str) -> Turn:
         ) from None
     with _tree_at(note["top"]) as tree, Versions(tree) as versions:
         parent = versions.version(note["listing"], held=note["held"])
-        judgement = judge_files(parent, versions.version(versions.working_tree(), like=parent), DEFAULT_RULE)
+        judgement = judge_files(parent, versions.version(versions.working_tree, like=parent), DEFAULT_RULE)
         if lost := {check.field: parent[check.field] for check in judgement.checked if check.destroyed}:
             write_version(lost, home / "earlier", overwrite=True)
     return Turn(judgement, home / "earlier")

@@ -2,7 +2,8 @@
 
 import os
 import subprocess
-from collections.abc import Mapping, Set
+from collections.abc import Iterable, Mapping, Set
+from functools import cached_property
 from itertools import count
 from typing import Any, Self, TypeAlias
 
@@ -11,7 +12,7 @@ from refine_replay.errors import InputError
 from refine_replay.model.fields import StoredFields, omitted
 from refine_replay.sources.folders import file_value
 from refine_replay.sources.paths import SYMBOLIC_LINK, TOO_LARGE, field_value, is_left_out, why_not_read
-from refine_replay.sources.work_trees import WorkTree
+from refine_replay.sources.work_trees import Question, WorkTree
 
 # Where the content of each path is: "MODE BLOB", or on the disk.
 Listing: TypeAlias = dict[str, str]
@@ -22,6 +23,11 @@ _MOST_WORDS = 200
 _NOT_FILES = {"120000": SYMBOLIC_LINK, "160000": "submodule"}
 # Left out in any case, and slow to walk where no ignore file names them.
 _NOT_WALKED = ("--exclude=node_modules", "--exclude=.venv", "--exclude=venv")
+_INDEX = ("ls-files", "-z", "--stage")
+_UNSTAGED = ("ls-files", "-z", "--modified", "--others", "--exclude-standard", *_NOT_WALKED)
+_COMMIT = ("ls-tree", "-z", "-r", "--full-tree")
+# Git searches the files on disk many times faster than it unpacks their stored copies.
+_SEARCH = ("grep", "-z", "--files-without-match", "--no-color", "--fixed-strings")
 
 
 class Versions:
@@ -34,6 +40,8 @@ class Versions:
         self._values: dict[int, Any] = {}
         self._reader: subprocess.Popen[bytes] | None = None
         self._first: tuple[Listing, dict[str, int]] | None = None
+        self._asked: dict[tuple[str, ...], Question] = {}
+        self._words_ahead: Set[str] = set()
 
     def __enter__(self) -> Self:
         return self
@@ -41,22 +49,36 @@ class Versions:
     def __exit__(self, *_: object) -> None:
         if self._reader:
             self._reader.communicate()
+        for question in self._asked.values():
+            question.withdraw()
+
+    def list_ahead(self, commit: str | None) -> None:
+        """Has git list the working tree, the index and the commit side by side."""
+        for arguments in (_UNSTAGED, _INDEX, *([(*_COMMIT, commit)] if commit else [])):
+            self._asked[arguments] = Question(self.tree, *arguments)
+
+    def search_ahead(self, changed: Iterable[str]) -> None:
+        """The checks may ask which files import these. Git looks for their names while the checks load."""
+        words = {path.rpartition("/")[2].partition(".")[0] for path in changed} - {""}
+        if arguments := self._search_for(words):
+            self._words_ahead, self._asked[arguments] = words, Question(self.tree, *arguments)
 
     def of_commit(self, commit: str | None) -> StoredFields:
         """None is the nothing before a first commit."""
-        entries = self.tree.listing("ls-tree", "-r", "--full-tree", commit) if commit else []
+        entries = self._listing(*_COMMIT, commit) if commit else []
         split = (entry.partition("\t") for entry in entries)
         return self.version({path: f"{facts[:6]} {facts.rpartition(' ')[2]}" for facts, _, path in split})
 
+    @cached_property
     def index(self) -> Listing:
-        split = [entry.partition("\t") for entry in self.tree.listing("ls-files", "--stage")]
+        split = [entry.partition("\t") for entry in self._listing(*_INDEX)]
         # A file with a conflict that is still open has several entries, none of which is its content.
         return {path: facts[:-2] if facts.endswith(" 0") else ON_DISK for facts, _, path in split}
 
+    @cached_property
     def working_tree(self) -> Listing:
-        listing = self.index()
-        asked = ("--modified", "--others", "--exclude-standard")
-        for path in self.tree.listing("ls-files", *asked, *_NOT_WALKED):
+        listing = self.index.copy()
+        for path in self._listing(*_UNSTAGED):
             place = os.path.join(self.tree.top, path)
             if os.path.isfile(place) or os.path.islink(place):
                 listing[path] = ON_DISK
@@ -85,18 +107,30 @@ class Versions:
                 refs[path] = like.refs[path]
         return StoredFields(refs, self._load, self._lacking)
 
+    def _listing(self, *arguments: str) -> list[str]:
+        return (self._asked.pop(arguments, None) or Question(self.tree, *arguments)).entries()
+
+    def _search_for(self, words: Set[str]) -> tuple[str, ...]:
+        if "" in words or not 0 < len(words) <= _MOST_WORDS or len(self._places) < _FILES_WORTH_A_SEARCH:
+            return ()
+        return *_SEARCH, *(f"-e{word}" for word in sorted(words))
+
     def _lacking(self, words: Set[str]) -> Set[int]:
-        """Git searches the index several times faster than its files can be handed over one by one."""
-        if "" in words or len(words) > _MOST_WORDS or len(self._places) < _FILES_WORTH_A_SEARCH:
-            return set()
-        asked = ("--cached", "--files-without-match", "--no-color", "--fixed-strings")
+        """A search for more words answers too, unless one of them is so common that it leaves many files."""
+        lacking = self._without(self._words_ahead) if words <= self._words_ahead else set()
+        return lacking if len(self._places) - len(lacking) < _FILES_WORTH_A_SEARCH else self._without(words)
+
+    def _without(self, words: Set[str]) -> set[int]:
         try:
-            paths = self.tree.listing("grep", *asked, *(f"-e{word}" for word in words))
-        except InputError:  # Every file has a match, or there is no index.
+            paths = set(self._listing(*arguments) if (arguments := self._search_for(words)) else ())
+        except InputError:  # Every file has a match, or there is no working tree.
             return set()
-        index = self.index()
-        places = {(path, index[path]) for path in paths if index.get(path, ON_DISK) != ON_DISK}
-        return {key for key, place in enumerate(self._places) if place in places}
+        on_disk = self.working_tree if paths else {}
+        return {
+            key
+            for key, (path, place) in enumerate(self._places)
+            if path in paths and on_disk.get(path) == place != ON_DISK
+        }
 
     def _key(self, path: str, place: str) -> int:
         key = self._keys.setdefault((path, place), len(self._places))
@@ -115,7 +149,9 @@ class Versions:
         mode, blob = place.split()
         if why := _NOT_FILES.get(mode) or why_not_read(path):
             return omitted(why, blob)
-        reader = self._reader = self._reader or self.tree.start("cat-file", "--batch", stdin=subprocess.PIPE)
+        reader = self._reader = self._reader or self.tree.start(
+            "cat-file", "--batch", stdin=subprocess.PIPE, stdout=subprocess.PIPE
+        )
         assert reader.stdin and reader.stdout
         os.write(reader.stdin.fileno(), f"{blob}\n".encode())
         size = reader.stdout.readline().rpartition(b" ")[2].strip()

@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
@@ -24,20 +25,40 @@ class WorkTree:
         # A monitor is a program that the repository's configuration names.
         command = ["git", "-C", self.top, "-c", "core.fsmonitor=false", *arguments]
         try:
-            return subprocess.Popen(command, stdout=subprocess.PIPE, env=self._environment, **streams)
+            return subprocess.Popen(command, env=self._environment, **streams)
         except FileNotFoundError:
             raise InputError("git is not installed, and is needed to read a repository") from None
 
     def ask(self, *arguments: str) -> str:
-        with self.start(*arguments, stdin=subprocess.DEVNULL, stderr=subprocess.PIPE) as process:
-            printed, complaints = process.communicate()
-        if process.returncode:
-            said = os.fsdecode(complaints).strip().splitlines() or [f"exit status {process.returncode}"]
-            raise InputError(f"git cannot read {self.top}: {said[0].removeprefix('fatal: ')}")
-        return os.fsdecode(printed)
+        return Question(self, *arguments).answer()
 
     def listing(self, command: str, *arguments: str) -> list[str]:
-        return self.ask(command, "-z", *arguments).split("\0")[:-1]
+        return Question(self, command, "-z", *arguments).entries()
+
+
+class Question:
+    """Git works on it while the caller does something else. It writes to a file, since a pipe would fill up."""
+
+    def __init__(self, tree: WorkTree, *arguments: str) -> None:
+        self._top, self._printed = tree.top, tempfile.TemporaryFile()  # noqa: SIM115
+        streams = {"stdin": subprocess.DEVNULL, "stdout": self._printed, "stderr": subprocess.PIPE}
+        self._process = tree.start(*arguments, **streams)
+
+    def answer(self) -> str:
+        with self._printed:
+            _, complaints = self._process.communicate()
+            if status := self._process.returncode:
+                said = os.fsdecode(complaints).strip().splitlines() or [f"exit status {status}"]
+                raise InputError(f"git cannot read {self._top}: {said[0].removeprefix('fatal: ')}")
+            self._printed.seek(0)
+            return os.fsdecode(self._printed.read())
+
+    def entries(self) -> list[str]:
+        return self.answer().split("\0")[:-1]
+
+    def withdraw(self) -> None:
+        with self._printed, self._process:
+            self._process.kill()
 
 
 def repository_at(folder: str) -> WorkTree:
@@ -60,8 +81,6 @@ def repository_at(folder: str) -> WorkTree:
 @contextmanager
 def as_new_repository(folder: str) -> Iterator[WorkTree]:
     """A folder as git would see it just after `git init` there."""
-    import tempfile
-
     with tempfile.TemporaryDirectory(prefix="refine-replay-") as scratch:
         for name in ("objects", "refs"):
             os.mkdir(os.path.join(scratch, name))
