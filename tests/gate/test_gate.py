@@ -150,16 +150,36 @@ def test_bad_usage_names_its_cause(cli, shop, tmp_path):
         assert ran.status == 2 and cause in ran.err
 
 
-def test_who_uses_a_removed_export_is_found_without_reading_the_others(cli, shop, monkeypatch):
-    use = 'import { tax } from "./prices.js";\nconsole.log(tax);\n'
-    others = {f"src/other{n}.js": f"console.log({n});\n" for n in range(120)}
-    shop.commit("Grow", others | {"src/prices.js": "export const tax = 1, fee = 2;\n", "src/cart.js": use})
-    write(shop, {"src/prices.js": "export const fee = 2;\n", "src/other0.js": use})
+USE = 'import { tax } from "./prices.js";\nconsole.log(tax);\n'
+OTHERS = {f"src/other{n}.js": f"console.log({n});\n" for n in range(120)}
+GROWN = OTHERS | {"src/prices.js": "export const tax = 1, fee = 2;\n", "src/cart.js": USE}
+WITHOUT_TAX = {"src/prices.js": "export const fee = 2;\n"}
+
+
+@pytest.mark.parametrize("beside", [{}, {"src/console.js": "// Every file has this one's name in it.\n"}])
+def test_who_uses_a_removed_export_is_found_without_reading_the_others(cli, shop, monkeypatch, beside):
+    shop.commit("Grow", GROWN)
+    write(shop, WITHOUT_TAX | {"src/other0.js": USE} | beside)
     read, original = [], Versions._read
     monkeypatch.setattr(Versions, "_read", lambda *place: read.append(place[1]) or original(*place))
     findings = cli("gate", shop.path, "--json").json["findings"]
     assert {found["field"] for found in findings} == {"src/cart.js", "src/other0.js"}
-    assert others.keys() & set(read) == {"src/other0.js"}
+    assert OTHERS.keys() & set(read) == {"src/other0.js"}
+
+
+@pytest.mark.parametrize("judged", ["--staged", "--range=HEAD~..HEAD"])
+@pytest.mark.parametrize("flag", [None, "--assume-unchanged", "--skip-worktree"])
+def test_a_user_of_a_removed_export_is_found_though_the_disk_has_another_text(cli, shop, judged, flag):
+    shop.commit("Grow", GROWN)
+    write(shop, WITHOUT_TAX)
+    shop.git("add", ".")
+    if judged != "--staged":
+        shop.git("commit", "-m", "Drop the tax")
+    if flag:
+        shop.git("update-index", flag, "src/cart.js")
+    write(shop, {"src/cart.js": "console.log(0);\n"})
+    findings = cli("gate", shop.path, judged, "--json").json["findings"]
+    assert [found["field"] for found in findings] == ["src/cart.js"]
 
 
 def test_versions_are_compared_without_reading_what_did_not_change(shop, monkeypatch):
@@ -168,9 +188,7 @@ def test_versions_are_compared_without_reading_what_did_not_change(shop, monkeyp
     monkeypatch.setattr(Versions, "_read", lambda *place: read.append(place[1]) or original(*place))
     with Versions(repository_at(str(shop.path))) as versions:
         parent = versions.of_commit("HEAD")
-        assert changed_fields(parent, versions.version(versions.working_tree, like=parent)) == [
-            "src/app.js"
-        ]
+        assert changed_fields(parent, versions.version(versions.working_tree, like=parent)) == ["src/app.js"]
     assert set(read) == {"src/app.js"}
 
 

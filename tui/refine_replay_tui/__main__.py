@@ -1,6 +1,7 @@
 """The process around the `refine-replay` command."""
 
 import gc
+import os
 import sys
 
 
@@ -17,6 +18,8 @@ def main() -> None:
 
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     status = run()
+    if sys.argv[1:2] == ["gate"]:  # A commit waits for this, and it leaves nothing to clean up.
+        os._exit(status)
     gc.freeze()
     sys.exit(status)
 

@@ -1,6 +1,5 @@
 """The `names-size` rule, exactly as it ran in production, blind spots included."""
 
-import re
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain
@@ -8,6 +7,7 @@ from itertools import chain
 from refine_replay.errors import InputError
 from refine_replay.model.fields import CORE_FIELDS, Fields, changed_fields, omitted_because, text_of
 from refine_replay.model.verdicts import FieldCheck, Judgement, Verdict
+from refine_replay.patterns import lazy_pattern
 
 REVISION = 1
 MIN_SIZE = 3000
@@ -16,11 +16,11 @@ _LONGEST_REMEMBERED = 4000
 
 # Possessive quantifiers match the same text here as greedy ones, and never backtrack.
 _IDENTIFIER = r"[A-Za-z_$][A-Za-z0-9_$]*+"
-_SCRIPT_NAME = re.compile(
+_SCRIPT_NAME = lazy_pattern(
     rf"function\s++({_IDENTIFIER})\s*+\("
     rf"|(?:const|let|var)\s++({_IDENTIFIER})\s*+=\s*+(?:async\s++)?(?:function|\(|{_IDENTIFIER}\s*+=>)"
 )
-_HTML_ID = re.compile(r"""id(?<=\sid)\s*+=\s*+["']([^"']++)["']""")
+_HTML_ID = lazy_pattern(r"""id(?<=\sid)\s*+=\s*+["']([^"']++)["']""")
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,14 +1,14 @@
 """Which files of a repository or folder are the app's source, and what stands in for the others."""
 
-import re
 from typing import Any
 
 from refine_replay.model.fields import omitted
+from refine_replay.patterns import lazy_pattern
 
 TOO_LARGE = "too large"
 SYMBOLIC_LINK = "symbolic link"
 
-_DEPENDENCY_FOLDER = re.compile(
+_DEPENDENCY_FOLDER = lazy_pattern(
     r"^vendor/|(?:^|/)(?:\.git|\.hg|\.svn|node_modules|bower_components|jspm_packages|\.pnpm-store|\.yarn"
     r"|\.?venv|site-packages|\.pythonlibs|__pycache__|\.(?:mypy|pytest|ruff)_cache|\.tox)(?:/|$)"
 )
@@ -22,16 +22,16 @@ _FOLDERS_OUTSIDE_SOURCE = {
 }
 _SOURCE_FOLDERS = frozenset(("src", "app", "pages", "components", "routes"))
 _LOCK_FILES = frozenset(("package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "go.sum"))
-_BINARY_EXTENSION = re.compile(
+_BINARY_EXTENSION = lazy_pattern(
     "png|jpe?g|gif|webp|avif|ico|bmp|tiff|heic|psd|woff2?|ttf|otf|eot|mp[34]|m4a|wav|ogg|webm|mov|pdf"
     "|zip|t?gz|bz2|xz|7z|jar|wasm|so|dll|exe|pyc|sqlite|glb|docx|xlsx|pptx"
 )
-_BUNDLE = re.compile(
+_BUNDLE = lazy_pattern(
     r"[.-](?:min|bundle|chunk)\.(?:[cm]?js|css)$"
     r"|\.(?:[cm]?js|css)\.map$"
     r"|[.-](?=[a-f]{0,31}\d)(?=\d{0,31}[a-f])[0-9a-f]{8,32}\.(?:m?js|css)$"
 )
-_VITE_HASH = re.compile(r"-(?=[\w-]{0,7}[A-Z\d])(?![A-Z]?[a-z-]{7})[\w-]{8}\.(?:js|css)$")
+_VITE_HASH = lazy_pattern(r"-(?=[\w-]{0,7}[A-Z\d])(?![A-Z]?[a-z-]{7})[\w-]{8}\.(?:js|css)$")
 
 
 def is_left_out(path: str) -> bool:

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
+from refine_replay.patterns import lazy_pattern
 from refine_replay.syntax.facts import Facts, blanked
 from refine_replay.syntax.modules import exports_of
 from refine_replay.syntax.names import names_in
@@ -21,13 +22,13 @@ _DEEPEST = 120
 _BARE_LISTS = ("block", "body_statement", "statement_list", "statements", "then", "raw_text")
 _EDGES = (*"()[]{}", "jsx_opening_element", "jsx_closing_element", "start_tag", "end_tag", ">", "/>", "end")
 # A node of such a type holds a fixed number of parts, so nothing can be put beside one of them.
-_FIXED = re.compile(
+_FIXED = lazy_pattern(
     "expression|operator|argument|pair|declarator|assignment|definition|clause|^arrow_function"
 )
 _MARKUP = ("jsx_element", "jsx_self_closing_element", "jsx_expression", "jsx_text", "element", "text")
 _NAMED_BY_FIRST_PART = ("jsx_attribute", "attribute", "rule_set")
 _MEMBER_NAMES = ("property_identifier", "field_identifier")
-_KEY = re.compile(r"""\s*+(?:export\s++)?["']?([\w@$./-]++)["']?\s*+(?:=|:(?!/))""")
+_KEY = lazy_pattern(r"""\s*+(?:export\s++)?["']?([\w@$./-]++)["']?\s*+(?:=|:(?!/))""")
 
 
 @dataclass(eq=False, slots=True)

@@ -7,17 +7,18 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from refine_replay.patterns import lazy_pattern
 from refine_replay.syntax.facts import Facts
 from refine_replay.syntax.project import Project
 
-COMPOSE_FILE = re.compile(r"(?:^|/)(?:docker-)?compose(?:[.-][\w.-]+)?\.ya?ml$")
-HOST_RULES = re.compile(
+COMPOSE_FILE = lazy_pattern(r"(?:^|/)(?:docker-)?compose(?:[.-][\w.-]+)?\.ya?ml$")
+HOST_RULES = lazy_pattern(
     r"(?:^|/)(?:(?:vercel|firebase|staticwebapp\.config)\.json|netlify\.toml|_redirects|\.htaccess|Caddyfile"
     r"|setupProxy\.js|[\w.-]*nginx[\w.-]*|[\w.-]+\.conf)$"
 )
-_HEREDOC = re.compile(r"""<<-?["']?([A-Za-z_]\w*)""")
+_HEREDOC = lazy_pattern(r"""<<-?["']?([A-Za-z_]\w*)""")
 # A rule that only hands out the front end's page forwards nothing.
-_FORWARDS = re.compile(
+_FORWARDS = lazy_pattern(
     r"""(?m)(?:"(?:destination|dest|rewrite|redirect|function)"\s*:\s*"|^\s*to\s*=\s*["']|^/\S*[ \t]+)"""
     r"""(?!/(?:index\.html)?["'\s])\S"""
     r"""|proxy_pass|[pP]roxyMiddleware|reverse_proxy|^\s*(?:rewrite|redir|return 30|Redirect)"""

@@ -2,6 +2,7 @@
 
 import re
 
+from refine_replay.patterns import lazy_pattern
 from refine_replay.syntax.languages import family_of
 from refine_replay.syntax.manifests import Package, read_package
 from refine_replay.syntax.paths import is_aside
@@ -9,12 +10,12 @@ from refine_replay.syntax.project import Project
 
 _CODE = r"\.(?:[cm]?[jt]sx?|vue|svelte|astro)"
 # Deployed one by one, with or without a package.json.
-_FUNCTIONS = re.compile(
+_FUNCTIONS = lazy_pattern(
     rf"(?:^|/)(?:supabase/functions/[^/_][^/]*/index|netlify/functions/.+){_CODE}$|^api/.+{_CODE}$"
 )
 # The patterns below are of paths within a package.
-_SETTINGS = re.compile(rf"[\w.-]+\.config{_CODE}")
-_USUAL_STARTS = re.compile(
+_SETTINGS = lazy_pattern(rf"[\w.-]+\.config{_CODE}")
+_USUAL_STARTS = lazy_pattern(
     rf"(?:(?:src|server|backend|electron|src/main)/)?(?:index|main|server|app|App){_CODE}"
 )
 _ROUTED = {

@@ -12,6 +12,7 @@ from functools import cache, partial
 
 from tree_sitter import Node
 
+from refine_replay.patterns import lazy_pattern
 from refine_replay.syntax.facts import Facts, outermost
 from refine_replay.syntax.flaws import Flaw
 from refine_replay.syntax.formats import PARSERS
@@ -20,8 +21,8 @@ from refine_replay.syntax.outline import read_outline
 from refine_replay.syntax.statements import Passage, Span, Statement
 from refine_replay.syntax.tags import page_flaw
 
-_DELIMITER = re.compile(r"""\\[^(]|[][(){}"'`]|/\*""")
-_BROKEN_STRING = re.compile(r"""(["'])(?:(?!\1)[^\\\n$]|\\[^(\r]|\\\([^()\n]*+\)|\$(?!\{))*+\n""")
+_DELIMITER = lazy_pattern(r"""\\[^(]|[][(){}"'`]|/\*""")
+_BROKEN_STRING = lazy_pattern(r"""(["'])(?:(?!\1)[^\\\n$]|\\[^(\r]|\\\([^()\n]*+\)|\$(?!\{))*+\n""")
 _OPENERS = {")": "(", "]": "[", "}": "{"}
 _QUOTES = ("'", '"', "`")
 _TAGS = ("jsx_opening_element", "jsx_closing_element")

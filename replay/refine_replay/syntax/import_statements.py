@@ -4,11 +4,12 @@ import posixpath
 import re
 from collections.abc import Collection
 
+from refine_replay.patterns import lazy_pattern
 from refine_replay.syntax.languages import family_of
 
-_LIST = re.compile(r"(?s)(?P<head>[^{]*\{|from\s+\S+\s+import\s+\(?)(?P<names>[^})]*)(?P<tail>.*)")
-_DEFAULT = re.compile(r"(?<=import)\s+(?!type\b)([\w$]+)\s*,")
-_ENTRY = re.compile(r"(?m)(?:#|//).*$|([\w$]+(?:[ \t]+[\w$]+)*)")
+_LIST = lazy_pattern(r"(?s)(?P<head>[^{]*\{|from\s+\S+\s+import\s+\(?)(?P<names>[^})]*)(?P<tail>.*)")
+_DEFAULT = lazy_pattern(r"(?<=import)\s+(?!type\b)([\w$]+)\s*,")
+_ENTRY = lazy_pattern(r"(?m)(?:#|//).*$|([\w$]+(?:[ \t]+[\w$]+)*)")
 
 
 def with_only(statement: str, names: Collection[str]) -> str:

@@ -7,17 +7,18 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+from refine_replay.patterns import lazy_pattern
 from refine_replay.syntax.facts import Facts
 from refine_replay.syntax.project import Project
 
-PYTHON_MANIFEST = re.compile(
+PYTHON_MANIFEST = lazy_pattern(
     r"(?:^|/)(?:[\w.-]*requirements[\w.-]*\.(?:txt|in)|requirements/[\w.-]+\.txt|pyproject\.toml|Pipfile)$"
 )
 _SECTIONS = ("dependencies", "devDependencies", "peerDependencies", "optionalDependencies")
 _OWN_CODE = ("main", "module", "bin", "exports")
-_RUNNING_SCRIPTS = re.compile(r"(?:^|:)(?:start|dev|serve|server)(?::|$)")
+_RUNNING_SCRIPTS = lazy_pattern(r"(?:^|:)(?:start|dev|serve|server)(?::|$)")
 # What pip adds to the standard notation: comments, continued lines and options.
-_PIP_ONLY = re.compile(r"(?:^|\s)(?:#|--?\w).*|\\\s*$")
+_PIP_ONLY = lazy_pattern(r"(?:^|\s)(?:#|--?\w).*|\\\s*$")
 
 
 class Package(NamedTuple):

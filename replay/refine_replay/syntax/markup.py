@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
+from refine_replay.patterns import lazy_pattern
 from refine_replay.syntax.facts import Facts
 from refine_replay.syntax.known import known_names
 from refine_replay.syntax.languages import BY_SUFFIX
@@ -14,23 +15,23 @@ from refine_replay.syntax.names import Use, read_names
 from refine_replay.syntax.statements import Passage, Span
 from refine_replay.syntax.values import Value, find
 
-_HANDLER = re.compile(
+_HANDLER = lazy_pattern(
     r"""(?:on(?<=\son)[a-zA-Z]{3,20}+\s*+=\s*+|href=(?=\\?["']javascript:))"""
     r"""(?:\\?"([^"]{0,400}?)\\?"|\\?'([^']{0,400}?)\\?')"""
 )
-_FILLED_IN = re.compile(r"""\$\{[^}]*+\}|\{\{[^}]*+\}\}|(["'])\s*\+.*?\+\s*\1""")
-_TEMPLATE_USE = re.compile(
+_FILLED_IN = lazy_pattern(r"""\$\{[^}]*+\}|\{\{[^}]*+\}\}|(["'])\s*\+.*?\+\s*\1""")
+_TEMPLATE_USE = lazy_pattern(
     r"""(?:\s(?:[@:]|v-)[\w:.-]*="|\{\{?\s*|\{#(?:if|each) |=>\s*)!?([\w$]++)(?!\s*(?::|=>| in | of ))"""
 )
-_TEMPLATE_BINDING = re.compile(
+_TEMPLATE_BINDING = lazy_pattern(
     r"""(?:v-for|v-slot[\w:-]*|\s#[\w-]+)="[^"]*|(?:\sas |\{[#@:](?:snippet|const|then|catch|await))[^}]*|let:[^\s>]*"""
 )
-_ID = re.compile(r"""id(?<![\w-]id)\s*+=\s*+\\?["']([\w:-]++)\\?["']""")
-_COMPUTED_ID = re.compile(
+_ID = lazy_pattern(r"""id(?<![\w-]id)\s*+=\s*+\\?["']([\w:-]++)\\?["']""")
+_COMPUTED_ID = lazy_pattern(
     r"""\bid\s*+=\s*+(?:\{?\\?["'`]([\w-]*+)(?:\$\{|\{\{|["']{1,2}\s*+\+)|\{?[a-zA-Z_$](?![\w-]*+[\s>]))|setAttribute\(\s*+["']id|:id=\""""
 )
 _REFERS_TO_ID = r"""\b(?:for|htmlFor|class|className|name|type|aria-\w+)=["'][^"'\n]*+["']"""
-_FIRST_ARGUMENT = re.compile(r"""\(\s*+["'`]#?([\w:-]++)""")
+_FIRST_ARGUMENT = lazy_pattern(r"""\(\s*+["'`]#?([\w:-]++)""")
 _FINDERS = ("getElementById", "querySelector")
 
 

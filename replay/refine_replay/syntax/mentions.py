@@ -4,25 +4,26 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+from refine_replay.patterns import lazy_pattern
 from refine_replay.syntax.facts import Facts
 from refine_replay.syntax.outline import Declaration
 from refine_replay.syntax.statements import Span
 
 _OWN = ("this", "self", "Self", "static")
-_QUALIFIER = re.compile(r"([\w]*)(?:[?!]?\.|->|::)\s*\Z")
-_BINDS_AFTER = re.compile(r"\s*(?::=|=(?![=>~])|:(?!:)|\|(?!\|))")
+_QUALIFIER = lazy_pattern(r"([\w]*)(?:[?!]?\.|->|::)\s*\Z")
+_BINDS_AFTER = lazy_pattern(r"\s*(?::=|=(?![=>~])|:(?!:)|\|(?!\|))")
 # A type or a keyword before a name declares it, also where a macro hides that from the grammar.
-_BINDS_BEFORE = re.compile(
+_BINDS_BEFORE = lazy_pattern(
     r"(?:(?<!:):|[|@$]|\b(?!(?:return|await|else|throw|yield|try|case|in|if|unless|while|until|when|match|switch|defer|go"
     r"|range|and|or|not|do|then|echo|print|puts|raise)\b)\w+!?(?: [*&]*|[*&]+ ))\Z"
 )
-_OVERRIDES = re.compile(r"(?i)\boverride\b|\bsuper\b|\bbase\.|\bparent::|\bvirtual\b|\bactual\b")
-_BORROWS = re.compile(
+_OVERRIDES = lazy_pattern(r"(?i)\boverride\b|\bsuper\b|\bbase\.|\bparent::|\bvirtual\b|\bactual\b")
+_BORROWS = lazy_pattern(
     r"(?m)^\s+(?:include|extend|prepend|use) [A-Z]|method_missing|__call|\bpartial\b"
     r"|^\s*@(?:Data|Getter|Setter|Value)\b"
 )
-_STANDS_IN = re.compile(r"function_exists|#\s*if(?!ndef \w+_H)|respond_to\?|method_defined\?|\[cfg\(")
-_LIKE_A_BUILTIN = re.compile(r"str[a-z_]+|mem[a-z]+|(?:array|mb|is|ctype|posix|pthread)_\w+|__\w+")
+_STANDS_IN = lazy_pattern(r"function_exists|#\s*if(?!ndef \w+_H)|respond_to\?|method_defined\?|\[cfg\(")
+_LIKE_A_BUILTIN = lazy_pattern(r"str[a-z_]+|mem[a-z]+|(?:array|mb|is|ctype|posix|pthread)_\w+|__\w+")
 
 
 class Mention(NamedTuple):

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from tree_sitter import Node
 
+from refine_replay.patterns import lazy_pattern
 from refine_replay.syntax.facts import Facts
 from refine_replay.syntax.names import bindings_of, read_bindings
 from refine_replay.syntax.statements import Span, Statement
@@ -20,9 +21,9 @@ _GUARDS = (
     *("ternary_expression", "binary_expression"),
 )
 _NAMES_MADE_AT_RUN_TIME = ("globals()", "locals()", "vars()", "exec(", "sys.modules", "__import__(__name__")
-_PYTHON_IMPORT = re.compile(r"(?:from |import )(?:[^\n(\\]++|\\\s*+|\([^)]*+\))*+")
-_PATH = re.compile(r"""(?:from|import|require|src=|href=|url)[\s("']++([^"'\s>)]++)""")
-_STYLE_IMPORT = re.compile(r"""@import\s*(?:url\(\s*)?["']?(\.\.?/[^"')\s;]+)""")
+_PYTHON_IMPORT = lazy_pattern(r"(?:from |import )(?:[^\n(\\]++|\\\s*+|\([^)]*+\))*+")
+_PATH = lazy_pattern(r"""(?:from|import|require|src=|href=|url)[\s("']++([^"'\s>)]++)""")
+_STYLE_IMPORT = lazy_pattern(r"""@import\s*(?:url\(\s*)?["']?(\.\.?/[^"')\s;]+)""")
 
 
 class Imported(NamedTuple):

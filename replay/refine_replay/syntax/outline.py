@@ -6,12 +6,12 @@ captures stand alone: `@comment`, `@string`, `@prose` (a page's own text), `@imp
 that it is `@in`.
 """
 
-import re
 from collections import defaultdict
 from typing import Literal, NamedTuple, TypeAlias, get_args
 
 from tree_sitter import Node
 
+from refine_replay.patterns import lazy_pattern
 from refine_replay.syntax.languages import BY_SUFFIX, Language
 from refine_replay.syntax.statements import Span, Statement
 
@@ -24,7 +24,7 @@ _LONGEST_NAME = 60
 # Each level holds the text of those inside it, so depth is bounded to keep work on declarations linear.
 _DEEPEST = 8
 _SCRIPT_TYPES = ("", "module", "text/javascript", "application/javascript", "text/babel")
-_SETTING = re.compile(r"""\s(lang|type)\s*=\s*["']?([^"'\s>]*)""")
+_SETTING = lazy_pattern(r"""\s(lang|type)\s*=\s*["']?([^"'\s>]*)""")
 
 
 class Declaration(NamedTuple):

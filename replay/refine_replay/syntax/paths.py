@@ -3,23 +3,24 @@
 import re
 from functools import lru_cache
 
+from refine_replay.patterns import lazy_pattern
 from refine_replay.syntax.project import Project
 
 _ENTRY_STEMS = frozenset({"App", "app", "main", "index", "layout", "server", "__main__", "manage"})
 # A framework or a browser opens these by their path, with no import.
-_OPENED = re.compile(r"(?:^|/)(?:page|layout|route|\+page)\.\w+$|\.html?$")
-_PAGES_FOLDER = re.compile(r"(?<![^/])(?:pages|routes)/")
+_OPENED = lazy_pattern(r"(?:^|/)(?:page|layout|route|\+page)\.\w+$|\.html?$")
+_PAGES_FOLDER = lazy_pattern(r"(?<![^/])(?:pages|routes)/")
 _APP_ROOTS = ("App.tsx", "App.jsx", "App.js", "App.vue")
-_COMPONENT = re.compile(
+_COMPONENT = lazy_pattern(
     r"\.(?:[jt]sx|vue|svelte|astro|html?)$|(?:^|/)(?:components|pages|views|screens)/.*\.js$"
 )
-_ASIDE = re.compile(
+_ASIDE = lazy_pattern(
     r"(?:^|/)(?:\.[^/]+|__\w+__|tests?|e2e|cypress|coverage|backups?|te?mp)/|(?:^|/)(?:test[_-]|conftest\.)[^/]*$"
     r"|[._](?:test|spec|stories)\.\w+$|\.(?:md|mdx|rst|log|bak|backup|old|orig)$",
     re.IGNORECASE,
 )
 # Below src/ or app/, a folder such as docs/ or examples/ holds pages of the app.
-_NOT_THE_APP = re.compile(
+_NOT_THE_APP = lazy_pattern(
     r"(?:^|/)(?:__\w+__|tests?|e2e|cypress)/(?!(?:page|route)\.)|[._](?:test|spec|stories|cy)\.|\.d\.ts$|\.pyi$"
     r"|(?:^|/)(?:test_|conftest\.)"
     r"|^(?:(?!(?:src|app|pages)/)[^/]+/)*(?:examples?|samples?|demos?|docs?|docs_src|bench\w*|fixtures|test\w+|playground)/"

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
 from refine_replay.model.fields import CORE_FIELDS, OTHER_FILES, omitted_because
+from refine_replay.patterns import lazy_pattern
 from refine_replay.syntax.entry_points import entry_points
 from refine_replay.syntax.facts import Facts
 from refine_replay.syntax.languages import family_of
@@ -16,10 +17,10 @@ from refine_replay.syntax.project import Project
 from refine_replay.syntax.resolution import imported_files
 
 # A worker, a template or a data file is named in a string, and `import.meta.glob` names many by a pattern.
-_NAMED_FILE = re.compile(r"""["'`(]([\w./*-]+\.(?:m?js|css|html?|json|ya?ml|toml|csv|sql|txt))[?"'`)]""")
-_GLOB = re.compile(r"""glob(?:Eager)?(?:<[^>]*>)?\(\[?\s*["'`]([^"'`]+)|import\(\s*`(\.[^`$]*)\$""")
+_NAMED_FILE = lazy_pattern(r"""["'`(]([\w./*-]+\.(?:m?js|css|html?|json|ya?ml|toml|csv|sql|txt))[?"'`)]""")
+_GLOB = lazy_pattern(r"""glob(?:Eager)?(?:<[^>]*>)?\(\[?\s*["'`]([^"'`]+)|import\(\s*`(\.[^`$]*)\$""")
 # Read by a package manager, a compiler or a server, wherever they lie.
-_READ_BY_TOOLS = re.compile(
+_READ_BY_TOOLS = lazy_pattern(
     r"(?:^|/)(?:package\.json|[tj]sconfig[\w.]*\.json|requirements[\w-]*\.txt|pyproject\.toml|Dockerfile[\w.]*"
     r"|[\w-]*compose[\w.]*\.ya?ml|\w+\.prisma|manifest\.json|vercel\.json|[\w-]+\.(?:s[ac]ss|less|ejs|hbs|pug))$"
 )

@@ -5,25 +5,26 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+from refine_replay.patterns import lazy_pattern
 from refine_replay.syntax.facts import Facts
 from refine_replay.syntax.manifests import lenient_json
 from refine_replay.syntax.values import find
 
-_CATALOGUE = re.compile(
+_CATALOGUE = lazy_pattern(
     r"(?i)(?:(?:^|/)(?:_?locales?|i18n|l10n|intl|lang(?:uages)?|translations?|messages)/.*|(?:^|/)[a-z]{2}(?:[-_][a-z]{2})?)"
     r"\.(?:json|ya?ml)$|(?:^|/)(?:locales?|i18n|translations?)/(?:.*/)?[a-z]{2}(?:-[a-z]{2})?\.[jt]s$"
     r"|messages\w*\.properties$|/values[\w-]*/strings\.xml$|\.(?:arb|resx|strings|po)$"
 )
-_LISTED = re.compile(
+_LISTED = lazy_pattern(
     r"""(?m)<(?:string|data) name="([^"]+)|^msgid "(.+)"|^"(.+?)"\s*=|^([\w.-]+)[ \t]*[=:]"""
 )
-_READ = re.compile(
+_READ = lazy_pattern(
     r"""(?:(?<![\w$])(?:\$?t|_{1,2}|tr|trans|translate|gettext|get(?:Message|String)|GetString|NSLocalizedString)\(\s*"""
     r"""|i18nKey=|[fF]ormat(?:ted)?Message[\s({]+id[:=]\s*|ocalizer\[)(["'`])([^\n]{1,200}?)\1(\s*,\s*(?:["'`]|[^)\n]*default))?"""
     r"""|(?:(?<!android\.)R\.string\.|@string/|l10n\.|Localizations\.of\(\w+\)!?\.|Resources\.|"#\{)([\w.]*\w)"""
     r"""|["']([\w.-]+)["']\s*\|\s*trans"""
 )
-_PREFIX = re.compile(r"""(?:Translations?\(\[?|keyPrefix:\s*|namespace:\s*)["']([\w.-]+)""")
+_PREFIX = lazy_pattern(r"""(?:Translations?\(\[?|keyPrefix:\s*|namespace:\s*)["']([\w.-]+)""")
 
 
 class Reads(NamedTuple):

@@ -13,13 +13,14 @@ from itertools import islice
 
 from tree_sitter import Node
 
+from refine_replay.patterns import lazy_pattern
 from refine_replay.syntax.caching import recent
 from refine_replay.syntax.facts import Facts
 from refine_replay.syntax.value_kinds import FIRST_CHILD_ONLY, KINDS, ROLES, SKIPPED, SPLICED, ValueKind
 
 SPREAD = "..."
 
-_ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|(.))", re.S)
+_ESCAPE = lazy_pattern(r"\\(?:u([0-9a-fA-F]{4})|(.))", re.S)
 _ESCAPED = {"n": "\n", "r": "\r", "t": "\t", "\n": ""}
 # Constants may be made of each other, even in a circle.
 _MOST_NAMES_FOLLOWED = 24

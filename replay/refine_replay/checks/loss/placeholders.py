@@ -13,10 +13,11 @@ from refine_replay.checks.loss.phrases import any_phrase, is_unmistakable
 from refine_replay.checks.loss.tracing import Loss, Tracer
 from refine_replay.checks.loss.words import runs_of, words_of
 from refine_replay.checks.thresholds import ABRIDGED, FEWEST_WORDS, MOST_NAMED, MOSTLY
+from refine_replay.patterns import lazy_pattern
 from refine_replay.syntax.facts import Facts, blanked
 
 # With no grammar, only brackets, dots or a comment's sign set a remark off from prose that means what it says.
-_SET_OFF = re.compile(r"[\s*_#>]*+(?:[\[(<…（【]|\.\.\.|//|/\*|--\s)|\s*+#\s++[^A-Z]")
+_SET_OFF = lazy_pattern(r"[\s*_#>]*+(?:[\[(<…（【]|\.\.\.|//|/\*|--\s)|\s*+#\s++[^A-Z]")
 _BARE = ("... ", "…", "[...", "(...")
 
 

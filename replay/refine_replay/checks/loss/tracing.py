@@ -5,7 +5,6 @@ the field now imports. It is *rewritten* where only its skeleton, or the terms t
 The rest is *lost*.
 """
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Set
 from dataclasses import dataclass
@@ -16,6 +15,7 @@ from refine_replay.checks import thresholds
 from refine_replay.checks.edit import Edit
 from refine_replay.checks.loss.words import Code, Run, runs_of, terms_of, words_of
 from refine_replay.checks.thresholds import FEWEST_WORDS, MOSTLY, NOTABLE, WIPED
+from refine_replay.patterns import lazy_pattern
 from refine_replay.syntax.caching import recent
 from refine_replay.syntax.facts import Facts
 from refine_replay.syntax.hunks import hunks_between
@@ -25,7 +25,7 @@ from refine_replay.syntax.project import Project
 from refine_replay.syntax.resolution import imported_files
 
 # Lost code shares phrases with what survives, so a stretch of it has short gaps.
-_STRETCH = re.compile(rb"\x01++(?:\x00{1,24}+\x01++)*+")
+_STRETCH = lazy_pattern(rb"\x01++(?:\x00{1,24}+\x01++)*+")
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,6 +1,5 @@
 """What the parent held and did not use. Removing it loses nothing."""
 
-import re
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import replace
@@ -9,13 +8,14 @@ from functools import cached_property
 from refine_replay.checks.loss.tracing import Loss, Tracer
 from refine_replay.checks.loss.words import runs_of
 from refine_replay.checks.thresholds import MOSTLY
+from refine_replay.patterns import lazy_pattern
 from refine_replay.syntax.modules import exports_of
 from refine_replay.syntax.outline import Declaration
 from refine_replay.syntax.paths import is_entry, is_routed
 from refine_replay.syntax.resolution import imported_files
 
-_NAME = re.compile(r"[\w$]++")
-_SELECTED = re.compile(r"[.#]([A-Za-z_][\w-]*+)")
+_NAME = lazy_pattern(r"[\w$]++")
+_SELECTED = lazy_pattern(r"[.#]([A-Za-z_][\w-]*+)")
 
 
 def unused_files(tracer: Tracer, still_imported: Collection[str]) -> set[str]:

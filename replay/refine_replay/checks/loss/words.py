@@ -1,6 +1,5 @@
 """A text's code as words, and as the runs of three words by which it is recognised elsewhere."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Sequence, Set
 from functools import cached_property
@@ -9,6 +8,7 @@ from math import fsum
 from typing import TypeAlias
 
 from refine_replay.checks.thresholds import LONGEST_LITERAL
+from refine_replay.patterns import lazy_pattern
 from refine_replay.syntax.facts import Facts, blanked
 from refine_replay.syntax.outline import Declaration
 from refine_replay.syntax.statements import Span
@@ -19,7 +19,7 @@ Run: TypeAlias = int
 _WORD_BYTES = bytes(c if c > 127 or chr(c).isalnum() or chr(c) in "_$" else 32 for c in range(256))
 # Formatters add and drop quotes, commas, semicolons and parentheses, so those are no part of a skeleton.
 _NOT_SKELETON = bytes(c for c in range(256) if chr(c) not in "{}[]<>=+-*/%&|!?:.")
-_TERM = re.compile(rb"(?:[A-Z]?[a-z\x80-\xff]++|[A-Z]++(?![a-z]))[0-9]*+")
+_TERM = lazy_pattern(rb"(?:[A-Z]?[a-z\x80-\xff]++|[A-Z]++(?![a-z]))[0-9]*+")
 
 
 def words_of(code: str) -> list[bytes]:

@@ -5,12 +5,13 @@ import re
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from refine_replay.patterns import lazy_pattern
 from refine_replay.syntax.facts import Facts
 from refine_replay.syntax.manifests import lenient_json, table_at
 from refine_replay.syntax.project import Project
 from refine_replay.syntax.values import SPREAD, Value, find
 
-_CONFIG = re.compile(
+_CONFIG = lazy_pattern(
     r"(?:^|/)(?:[tj]sconfig[^/]*\.json|package\.json|\.babelrc|config-overrides\.js"
     r"|(?:vite|vitest|webpack|rollup|rsbuild|craco|next|nuxt|astro|svelte|vue|babel|metro|electron\.vite)"
     r"\.(?:[\w.]+\.)?(?:config|common|dev|prod)\.[cm]?[jt]s)$"

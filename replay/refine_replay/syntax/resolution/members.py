@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from refine_replay.patterns import lazy_pattern
 from refine_replay.syntax.languages import family_of
 from refine_replay.syntax.markup import handler_uses
 from refine_replay.syntax.modules import exports_of, imports_of
@@ -13,21 +14,21 @@ from refine_replay.syntax.resolution.scopes import scope_of
 from refine_replay.syntax.values import SPREAD, Value, declared, find
 
 # A framework's classes, to which an app cannot have moved a method.
-_FRAMEWORK_BASES = re.compile(r"(?:React\.)?(?:Pure)?Component|HTMLElement|LitElement|Phaser\.Scene")
-_MAKES_MEMBERS = re.compile(
+_FRAMEWORK_BASES = lazy_pattern(r"(?:React\.)?(?:Pure)?Component|HTMLElement|LitElement|Phaser\.Scene")
+_MAKES_MEMBERS = lazy_pattern(
     r"\.prototype\b(?!\.\w++\.(?:call|apply)\b)|Object\.(?:assign|define\w++|setPrototypeOf)\(\s*+[\w$]|new Proxy\b"
     r"|this\[[^\]\n]{1,80}+\]\s*+=[^=]|__getattr|setattr\(|__dict__|vars\(|__new__|\[Symbol|applyMixins"
 )
-_ON_EVERY_OBJECT = re.compile(
+_ON_EVERY_OBJECT = lazy_pattern(
     r"hasOwnProperty|to(?:Locale)?String|valueOf|constructor|call|apply|bind|mro|__\w+"
 )
 # Read from right to left, since a pattern that starts with a sign is found many times faster.
-_CALL = re.compile(r"\(([\w$]++)\.([\w$]++)")
-_METHOD_HEAD = re.compile(
+_CALL = lazy_pattern(r"\(([\w$]++)\.([\w$]++)")
+_METHOD_HEAD = lazy_pattern(
     r"\n[ \t]++(?:(?:static|async|private|public|protected|def) )*+(?!if|for|while|switch|catch|return|use[A-Z])[\w$]++"
     r" ?(?:(?:<.*>)?\((?:[^\n]*\)[^\n;]*(?:[{:]|\{.*\},?)|[^\n()]*,)?\r?\n|[:=] (?:async\b|function\b|\(|[\w$]++ =>))"
 )
-_OBJECT = re.compile(r"(?:const|let|var) [\w$]++[^\n=]*+= \{")
+_OBJECT = lazy_pattern(r"(?:const|let|var) [\w$]++[^\n=]*+= \{")
 _DEEPEST = 8
 
 

@@ -3,6 +3,7 @@
 import posixpath
 import re
 
+from refine_replay.patterns import lazy_pattern
 from refine_replay.syntax.known import known_names
 from refine_replay.syntax.modules import imports_of
 from refine_replay.syntax.project import Project
@@ -11,7 +12,7 @@ from refine_replay.syntax.resolution.targets import PACKAGE, UNKNOWN, Target, ab
 _ENDINGS = ("/__init__.py", ".py", ".pyi", ".pyx")
 _USUAL_APP_FOLDERS = ("app", "src", "backend", "server", "api", "routers", "routes", "models", "services")
 _ENTRY_POINTS = ("main.py", "app.py", "server.py", "manage.py", "run.py")
-_MANIFEST = re.compile(r"(?:requirements[^/]*\.(?:txt|in)|pyproject\.toml|Pipfile|setup\.cfg)$")
+_MANIFEST = lazy_pattern(r"(?:requirements[^/]*\.(?:txt|in)|pyproject\.toml|Pipfile|setup\.cfg)$")
 
 
 def resolve(project: Project, field: str, source: str, _kind: str) -> Target:

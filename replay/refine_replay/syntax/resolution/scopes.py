@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from refine_replay.patterns import lazy_pattern
 from refine_replay.syntax.facts import Facts
 from refine_replay.syntax.languages import family_of, name_of_language
 from refine_replay.syntax.modules import imports_of, is_module, makes_names_at_run_time
@@ -12,7 +13,7 @@ from refine_replay.syntax.resolution import resolve
 from refine_replay.syntax.resolution.aliases import is_config
 
 # Outside scripts that define no function but those of known/library_globals.txt. Any other may define anything.
-_KNOWN_SCRIPTS = re.compile(
+_KNOWN_SCRIPTS = lazy_pattern(
     r"(?i)tailwindcss|gptengineer|googletagmanager|replit-dev-banner|fontawesome|chart(?:\.umd)?(?:\.min)?\.js"
     r"|/(?:jquery|marked|axios|dayjs|moment|lucide|leaflet|bootstrap|d3|three)(?:[@/]|[-.\dv]*(?:\.bundle|\.min)*\.js)"
 )
@@ -24,20 +25,20 @@ _MAKES_GLOBALS = (
     r"Object\.\w++\(\s*+(?:window|global(?:This)?|self)\b",
     *(rf"{name}\[[^\]\n]{{1,80}}+\]\s*+=[^=]" for name in ("window", "globalThis", "global", "self")),
 )
-_SERVER_TEMPLATE = re.compile(r"\{%|<%|<\?(?:php|=)|\{\{\s*(?:>|template )|<!--#include")
-_RUN_BY_A_TOOL = re.compile(
+_SERVER_TEMPLATE = lazy_pattern(r"\{%|<%|<\?(?:php|=)|\{\{\s*(?:>|template )|<!--#include")
+_RUN_BY_A_TOOL = lazy_pattern(
     r"(?i)(?:^|[/._-])(?:tests?|specs?|mocks|cypress|cy|e2e|jest|vitest|setuptests|step_definitions)[/._-]"
 )
-_AUTO_IMPORTERS = re.compile(
+_AUTO_IMPORTERS = lazy_pattern(
     r'"(?:nuxt3?|unplugin-auto-import|unimport|wxt|nitro(?:pack)?|meteor[\w-]*|babel-plugin-auto-import)"'
 )
-_GIVEN_TO_ALL = re.compile(
+_GIVEN_TO_ALL = lazy_pattern(
     r"""(?:(?:window|global(?:This)?|self)(?: as [^\n]{1,80}?\))?\.(?=[\w$]++\s*+(?:\?\?|\|\|)?=[^=])"""
     r"""|declare (?:function|const|let|var|class) |stubGlobal\(["']|#snippet )([\w$]++)"""
 )
-_DECLARED = re.compile(r"(?:function|const|let|var|class|namespace) ([\w$]++)")
-_NAMED_ELEMENT = re.compile(r"""\b(?:id|name)=\\?["']?([\w$]++)""")
-_MODULE_SYNTAX = re.compile(r"(?m)^(?:import|export)\b|require\(")
+_DECLARED = lazy_pattern(r"(?:function|const|let|var|class|namespace) ([\w$]++)")
+_NAMED_ELEMENT = lazy_pattern(r"""\b(?:id|name)=\\?["']?([\w$]++)""")
+_MODULE_SYNTAX = lazy_pattern(r"(?m)^(?:import|export)\b|require\(")
 
 
 class Scope(NamedTuple):

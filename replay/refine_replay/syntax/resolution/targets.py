@@ -6,13 +6,14 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
+from refine_replay.patterns import lazy_pattern
 from refine_replay.syntax.project import Project
 
-_BUILT_OR_INSTALLED = re.compile(
+_BUILT_OR_INSTALLED = lazy_pattern(
     r"(?:^|/)(?:node_modules|dist|build|out|vendor|attached_assets|\.(?!(?:env|\w+rc)$)[\w-]+|_*generated_*|[$+]types)(?:/|$)"
     r"|[._](?:gen|generated|min|bundle|pb2|pb2_grpc)(?:\.|$)|(?:^|/)_version\.py$"
 )
-_ASSET = re.compile(
+_ASSET = lazy_pattern(
     r"\.(?:png|jpe?g|gif|webp|avif|ico|svg|mp[34]|wav|ogg|webm|woff2?|[ot]tf|pdf|wasm|glb)$", re.I
 )
 

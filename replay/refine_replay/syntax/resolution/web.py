@@ -4,6 +4,7 @@ import posixpath
 import re
 from urllib.parse import unquote
 
+from refine_replay.patterns import lazy_pattern
 from refine_replay.syntax.facts import Facts
 from refine_replay.syntax.languages import family_of
 from refine_replay.syntax.project import Project
@@ -21,8 +22,10 @@ _COMPILED_FROM = {
     ".mjs": (".mts",),
     ".cjs": (".cts",),
 }
-_ADDRESS = re.compile(r"[a-z][a-z0-9+.-]*:|//", re.I)
-_SERVED_BY_TOOLS = re.compile(r"/(?:[_@.]|cdn-cgi/|socket\.io/|api/)|(?:.*/)?(?:cordova|livereload|env)\.js")
+_ADDRESS = lazy_pattern(r"[a-z][a-z0-9+.-]*:|//", re.I)
+_SERVED_BY_TOOLS = lazy_pattern(
+    r"/(?:[_@.]|cdn-cgi/|socket\.io/|api/)|(?:.*/)?(?:cordova|livereload|env)\.js"
+)
 _CONVENTIONS = {"@": ("src", "", "app"), "~": ("src", "", "app"), "$lib": ("src/lib",)}
 
 

@@ -3,7 +3,6 @@
 One kind of damage brings on others, so a field gets the finding that says most about the cause.
 """
 
-import re
 from collections.abc import Iterator
 
 from msgspec import structs
@@ -17,11 +16,12 @@ from refine_replay.checks.breakage.text.escaping import mangled
 from refine_replay.checks.breakage.text.syntax_errors import syntax_fault
 from refine_replay.checks.edit import Change, Edit
 from refine_replay.checks.faults import mark_inherited
+from refine_replay.patterns import lazy_pattern
 from refine_replay.syntax.errors import flaw_of, imbalance, is_doubtful
 from refine_replay.syntax.facts import Facts
 from refine_replay.syntax.project import Project
 
-_TEST_DATA = re.compile(
+_TEST_DATA = lazy_pattern(
     r"(?i)(?:^|/)_*(?:test[-_]?(?:data|files|inputs|cases)|fixtures?|snapshots|corpus|fuzz\w*|goldens?)_*/"
     r"|(?:^|/)_*(?:tests?|specs?)_*/(?:.*\.(?:json|ya?ml|toml|txt|ipynb)$|(?:.*/)?(?:ui|inputs|data|resources|errors?)/"
     r"|.*(?:invalid|malformed|broken|bad|corrupt|syntax.?error))"

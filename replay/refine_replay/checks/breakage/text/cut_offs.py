@@ -115,13 +115,13 @@ def _is_page(facts: Facts) -> bool:
 def _last_caller_gone(edit: Edit, change: Change, gone: str) -> str | None:
     """The function that the lost lines started, if they declared nothing and nothing else names it."""
     start = len(change.before.text.rstrip()) - len(gone)
-    if not (called := re.findall(r"(?<![\w.])(\w+)\(", gone)) or not re.match(r"\s*\n\S", gone):
+    called = re.findall(r"(?<![\w.])(main|init\w*|start\w*|run|bootstrap)\(", gone)
+    if not called or not re.match(r"\s*\n\S", gone):
         return None
     if any(found.span.end > start and found.kind != "value" for found in change.before.declarations):
         return None
     elsewhere = "".join(other.added for other in edit.changes.values() if other is not change)
     for found in change.after.declarations:
-        is_alone = found.name in called and change.after.text.count(found.name) == 1
-        if is_alone and re.fullmatch("main|init\\w*|start\\w*|run|bootstrap", found.name):
+        if found.name in called and change.after.text.count(found.name) == 1:
             return None if found.name in elsewhere else found.name
     return None

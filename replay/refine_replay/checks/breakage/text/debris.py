@@ -10,6 +10,7 @@ from contextlib import suppress
 
 from refine_replay.checks.breakage.text.damage import TextFault, is_document, is_within
 from refine_replay.model.fields import SENTINEL
+from refine_replay.patterns import lazy_pattern
 from refine_replay.syntax.errors import flaw_of, is_doubtful, is_quoted, rejected_spans
 from refine_replay.syntax.facts import Facts, facts_of
 from refine_replay.syntax.tags import verbatim_spans
@@ -71,7 +72,7 @@ _REMOVABLE = (FENCE, CONFLICT, DIVIDER, PATCH, BUILDER_TAG, SPEECH, PROSE, LABEL
 _MOST_LINES_REMOVED = 50
 
 # Looser than the patterns above, and much quicker to compile and to run.
-_SUSPECT_LINE = re.compile(
+_SUSPECT_LINE = lazy_pattern(
     r"\n[ \t]*+(?:```|~~~|<<<|===|>>>|@@|\*\*|diff |---|\+\+\+|\.\.\.\W|…|</?(?:lov-|bolt|dyad-|\w+_file|system-)"
     r"|[\[(<][^\n=]{0,30}(?i:show|lines|trunc|clip|omit)|\d++(?::|\t| ?[|→])[ \t]*+[#a-z\d])"
     r"|\n(?:[+-]|[A-Z][\w'’]*+[,.!]? [\w'’`-]++[ ,.!:]|[^\x00-\x7f])"

@@ -7,13 +7,14 @@ from contextlib import suppress
 from refine_replay.checks.breakage.text.damage import TextFault, line_of
 from refine_replay.checks.edit import Change, Edit
 from refine_replay.model.fields import omitted_because
+from refine_replay.patterns import lazy_pattern
 
 # What Windows, terminals and editors take UTF-8 for.
 _CODECS = (
     *("cp1252", "latin-1", "cp1251", "cp1250", "cp437", "cp850", "mac-roman"),
     *("gbk", "shift_jis", "cp932", "cp949", "big5"),
 )
-_FOREIGN = re.compile(r"[^\x00-\x7f]+")
+_FOREIGN = lazy_pattern(r"[^\x00-\x7f]+")
 _UNKNOWN = r"[?\ufffd\x00-\x08\x0e-\x1f]+"
 _WORD = rf"(?:\w|{_UNKNOWN[:-1]})++"
 

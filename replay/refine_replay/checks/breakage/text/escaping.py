@@ -8,13 +8,14 @@ from itertools import pairwise
 from refine_replay.checks import thresholds
 from refine_replay.checks.breakage.text.damage import TextFault, is_document, is_within, line_of
 from refine_replay.checks.edit import Change
+from refine_replay.patterns import lazy_pattern
 from refine_replay.syntax.errors import is_quoted, rejected_spans
 from refine_replay.syntax.facts import Facts
 
 _ENTITY = r"&(?:amp|lt|gt|quot|#39|#x27|apos);"
 _MARKUP = r"^html$|\.(?:html?|xhtml|xml|svg|vue|svelte|astro|php|erb|ejs|hbs|j2|jinja2?|resx|xaml|csproj|plist|rss)$"
-_COMMENT = re.compile(r"(?<!\S)(?:///?|#|--) ?[^\W\d]")
-_LINE_START = re.compile(rf"(\s*+)([\w$@.].{{3,{thresholds.LINE_START - 1}}})")
+_COMMENT = lazy_pattern(r"(?<!\S)(?:///?|#|--) ?[^\W\d]")
+_LINE_START = lazy_pattern(rf"(\s*+)([\w$@.].{{3,{thresholds.LINE_START - 1}}})")
 
 ESCAPED = "The code has HTML entities such as `{}` in place of its own characters. Write the characters."
 DECODED = (
