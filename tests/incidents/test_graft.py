@@ -121,6 +121,42 @@ def test_of_two_unexplained_removals_in_an_edit_that_did_work_only_the_likelier_
     assert not graft.is_complete and "on purpose" in graft.left[0].why
 
 
+def test_a_piece_goes_between_the_lines_that_stood_around_it_though_they_were_wrapped_since():
+    def wrapped(text):
+        notes = "".join(f"      <p>Note {number} on returns and refunds</p>\n" for number in range(2))
+        text = text.replace("<h1>Checkout</h1>\n", "<Banner />\n      <h1>Checkout</h1>\n")
+        return text.replace("    </main>", f"{notes}    </main>").replace("main>", "article>")
+
+    damaged = PAGE.replace(SUMMARY, "")
+    assert grafted(shop(), shop(damaged), shop(wrapped(damaged))).fields == shop(wrapped(PAGE))
+
+
+def test_a_look_alike_is_not_taken_for_a_function_that_is_still_called():
+    def newer(text):
+        return text.replace("  return (", SAVE.replace("const save", "const repeat") + "\n  return (")
+
+    damaged = PAGE.replace(f"{SAVE}\n", "")
+    result = grafted(shop(), shop(damaged), shop(newer(damaged))).fields["src/Checkout.jsx"]
+    assert SAVE in result and "const repeat" in result
+
+
+def test_a_placeholder_in_place_of_a_comment_does_not_excuse_a_removal():
+    functions = [script(1, number) for number in range(30)]
+    kept = ["// ... keep existing code\n", *functions[:12], *functions[17:], "const opened = Date.now();\n"]
+    graft = grafted({"js": "".join(["// The prices.\n", *functions])}, {"js": "".join(kept)})
+    assert functions[14] in graft.fields["js"]
+
+
+def test_a_name_comes_back_into_an_import_without_changing_its_layout():
+    icons = 'import {\n  Save, Star,\n  Trash,\n} from "lucide-react";\n'
+    page = PAGE.replace(ICONS, icons)
+    damaged = page.replace(SUMMARY, "").replace("\n  Trash,", "")
+    parent, output, onto, true = map(
+        shop, (page, damaged, *(text.replace("Save, S", "Save, Sun, S") for text in (damaged, page)))
+    )
+    assert grafted(parent, output, onto).fields == true
+
+
 def test_a_later_comment_is_no_placeholder():
     note = "  // e.g. the rest of the code is unchanged ...\n  const note = 1;\n"
     onto = LOSSES["function"].replace("  return (", f"{note}  return (")

@@ -34,13 +34,17 @@ def with_more(statement: str, earlier: str, names: Collection[str]) -> str | Non
     had, has = ([entry[0] for entry in _entries(side["names"])] for side in (old, parts))
     if not has or not set(names) <= set(map(_local, had)) or re.search("#|/[/*]", parts["names"]):
         return None
+    listed = parts["names"]
     for index, entry in enumerate(had):
         if _local(entry) in names:
             before = next((one for one in reversed(had[:index]) if one in has), None)
-            has.insert(has.index(before) + 1 if before else 0, entry)
+            has.insert(place := has.index(before) + 1 if before else 0, entry)
+            listed = _with_entry(
+                listed, place, entry, _parting(old["names"], max(index, 1) if place else index + 1)
+            )
     if has == had and parts["head"] == old["head"] and parts["tail"] == old["tail"]:
         return earlier
-    return parts["head"] + _relisted(parts["names"], has) + parts["tail"]
+    return parts["head"] + listed + parts["tail"]
 
 
 def destructuring_only(statement: str, names: Collection[str]) -> str | None:
@@ -87,6 +91,22 @@ def _entries(listed: str) -> list[re.Match[str]]:
 
 def _local(entry: str) -> str:
     return entry.split()[-1]
+
+
+def _parting(listed: str, index: int) -> str:
+    """What stands before that entry of a list, from the end of the one before."""
+    entries = _entries(listed)
+    return listed[entries[index - 1].end() : entries[index].start()] if index < len(entries) else ", "
+
+
+def _with_entry(listed: str, place: int, entry: str, old_parting: str) -> str:
+    """The other entries stay as they are written. It is parted as it was, unless the list has another layout now."""
+    entries = _entries(listed)
+    lead = listed[: entries[0].start()]
+    is_alike = ("\n" in old_parting) == ("\n" in lead) and not re.search("#|/[/*]", old_parting)
+    parting = old_parting if is_alike else "," + (lead if "\n" in lead else " ")
+    at = entries[place - 1].end() if place else entries[0].start()
+    return listed[:at] + (parting + entry if place else entry + parting) + listed[at:]
 
 
 def _relisted(listed: str, names: list[str]) -> str:

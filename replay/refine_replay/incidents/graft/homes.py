@@ -5,7 +5,8 @@ from functools import cached_property
 from refine_replay.checks.loss.words import Code, Run
 from refine_replay.checks.thresholds import MOSTLY
 from refine_replay.incidents.graft.limits import FAMILIAR
-from refine_replay.incidents.graft.losses import Stretch, is_telling
+from refine_replay.incidents.graft.losses import Stretch
+from refine_replay.incidents.graft.sheets import is_telling
 from refine_replay.model.fields import Fields, changed_fields
 from refine_replay.syntax.facts import facts_of
 from refine_replay.syntax.languages import family_of

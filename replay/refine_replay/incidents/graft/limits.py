@@ -8,6 +8,8 @@ RELATED = 0.25
 # A chunk in another place is known again only from RECOGNISABLE words, and a likeness of STRAYED.
 RECOGNISABLE = 8
 STRAYED = 0.6
+# Each side of a scar needs one line that is known again, or this many that only start like the old ones.
+SAME_LINE = 4
 # Lists with more pairs of chunks than this are first cut down to where they differ.
 MOST_PAIRS = 20_000
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
+from typing import NamedTuple
 
 from refine_replay.checks.loss.tracing import Tracer, is_mostly
 from refine_replay.checks.thresholds import FEWEST_WORDS, HOLLOW, KEPT, MOSTLY
@@ -16,6 +17,7 @@ from refine_replay.incidents.graft.limits import (
     SUBSTANTIAL_WORDS,
     SURROUNDINGS,
 )
+from refine_replay.incidents.graft.sheets import is_telling
 from refine_replay.incidents.graft.twins import Twins
 from refine_replay.syntax.chunks import Chunk
 
@@ -43,6 +45,15 @@ class Stretch:
         return bool(self.stand_ins) or self.is_in_use
 
 
+class Likelihood(NamedTuple):
+    """The signs that a removal was an accident, the strongest first."""
+
+    is_clean_cut: bool
+    stands_alone: bool
+    strands: bool
+    words: int
+
+
 class FieldLoss:
     """Of a field that is text on both sides. `gone` holds every chunk that was taken out and not moved."""
 
@@ -62,11 +73,34 @@ class FieldLoss:
         self.is_rewritten = is_destroyed and sum(sizes) - plain > (1 - KEPT if certain else SCATTERED) * (
             self.old.size(self.old.whole) - plain
         )
+        self.did_work = any(
+            is_telling(line) and line not in self.old.line_counts and line not in self.remarks
+            for one in twins.new.whole.children
+            if not one.is_import
+            for line in twins.new.bare_lines[one.start : one.end]
+        )
         # An edit with a plain accident, which also did work in this field, may have meant its other removals.
-        self.did_work = not set(tracer.after(self.field).words) <= set(tracer.before(self.field).words)
-        self.is_explained = bool(certain and self.did_work) and not self.is_rewritten
+        self.is_explained = bool(sum(certain) and self.did_work) and not self.is_rewritten
 
-    def strands(self, stretch: Stretch) -> bool:
+    def likelihood(self, stretch: Stretch) -> Likelihood:
+        """A removal that was meant takes along what the code used, and what used it."""
+        code = [chunk for chunk in stretch.chunks if not (chunk.is_import or chunk.is_comment)]
+        is_cut = len(code) == 1 and code[0] in self.twins.cuts
+        others = [chunk for chunk in self.gone if not chunk.is_import and chunk not in code]
+        is_tidy = any(self._uses(one, other) or self._uses(other, one) for one in code for other in others)
+        return Likelihood(is_cut, not is_tidy, self._strands(stretch), stretch.words)
+
+    def _uses(self, user: Chunk, declared: Chunk) -> bool:
+        return (
+            bool(declared.binds)
+            and declared.group is not None
+            and (
+                declared.group.owner in user.ancestors()
+                and not self.old.names(user.start, user.end).isdisjoint(declared.binds)
+            )
+        )
+
+    def _strands(self, stretch: Stretch) -> bool:
         """Whether it was the last user of something that is still declared. A tidy removal takes that along."""
         new = self.twins.new
         used = set[str]().union(*(self.old.names(chunk.start, chunk.end) for chunk in stretch.chunks))
@@ -111,7 +145,8 @@ class FieldLoss:
                 return self.has_moved(cut)  # So small a part may well have a look-alike in new code.
             window = self.twins.window(cut)
             is_marked = window and self.twins.stand_ins.intersection(window.chunks)
-            return not is_marked and len(runs & self._lost_runs) < (1 - MOVED) * len(runs)
+            is_elsewhere = len(runs & self._lost_runs) < (1 - MOVED) * len(runs)
+            return is_elsewhere and not (is_marked or self._is_in_use(cut))
         if chunk.is_import or len(runs) < FEWEST_WORDS:
             line = self.old.bare_lines[chunk.start]
             return (
@@ -221,11 +256,6 @@ class FieldLoss:
             for side in sides
         )
         return [text for side in telling for text in side[:SURROUNDINGS]]
-
-
-def is_telling(line: str) -> bool:
-    """Whether a line says enough to be known again."""
-    return sum(map(str.isalnum, line)) > 8
 
 
 def _untwinned(chunk: Chunk, twins: Twins) -> list[Chunk]:

@@ -44,7 +44,11 @@ def place(
         )
     if chunk in twins.of:
         return _in_place_of(twins, chunk, twins.of[chunk])
-    if chunk.is_markup and (around := _around_survivors(twins, chunk, has_moved)):
+    if (
+        chunk.is_markup
+        and chunk not in twins.scars
+        and (around := _around_survivors(twins, chunk, has_moved))
+    ):
         return around
     window = twins.window(chunk)
     if window is None:
@@ -96,10 +100,11 @@ def _index(twins: Twins, chunk: Chunk, window: Window, stand_ins: list[Chunk]) -
     # What was taken out between two blank lines has left them both.
     blanks = old.blanks(siblings[first].start - 1, -1) + old.blanks(siblings[last - 1].end, 1)
     scars = [at for at in spots if blanks and _blanks_before(twins, window, at) == blanks]
-    if len(scars) == 1 and (blanks > 1 or chunk.is_import):
+    if len(scars) == 1 and (blanks > 1 or (chunk.is_import and scars[0] < window.end)):
         return scars[0], False
     parted = [at for at in spots if blanks and _blanks_before(twins, window, at)]
-    spots = range(parted[0], parted[-1] + 1) if parted else spots
+    if parted and not (chunk.is_import and parted[0] == window.end):
+        spots = range(parted[0], parted[-1] + 1)
     # It stays beside the neighbour that it touched.
     is_nearer_below = old.blanks(chunk.start - 1, -1) > old.blanks(chunk.end, 1) and not (above or below)
     goes_last = window.after and (not window.before or is_nearer_below) and not (above or below)
@@ -132,7 +137,7 @@ def _shift(twins: Twins, chunk: Chunk, window: Window) -> tuple[str, str]:
 def _lines_of(twins: Twins, chunk: Chunk, has_moved: Callable[[Chunk], bool]) -> list[int]:
     """Less the elements inside it that are shown elsewhere now."""
     doubled: set[int] = set()
-    for one in chunk.descendants() if chunk.is_markup else ():
+    for one in chunk.descendants() if chunk.is_markup and chunk not in twins.scars else ():
         if one.is_markup and one.is_in_a_list and one.groups and (one in twins.of or has_moved(one)):
             doubled.update(range(one.start, one.end + twins.old.blanks(one.end, 1)))
     return [line for line in range(chunk.start, chunk.end) if line not in doubled]
@@ -144,7 +149,8 @@ def _in_place_of(twins: Twins, chunk: Chunk, rival: Chunk) -> Placement:
     insertion = Insertion(rival.start, chunk.start, list(range(chunk.start, chunk.end)), shift)
     words = set(twins.new.words(rival))
     is_shortened = words <= set(twins.old.words(chunk)) and "default" not in rival.labels
-    return Placement(chunk, [insertion], set(lines), [] if is_shortened and not rival.groups else list(lines))
+    is_stub = is_shortened and not (rival.groups or rival.is_markup)
+    return Placement(chunk, [insertion], set(lines), [] if is_stub else list(lines))
 
 
 def _around_survivors(twins: Twins, chunk: Chunk, has_moved: Callable[[Chunk], bool]) -> Placement | None:
@@ -242,11 +248,8 @@ def joined(
                     result.append((ended(has + text[len(had) :] if is_shifted else text), placement.chunk))
             result += [(text, None) for text in spare]
             below = old.lines[last + 1 : last + 1 + old.blanks(last + 1, 1)]
-            owed = (
-                below[len(spare) :]
-                if placement.window and (at not in removed or len(waiting[at]) > 1)
-                else []
-            )
+            is_apart = _is_set_apart(placement, at) and (at not in removed or len(waiting[at]) > 1)
+            owed = below[len(spare) :] if is_apart else []
         if at < len(new.lines) and at not in removed and texts[at]:
             result += [(ended(text), None) for text in owed if texts[at].strip()]
             owed = [] if texts[at].strip() else owed[1:]
@@ -254,6 +257,14 @@ def joined(
     if result and not (old if result[-1][1] else new).text.endswith("\n"):
         result[-1] = result[-1][0].rstrip("\r\n"), result[-1][1]
     return result
+
+
+def _is_set_apart(placement: Placement, at: int) -> bool:
+    """Whether the blank lines below it come back too. They do not part an import from newer ones."""
+    return placement.window is not None and not (
+        placement.chunk.is_import
+        and any(one.is_import and one.start >= at for one in placement.window.chunks)
+    )
 
 
 def _mend_commas(

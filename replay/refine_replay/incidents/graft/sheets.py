@@ -57,6 +57,10 @@ class Sheet:
         return {one: tag for one, tag in tags.items() if counts[tag] == 1}
 
     @cached_property
+    def all_names(self) -> set[str]:
+        return self.names(0, len(self.lines))
+
+    @cached_property
     def _words(self) -> list[list[bytes]]:
         return [words_of(line) for line in self.code]
 
@@ -103,6 +107,11 @@ class Sheet:
             return names[0]
         line = self.bare_lines[chunk.start]
         return line if len(line) <= 60 else f"{line[:59]}…"
+
+
+def is_telling(line: str) -> bool:
+    """Whether a line says enough to be known again."""
+    return sum(map(str.isalnum, line)) > 8
 
 
 def _traits(words: list[bytes]) -> list[int]:

@@ -13,7 +13,7 @@ from refine_replay.incidents.graft import stumps
 from refine_replay.incidents.graft.demands import Demands, unmet_exports
 from refine_replay.incidents.graft.homes import Since, plain_runs
 from refine_replay.incidents.graft.limits import BACK, DOUBTFUL, RECOGNISABLE
-from refine_replay.incidents.graft.losses import FieldLoss, Stretch
+from refine_replay.incidents.graft.losses import FieldLoss, Likelihood, Stretch
 from refine_replay.incidents.graft.pieces import Piece
 from refine_replay.incidents.graft.placing import place
 from refine_replay.incidents.graft.sheets import Sheet
@@ -163,12 +163,10 @@ class Survey:
             for one in chosen[field]
             if field in doubted or (loss.is_explained and not one.is_certain)
         }
-        if not (sure or self.pieces or lost) and any(loss.did_work for loss in self.losses.values()):
-            # Nothing shows which removal was the accident, so only the likeliest is taken unasked.
-            ranks = {
-                one: (self.losses[field].strands(one), one.words) for field in chosen for one in chosen[field]
-            }
-            meant |= ranks.keys() - sorted(ranks, key=ranks.__getitem__)[-1:]
+        ranks = {one: self.losses[field].likelihood(one) for field in chosen for one in chosen[field]}
+        if ranks and not (sure or self.pieces) and (not lost or max(ranks.values()).is_clean_cut):
+            meant |= self._less_likely(ranks)
+            doubted |= set(lost)
         self._add_related(chosen, [field for field in lost if field not in doubted], meant)
         for field in lost:
             self._deleted(field, _MEANT if field in doubted else None)
@@ -179,6 +177,14 @@ class Survey:
             self._regrow_if_stuck(field, loss)
         for field in self._demands.names.keys() & self.parent.keys() & self.onto.keys():
             self._survey_links(field)
+
+    def _less_likely(self, ranks: dict[Stretch, Likelihood]) -> set[Stretch]:
+        """Where nothing shows which removal was the accident, only the likeliest is taken unasked."""
+        best = max(ranks.values())
+        if not any(loss.did_work for loss in self.losses.values()):
+            # An edit that only removed may have had several accidents of one kind.
+            best = best._replace(strands=False, words=0)
+        return {one for one in ranks if ranks[one] < best}
 
     def _regrow_if_stuck(self, field: str, loss: FieldLoss) -> None:
         """A loss may be of lines that are no whole statement, such as the branches of an `if`."""
@@ -290,8 +296,8 @@ class Survey:
             else:
                 parts.append(([*comments, chunk], state))
             comments = []
-        if parts:
-            parts[-1][0].extend(comments)
+        if parts and comments and old.blanks(comments[-1].end, 1) >= old.blanks(comments[0].start - 1, -1):
+            parts[-1][0].extend(comments)  # Unless they head what follows.
         for chunks, (obstacle, unsure, present) in parts:
             titles = [old.title(chunk) for chunk in chunks if not chunk.is_comment]
             text = "".join(old.lines[chunks[0].start : chunks[-1].end])
@@ -318,10 +324,14 @@ class Survey:
         )
         copies = self.since.copies(loss.field, runs) if len(runs) >= RECOGNISABLE else {}
         window = twins.window(chunk) if twins else None
-        if (
+        if window and self.since.misses(home, {*chunk.binds}):
+            copies = {}  # A copy under another name does not answer the calls.
+        elif (
             twins
             and window
-            and (twins.stand_ins.intersection(window.chunks) or self.since.misses(home, {*chunk.binds}))
+            and (
+                twins.stand_ins.intersection(window.chunks) or (chunk.is_markup and chunk in loss.twins.cuts)
+            )
         ):
             may_be_shown = not chunk.binds and not twins.stand_ins.issuperset(window.chunks)
             near = {home, *(imported_files(self.since.onto, home) if may_be_shown else ())}

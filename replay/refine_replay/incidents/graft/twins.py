@@ -1,16 +1,13 @@
 """Which chunks of an old text a newer one still has, changed or not, and where the others would stand in it."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence, Set
+from collections.abc import Callable, Iterable, Sequence, Set
 from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple, TypeVar
 
-from refine_replay.checks.edit import Edit
-from refine_replay.checks.loss.hollowed import hollows
-from refine_replay.checks.loss.placeholders import new_remarks
-from refine_replay.checks.loss.tracing import Tracer
 from refine_replay.diff.matching import gaps_between
+from refine_replay.incidents.graft.cuts import Scar, Scars, clean_cuts, stand_ins_of
 from refine_replay.incidents.graft.limits import (
     ALIKE,
     CONTAINED,
@@ -18,7 +15,6 @@ from refine_replay.incidents.graft.limits import (
     RECOGNISABLE,
     RELATED,
     STRAYED,
-    SUBSTANTIAL_LINES,
 )
 from refine_replay.incidents.graft.sheets import Sheet
 from refine_replay.syntax.chunks import Chunk, Group
@@ -49,7 +45,7 @@ class Twins:
     """
 
     def __init__(
-        self, old: Sheet, new: Sheet, gone: Iterable[Chunk] = (), remarks: Set[str] | None = None
+        self, old: Sheet, new: Sheet, gone: Set[Chunk] = frozenset(), remarks: Set[str] | None = None
     ) -> None:
         self.old, self.new = old, new
         self.of: dict[Chunk, Chunk] = {}
@@ -57,13 +53,18 @@ class Twins:
         self.groups: dict[Group, Group] = {}
         self._weights: dict[tuple[Sheet, Chunk], float] = {}
         self.stand_ins = {
-            one for one in _stand_ins(old, new) if remarks is None or new.bare_lines[one.start] in remarks
+            one for one in stand_ins_of(old, new) if remarks is None or new.bare_lines[one.start] in remarks
         }
-        self.cuts = set(_clean_cuts(old, new, self.stand_ins))
+        self.scars = Scars(old, new, self.stand_ins).of_chunks(gone)
+        scarred = {owner for chunk in self.scars for owner in chunk.ancestors()}
+        self.cuts = {*clean_cuts(old, new, self.stand_ins), *self.scars} - scarred
         self._waiting = {*gone, *(one for chunk in self.cuts for one in (chunk, *chunk.descendants()))}
         last = [one for one in self._waiting if next(one.ancestors()) not in self._waiting]
         last.sort(key=lambda chunk: chunk.start)
         self._holders = {owner for chunk in last for owner in chunk.ancestors()}
+        self._spots: dict[Chunk, tuple[Group, int, int]] = {}
+        for chunk, scar in self.scars.items():
+            self._pair_around(chunk, scar)
         self._pair(old.whole, new.whole)
         for chunk in last:
             window = None if chunk in self.of else self.window(chunk)
@@ -92,9 +93,13 @@ class Twins:
         group = self.groups.get(chunk.group)
         if near and not any(twin.group is group for twin in near):
             group = near[0].group
+        if chunk in self._spots:
+            group = self._spots[chunk][0]
         if group is None:
             return None
         before, after = (next((one for one in side if self.of[one].group is group), None) for side in sides)
+        if chunk in self._spots:
+            return Window(*self._spots[chunk], before, after)
         start = group.chunks.index(self.of[before]) + 1 if before else 0
         end = group.chunks.index(self.of[after]) if after else len(group.chunks)
         return Window(group, start, max(start, end), before, after)
@@ -118,7 +123,33 @@ class Twins:
     def _is_free(self, new: Chunk) -> bool:
         return new not in self.stand_ins and self.taken.isdisjoint([new, *new.descendants()])
 
+    def _pair_around(self, chunk: Chunk, scar: Scar) -> None:
+        """What held the chunk is what holds its scar, however little of it is left."""
+        holders = [self.new.whole]
+        while inner := [
+            one for one in holders[0].children if one.start <= scar.above and scar.below < one.end
+        ]:
+            holders[:0] = inner
+        pairs = _in_order([*chunk.ancestors()], holders, self._holder_likeness)
+        if pairs[0] != (next(chunk.ancestors()), holders[0]):
+            return
+        touching = (one for one in holders[0].groups if one.start <= scar.below and scar.above < one.end)
+        group = next(touching, None) or Group(holders[0], scar.above + 1, scar.below, [])
+        start, end = (sum(one.start < line for one in group.chunks) for line in (scar.above + 1, scar.below))
+        self._spots[chunk] = group, start, end
+        for old, new in pairs[:-1]:
+            if old not in self.of and new not in self.taken:
+                self._pair(old, new)
+
+    def _holder_likeness(self, old: Chunk, new: Chunk) -> float:
+        if old.kind != new.kind or old.kind == "whole":
+            return old.kind == new.kind
+        had, has = self.old.own_words(old), self.new.own_words(new)
+        return 0.1 + (had[:1] == has[:1]) + len({*had} & {*has}) / max(len({*had, *has}), 1)
+
     def _pair(self, old: Chunk, new: Chunk) -> None:
+        if old in self.of or new in self.taken:
+            return
         if not self._waiting.isdisjoint(old.children) and old not in self._holders:
             self._waiting.difference_update(old.descendants())
         self.of[old] = new
@@ -168,7 +199,7 @@ class Twins:
             (shared * likeness, one, other)
             for one in olds
             for other in news
-            if one.kind == other.kind
+            if (one.kind == other.kind and not self._is_missed(one))
             or one.binds[:1] == other.binds[:1] != ()
             or one in self.old.lone_components
             if (likeness := self._dice(one, other, shared := self._shared(one, other))) >= STRAYED
@@ -180,6 +211,8 @@ class Twins:
 
     def _likeness(self, old: Chunk, new: Chunk) -> float:
         """0 if they are not the same thing."""
+        if old in self.of or new in self.taken:
+            return (self.of.get(old) is new) * (3 + self._weight(self.old, old))
         if self.old.bare_lines[old.start : old.end] == self.new.bare_lines[new.start : new.end]:
             return 1 + 2 * bool(old.labels) + self._weight(self.old, old) if not old.is_comment else 0.5
         if old.is_comment or new.is_comment or old.is_import != new.is_import:
@@ -193,7 +226,7 @@ class Twins:
         if (
             old.labels and new.labels
         ):  # Renamed, perhaps. A key or a short variable under another name is another.
-            return shared if dice >= STRAYED and old.groups else 0
+            return shared if dice >= STRAYED and old.groups and not self._is_missed(old) else 0
         smaller = min(self._weight(self.old, old), self._weight(self.new, new))
         head, new_head = self.old.own_words(old), self.new.own_words(new)
         is_sole = all(one.group and len(one.group.chunks) == 1 for one in (old, new))
@@ -212,6 +245,10 @@ class Twins:
             return 0
         inner = [(one, new) for one in old.children] + [(old, one) for one in new.children]
         return 0 if any(self._dice(*pair, self._shared(*pair)) > dice for pair in inner) else 0.1 + shared
+
+    def _is_missed(self, old: Chunk) -> bool:
+        """The newer text still uses its name, so no look-alike is it under another."""
+        return bool(old.groups) and not self.new.all_names.isdisjoint(old.binds)
 
     def _has_same_mark(self, old: Chunk, new: Chunk) -> bool:
         """The same name, or a component or a first line that each text has once."""
@@ -305,58 +342,3 @@ def _in_order(olds: Sequence[T], news: Sequence[T], likeness: Callable[[T, T], f
         else:
             column += 1
     return pairs
-
-
-def _clean_cuts(old: Sheet, new: Sheet, stand_ins: set[Chunk]) -> Iterator[Chunk]:
-    """Large chunks whose lines are all gone, with nothing but a placeholder written in their place."""
-    hidden = {line for one in stand_ins for line in range(one.start, one.end)}
-    numbers = [at for at, line in enumerate(old.bare_lines) if line]
-    had = [old.bare_lines[at] for at in numbers]
-    has = [line for at, line in enumerate(new.bare_lines) if line and at not in hidden]
-    starting = {one.start: one for one in reversed([*old.whole.descendants()])}
-    for start, end, new_start, new_end in gaps_between(had, has):
-        if new_start < new_end or end - start < SUBSTANTIAL_LINES:
-            continue
-        # Where the lines at its two ends repeat, the cut may lie higher or lower. It is the one of whole chunks.
-        while start and had[start - 1] == had[end - 1]:
-            start, end = start - 1, end - 1
-        while True:
-            first = starting.get(numbers[start])
-            siblings = first.group.chunks if first and first.group else []
-            run = [one for one in siblings if numbers[start] <= one.start <= numbers[end - 1]]
-            if run and run[-1].end == numbers[end - 1] + 1:
-                yield from run
-                break
-            if had[start] not in had[end : end + 1]:
-                break
-            start, end = start + 1, end + 1
-
-
-def _stand_ins(old: Sheet, new: Sheet) -> set[Chunk]:
-    """The chunks that only say that code was left out, or that make up a body which now does nothing."""
-    edit = Edit({new.field: old.text}, {new.field: new.text})
-    if not edit.changes:
-        return set()
-    remarks = {line for line, _ in new_remarks(edit.changes[new.field])}
-    stubs = [one.shell for one in hollows(Tracer(edit), new.field) if one.is_stub and one.shell.body]
-    names = {name for chunk in old.whole.descendants() for name in chunk.labels}
-    found = set()
-    for chunk in new.whole.descendants() if remarks or stubs else ():
-        start, end = new.starts[chunk.start], new.starts[chunk.end]
-        if not remarks.isdisjoint(range(chunk.start, chunk.end)) and not chunk.groups:
-            is_bare = (
-                new.bare_lines[chunk.start].startswith(("...", "…", "[...", "(..."))
-                or not new.facts.has_grammar
-            )
-            if (
-                chunk.is_comment
-                or is_bare
-                or (names.intersection(chunk.labels) and new.size(chunk) < RECOGNISABLE)
-            ):
-                found.add(chunk)
-        for shell in stubs:
-            assert shell.body
-            is_inside = shell.body.start <= start + len(new.indent(chunk.start)) < shell.body.end
-            if is_inside or (not chunk.groups and start <= shell.span.start and shell.span.end <= end):
-                found.add(chunk)
-    return found
