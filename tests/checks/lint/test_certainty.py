@@ -41,6 +41,16 @@ def next_config(code):
     return {"next.config.mjs": code}
 
 
+def matching(matcher):
+    code = f"export function middleware() {{}}\nexport const config = {{ matcher: {matcher} }};"
+    return DEAD_IN_NEXT | {"middleware.ts": code}
+
+
+def sent_on_to(path):
+    dead = edited(VITE, BOOKS, "/books/new", "/old")
+    return edited(dead, APP, "</Routes>", f'<Route path="*" element={{<Navigate to="{path}" />}} /></Routes>')
+
+
 def proxied(rule):
     return edited(UNANSWERED, CONFIG, "plugins:", f"server: {{ proxy: {rule} }}, plugins:")
 
@@ -52,12 +62,11 @@ def before_listening(code):
 @each(
     "fields",
     next_middleware=DEAD_IN_NEXT | {"middleware.ts": 'export { default } from "./guard";'},
-    redirect_for_the_rest=edited(
-        edited(VITE, BOOKS, "/books/new", "/old"),
-        APP,
-        "</Routes>",
-        '<Route path="*" element={<Navigate to="/" />} /></Routes>',
-    ),
+    redirect_for_the_rest=sent_on_to("/"),
+    next_middleware_for_that_path=matching('["/admin", "/basket/:rest*"]'),
+    next_middleware_for_nearly_all=matching('"/((?!api|_next).*)"'),
+    next_middleware_for_computed_paths=matching('["/admin", ...moved]'),
+    next_middleware_with_conditions=matching('[{ source: "/basket" }]'),
     next_proxy=DEAD_IN_NEXT | {"src/proxy.ts": "export function proxy() {}"},
     next_redirects=DEAD_IN_NEXT | next_config("export default { async redirects() { return moved } }"),
     next_rewrites=DEAD_IN_NEXT | next_config("export default { rewrites: async () => [] }"),
@@ -110,6 +119,8 @@ def test_what_may_work_is_a_warning(fields):
     fallback_on_netlify=NO_HOME | {"frontend/public/_redirects": "/*    /index.html   200"},
     proxy_to_its_own_backend=proxied('{ "/api": { target: "http://localhost:8000" } }'),
     logging_middleware=before_listening("app.use((req, res, next) => { console.log(req.path); next(); });"),
+    next_middleware_for_other_paths=matching('["/admin/:path*", "/baskets"]'),
+    redirect_to_the_missing_page=sent_on_to("/404"),
     vite_5=with_vite("~5.4.1"),
     a_page_named_docs=edited(NEXT, "app/page.tsx", "/orders", "/docs")
     | {"app/docs/page.tsx": DEAD_IN_NEXT["app/page.tsx"]},

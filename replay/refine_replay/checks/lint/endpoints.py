@@ -43,7 +43,7 @@ def faults_in(project: Project, field: str) -> Iterator[Fault]:
     for request in requests_of(project, field):
         path = _own_path(project, request)
         if path and (allowed := project.derived(_if_unanswered, request.method, path)) is not None:
-            how = blocker_unless(project.derived(server_reroutes))
+            how = blocker_unless(project.derived(server_reroutes, path))
             yield UnansweredRequest(
                 field, request.line, request.method, addresses.shown(path), allowed, severity=how
             )

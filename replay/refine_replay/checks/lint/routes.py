@@ -70,7 +70,7 @@ def _if_dead(project: Project, folder: str, path: str, is_routed: bool) -> Sever
         return None
     if is_routed and not project.derived(is_next, folder):
         # A route for all other addresses, or a guard of the router, may redirect it.
-        is_redirected = any(page.redirects and matches(page.pattern or "", path) for page in pages)
+        is_redirected = any(page.leads_on and matches(page.pattern or "", path) for page in pages)
         return blocker_unless(is_redirected or "beforeEach" in _beside_the_routes(project, folder, _guards))
     if (
         is_file(project, path)
@@ -79,7 +79,9 @@ def _if_dead(project: Project, folder: str, path: str, is_routed: bool) -> Sever
         or any(matches(route.pattern, path) for route in project.derived(routes_of))
     ):
         return None
-    return blocker_unless(project.derived(detours.server_reroutes) or project.derived(detours.proxies_of))
+    return blocker_unless(
+        project.derived(detours.server_reroutes, path) or project.derived(detours.proxies_of)
+    )
 
 
 def _without_home(project: Project) -> dict[str, NoHomePage]:
@@ -89,7 +91,7 @@ def _without_home(project: Project) -> dict[str, NoHomePage]:
         pages = [
             page for page in project.derived(pages_of, folder) if not (page.pattern or "").startswith("/api/")
         ]
-        served = (page for page in pages if page.redirects or not page.is_fallback)
+        served = (page for page in pages if page.leads_on or not page.is_fallback)
         is_served = any(matches(page.pattern or "", "/") for page in served)
         if pages and not is_served and "/" not in _beside_the_routes(project, folder, _tests):
             is_doubted = detours.next_reroutes(project, folder) or host_forwards(project)
@@ -162,7 +164,7 @@ def _serving(facts: Facts) -> tuple[bool, bool]:
 
 def offered(project: Project) -> set[Hashable]:
     return {
-        (folder, page.pattern, page.is_fallback, page.redirects)
+        (folder, page.pattern, page.is_fallback, page.leads_on)
         for folder in project.of_paths(front_ends)
         for page in project.derived(pages_of, folder)
     }

@@ -14,6 +14,7 @@ from refine_replay.syntax.values import find
 _NEXT_MIDDLEWARE = [
     f"{at}{name}.{end}" for at in ("", "src/") for name in ("middleware", "proxy") for end in ("js", "ts")
 ]
+_FIRST_STEP = re.compile(r"/([\w-]+)(?:/|$)")
 _BUILD_CONFIG = re.compile(r"(?:^|/)(?:vite|next|webpack|vue)\.config\.\w+$")
 _REROUTING = words("redirects rewrites basePath i18n pageExtensions configureServer setupMiddlewares")
 _SERVERS_NOT_READ = words(
@@ -27,23 +28,24 @@ _BACKEND_NOT_READ = re.compile(
 )
 
 
-def next_reroutes(project: Project, folder: str) -> bool:
-    """Whether a Next.js app has middleware, redirects, rewrites, or a configuration that a plugin changes."""
+def next_reroutes(project: Project, folder: str, path: str = "/") -> bool:
+    """Whether a Next.js app has middleware for the path, redirects, rewrites, or a configuration that a plugin changes."""
     configs = (field for field in project.fields if field.startswith(f"{folder}next.config."))
+    middleware = (folder + name for name in _NEXT_MIDDLEWARE if folder + name in project)
     return project.derived(is_next, folder) and (
-        any(folder + name in project for name in _NEXT_MIDDLEWARE)
+        any(_may_run(project.summary(_matchers, field), path) for field in middleware)
         or any(project.summary(_read_config, config)[0] for config in configs)
     )
 
 
-def server_reroutes(project: Project) -> bool:
+def server_reroutes(project: Project, path: str = "/") -> bool:
     """Whether the host, the development server or the backend's middleware may answer it."""
     configs = filter(_BUILD_CONFIG.search, project.fields)
     return (
         host_forwards(project)
         or any(served.intercepts for served in project.derived(servers).values())
         or any(project.summary(_read_config, config)[0] for config in configs)
-        or any(next_reroutes(project, folder) for folder in project.of_paths(front_ends))
+        or any(next_reroutes(project, folder, path) for folder in project.of_paths(front_ends))
     )
 
 
@@ -70,6 +72,18 @@ def is_answered_elsewhere(project: Project) -> bool:
         or any(map(_BACKEND_NOT_READ.search, project.fields))
         or any(project.summary(_redirects_requests, field) for field in project.in_family("script"))
     )
+
+
+def _matchers(facts: Facts) -> list[str]:
+    """The patterns of the paths on which middleware runs. One that is not written out is empty."""
+    given = [one.value for one in find(facts, "entry", "matcher") if one.name == "matcher" and one.value]
+    return [one.string or "" for value in given for one in (value.parts if value.kind == "list" else [value])]
+
+
+def _may_run(matchers: list[str], path: str) -> bool:
+    """It does not if the path and every matcher start with a plain word, and the path's is another."""
+    starts = [found and found[1].lower() for found in map(_FIRST_STEP.match, (path, *matchers))]
+    return not (matchers and all(starts)) or starts[0] in starts[1:]
 
 
 def _read_config(facts: Facts) -> tuple[bool, list[str]]:

@@ -39,6 +39,11 @@ class Page(NamedTuple):
         return not {"Navigate", "Redirect", "redirect"}.isdisjoint(self.shows.split())
 
     @property
+    def leads_on(self) -> bool:
+        """Whether it redirects, and not just to the page for addresses that lead nowhere."""
+        return self.redirects and not re.search(r"404|not[ _-]?found", self.shows, re.I)
+
+    @property
     def is_fallback(self) -> bool:
         """Whether it only catches the addresses that lead nowhere."""
         pattern = self.pattern or ""
