@@ -1,9 +1,10 @@
 """Take a function or an element out of a real commit and all later ones. Does a graft give the true head back?
 
-Usage: python -m tests.benchmarks.graft_true_head FOLDER_OF_REPOSITORIES [--each N] [--seed TEXT] [--later N] [--diff]
-The commit keeps its real changes, and must pass the rule by itself. The head is the last of the next commits that
-still has the piece as it was, and it must have changed the piece's file. Every second case gets a placeholder.
-Pieces are found with tree-sitter alone.
+Usage: python -m tests.benchmarks.graft_true_head FOLDER_OF_REPOSITORIES [--each N] [--seed TEXT] [--crowded] [--diff]
+The commit keeps its real changes, and must pass the rule by itself. The head must have changed the piece's file, and
+still have the piece as it was. Every second case gets a placeholder. Pieces are found with tree-sitter alone.
+The head is the repository's newest commit. With --crowded, the commit must have changed the piece's file too, and the
+head is the last of the next 30 commits that has the piece.
 """
 
 import argparse
@@ -61,24 +62,24 @@ def without(text, piece, remark, takes_blank):
     return _IMPORT.sub(narrowed, text)
 
 
-def cases_of(repository, pick, count, later):
+def cases_of(repository, pick, count, is_crowded):
     commits = repository.commits()
+    newest = repository.version(commits[-1])
     for index in pick.sample(range(1, len(commits) - 1), min(len(commits) - 2, 12 * count)):
         parent, output = repository.version(commits[index - 1]), repository.version(commits[index])
-        fields = [
-            one for one in changed_fields(parent, output) if one.endswith((".tsx", ".jsx", ".ts", ".js"))
-        ]
+        head = output if is_crowded else newest
+        changed = changed_fields(parent if is_crowded else newest, output)
+        fields = [one for one in changed if one in parent and one.endswith((".tsx", ".jsx", ".ts", ".js"))]
         pieces = [
             (field, kind, piece)
-            for field in fields[:8]
+            for field in (fields[:8] if is_crowded else pick.sample(fields, min(len(fields), 8)))
             for kind, piece in pieces_of(field, text_of(parent, field))
-            if text_of(parent, field).count(piece) == text_of(output, field).count(piece) == 1
+            if all(text_of(side, field).count(piece) == 1 for side in (parent, output, head))
         ]
         if not pieces:
             continue
         field, kind, piece = pick.choice(pieces)
-        head = output
-        for commit in commits[index + 1 : index + 1 + later]:
+        for commit in commits[index + 1 : index + 31] if is_crowded else ():
             if text_of(version := repository.version(commit), field).count(piece) != 1:
                 break
             head = version
@@ -112,7 +113,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("corpus", type=Path, help="one git directory for each repository")
     parser.add_argument("--each", type=int, default=4, metavar="N", help="cases from each repository")
-    parser.add_argument("--later", type=int, default=30, metavar="N", help="how far the head may lie")
+    parser.add_argument("--crowded", action="store_true", help="only files that the commit itself changed")
     parser.add_argument("--seed", default="reported")
     parser.add_argument(
         "--diff", action="store_true", help="print how each result differs from the true head"
@@ -124,7 +125,7 @@ def main():
         pick = Random(f"{options.seed} {folder.name}")
         with Repository(folder) as repository:
             for commit, field, kind, piece, parent, output, head in cases_of(
-                repository, pick, options.each, options.later
+                repository, pick, options.each, options.crowded
             ):
                 remark, takes_blank = _REMARKS[kind] if outcomes.total() % 2 else "", pick.random() < 0.5
                 output, damaged = (

@@ -157,6 +157,37 @@ def test_a_name_comes_back_into_an_import_without_changing_its_layout():
     assert grafted(parent, output, onto).fields == true
 
 
+def test_a_later_change_to_an_emptied_element_is_kept():
+    element = f'    <div id="top">\n{SUMMARY}    </div>\n'
+    page = f"{ICONS}export const Summary = ({{ basket }}) => {{\n  return (\n{element}  );\n}};\n"
+    emptied = page.replace(SUMMARY, "")
+    sides = (page, emptied, emptied.replace('"top"', '"summary"'), page.replace('"top"', '"summary"'))
+    parent, output, onto, true = ({"src/Summary.jsx": text} for text in sides)
+    assert grafted(parent, output, onto).fields == true
+
+
+def test_one_common_line_does_not_draw_a_piece_into_another_file():
+    parent, output = (
+        {"src/orders.js": f'"use client for orders"\n\n{script(6, 0)}'},
+        {"src/orders.js": '"use client for orders"\n'},
+    )
+    onto = {"src/orders.js": "'use client for orders';\n", "src/other.js": '"use client for orders"\n'}
+    assert grafted(parent, output, onto).changed == ["src/orders.js"]
+
+
+def test_an_import_of_a_file_that_is_gone_leads_where_its_other_users_turned():
+    user = 'import { send } from "./api";\nwindow.ping = () => send("/ping");\n'
+    client = {"src/client.js": "export const send = (path) => navigator.sendBeacon(path);\n"}
+    parent = shop(**client, **{"src/ping.js": user})
+    output = {**parent, "src/Checkout.jsx": LOSSES["function"]}
+    onto = {**output, "src/ping.js": user.replace("./api", "./client")}
+    del onto["src/api.js"]
+    assert grafted(parent, output, onto).fields == {
+        **onto,
+        "src/Checkout.jsx": PAGE.replace("./api", "./client.js"),
+    }
+
+
 def test_a_later_comment_is_no_placeholder():
     note = "  // e.g. the rest of the code is unchanged ...\n  const note = 1;\n"
     onto = LOSSES["function"].replace("  return (", f"{note}  return (")

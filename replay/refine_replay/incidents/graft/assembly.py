@@ -1,6 +1,6 @@
 """Put chosen pieces into a version, with the imports, state, helpers and files that they need."""
 
-from collections import ChainMap, defaultdict
+from collections import ChainMap, Counter, defaultdict
 from collections.abc import Iterable
 from typing import Any
 
@@ -22,6 +22,7 @@ from refine_replay.syntax.import_statements import (
 from refine_replay.syntax.languages import family_of
 from refine_replay.syntax.modules import Import, exports_of, imports_of
 from refine_replay.syntax.names import bindings_of
+from refine_replay.syntax.paths import imported_as
 from refine_replay.syntax.project import Project
 from refine_replay.syntax.resolution import may_export, resolve
 
@@ -76,6 +77,8 @@ class Assembly:
         now, target = Project(self.fields), was.field
         if (found := resolve(now, home, imported)).kind == "local" and home == origin and found.field in now:
             target = found.field
+        elif target not in now and (successor := self._successor(target, names, home)):
+            return successor
         elif target not in now:
             target = self.survey.since.renamed(target, self.parent.text(target)) or target
         for name in names:
@@ -94,6 +97,28 @@ class Assembly:
         if resolve(Project(self.fields), home, imported).field == target:
             return imported.source
         return source_for(home, target)
+
+    def _successor(self, gone: str, names: list[str], home: str) -> str | None:
+        """The source from which the other users of a file that is gone take these names today."""
+        onto, found = self.survey.since.onto, Counter[str]()
+        for user in self.survey.touched if names and "*" not in names else ():
+            if imported_as(gone) not in self.parent.text(user):
+                continue
+            had = (
+                one
+                for one in imports_of(self.parent.facts(user))
+                if resolve(self.parent, user, one).field == gone
+            )
+            bound = {binding for one in had for binding in one.bindings if binding.name in names}
+            for one in imports_of(onto.facts(user)) if bound else ():
+                target = resolve(onto, user, one).field
+                if (
+                    bound.intersection(one.bindings)
+                    and target in onto
+                    and all(may_export(onto, target, name) for name in names)
+                ):
+                    found[source_for(home, target) if one.source.startswith(".") else one.source] += 1
+        return max(found, key=found.__getitem__, default=None)
 
     def exporter_of(self, origin: str, name: str) -> str | None:
         """The other file to which a top-level name of the parent's field has moved."""

@@ -152,7 +152,9 @@ def stand_ins_of(old: Sheet, new: Sheet) -> set[Chunk]:
                 or (names.intersection(chunk.labels) and new.size(chunk) < RECOGNISABLE)
             ):
                 found.add(chunk)
-        for shell in stubs:
+        lines = new.bare_lines[chunk.start : chunk.end]
+        is_remnant = len(lines) > 1 and all(line in old.line_counts for line in lines)
+        for shell in () if is_remnant else stubs:
             assert shell.body
             is_inside = shell.body.start <= start + len(new.indent(chunk.start)) < shell.body.end
             if is_inside or (not chunk.groups and start <= shell.span.start and shell.span.end <= end):

@@ -4,7 +4,7 @@ from functools import cached_property
 
 from refine_replay.checks.loss.words import Code, Run
 from refine_replay.checks.thresholds import MOSTLY
-from refine_replay.incidents.graft.limits import FAMILIAR
+from refine_replay.incidents.graft.limits import FAMILIAR, SURROUNDINGS
 from refine_replay.incidents.graft.losses import Stretch
 from refine_replay.incidents.graft.sheets import is_telling
 from refine_replay.model.fields import Fields, changed_fields
@@ -33,9 +33,12 @@ class Since:
             lines = self.onto.derived(_lines, other)
             if other != field and around & lines:
                 lines = lines - self.output.derived(_lines, other)
-            share = len(around & lines) / len(around) if around else float(other == field)
-            if share >= FAMILIAR or (other == field and is_top) or (names and around & lines):
-                marks = bool(lines.intersection(stretch.stand_ins)) + 2 * self.misses(other, names)
+            # A line or two, such as "use client", do not show that another file is the place.
+            share = len(around & lines) / max(len(around), 1 if other == field else SURROUNDINGS // 2)
+            is_marked = bool(lines.intersection(stretch.stand_ins))
+            is_own = other == field and (is_top or is_marked or not around)
+            if share >= FAMILIAR or is_own or (names and around & lines):
+                marks = is_marked + 2 * self.misses(other, names)
                 if marks or share >= FAMILIAR or other == field:
                     scores[other] = marks + share + (other == field) * (1 if is_top else FAMILIAR) * 0.99
         return max(scores, key=scores.__getitem__, default=None) or (self.renamed(field) if is_top else None)

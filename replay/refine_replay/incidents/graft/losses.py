@@ -66,7 +66,7 @@ class FieldLoss:
         self.stretches = list(self._stretches(self.old.whole))
         self.gone = {chunk for stretch in self.stretches for chunk in stretch.chunks}
         self.without_twin = {one for chunk in self.gone for one in _untwinned(chunk, twins)}
-        self.remarks = {twins.new.bare_lines[one.start] for one in twins.stand_ins}
+        self.remarks = {line for one in twins.stand_ins for line in twins.new.bare_lines[one.start : one.end]}
         sizes = [stretch.words for stretch in self.stretches]
         certain = [stretch.words for stretch in self.stretches if stretch.is_certain]
         plain = sum(certain) or max(sizes, default=0)

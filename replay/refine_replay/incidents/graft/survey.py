@@ -192,6 +192,7 @@ class Survey:
         stuck = sum(len(one.text) for one in own if one.obstacle == _RESHAPED)
         if (
             loss.is_destroyed
+            and not loss.twins.scars
             and all(one.chunks for one in own)
             and stuck > MOSTLY * sum(len(one.text) for one in own)
         ):

@@ -53,7 +53,9 @@ class Twins:
         self.groups: dict[Group, Group] = {}
         self._weights: dict[tuple[Sheet, Chunk], float] = {}
         self.stand_ins = {
-            one for one in stand_ins_of(old, new) if remarks is None or new.bare_lines[one.start] in remarks
+            one
+            for one in stand_ins_of(old, new)
+            if remarks is None or remarks >= {*new.bare_lines[one.start : one.end]}
         }
         self.scars = Scars(old, new, self.stand_ins).of_chunks(gone)
         scarred = {owner for chunk in self.scars for owner in chunk.ancestors()}

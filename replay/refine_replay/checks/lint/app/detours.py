@@ -29,7 +29,7 @@ _BACKEND_NOT_READ = re.compile(
 
 
 def next_reroutes(project: Project, folder: str, path: str = "/") -> bool:
-    """Whether a Next.js app has middleware for the path, redirects, rewrites, or a configuration that a plugin changes."""
+    """Whether a Next.js app has middleware for the path, redirects, rewrites, or a plugin in its configuration."""
     configs = (field for field in project.fields if field.startswith(f"{folder}next.config."))
     middleware = (folder + name for name in _NEXT_MIDDLEWARE if folder + name in project)
     return project.derived(is_next, folder) and (
