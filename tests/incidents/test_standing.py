@@ -190,6 +190,18 @@ def test_a_lost_page_is_not_outgrown_while_a_link_may_lead_to_it(standings):
     assert standings({"fields": site | chat}, {"fields": site}, *later) == {"v2": "missing"}
 
 
+def test_a_lost_page_is_not_outgrown_while_its_dead_link_is_blamed_on_a_later_edit(standings):
+    site = {
+        "package.json": json.dumps({"dependencies": {"next": "15", "react": "19"}}),
+        "app/page.jsx": 'export default () => <a href="/chat">Chat</a>;',
+    }
+    chat = {"app/chat/page.jsx": ORDERS + "export default () => <p>Chat</p>;"}
+    unlinked = site | {"app/page.jsx": "export default () => <p>Chat</p>;"}
+    later = [site | {f"lib/{part}.js": f"// {edit}" for part in range(25)} for edit in range(100)]
+    versions = ({"fields": fields} for fields in (site | chat, site, unlinked, *later))
+    assert standings(*versions) == {"v2": "missing", "v4": "breaks"}
+
+
 def test_with_no_known_entry_point_a_loss_is_missing(standings):
     before, after = (
         {"fields": {"lib/orders.js": code, "lib/money.js": MONEY}} for code in (used(script()), FRAGMENT)

@@ -51,13 +51,9 @@ class Damage:
 
     @property
     def loose_ends(self) -> list[Finding]:
-        """The links and calls that it may have left leading nowhere, where a check could not be sure."""
+        """The links and calls that it left leading nowhere, or may have."""
         findings = self.judgement.findings if self.judgement else ()
-        return [
-            one
-            for one in findings
-            if one.check in _ADDRESSES and one.severity == "warning" and not one.inherited
-        ]
+        return [one for one in findings if one.check in _ADDRESSES and not one.inherited]
 
     @property
     def lost_fields(self) -> list[str]:
