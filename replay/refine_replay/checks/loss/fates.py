@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Set
+from functools import cache
 
 from refine_replay.checks.edit import Edit
 from refine_replay.checks.loss.hollowed import hollows
@@ -35,7 +36,8 @@ class _Finder:
     def blocks(self, field: str) -> Iterator[Block]:
         tracer, before, after = self.tracer, self.tracer.before(field), self.tracer.after(field)
         shells = {hollow.had: hollow.shell for hollow in hollows(tracer, field)}
-        twins = {found: (heir, twin) for found, heir, twin in tracer.twins(field)}
+        # Only on demand, since it compares a deleted file with every new one.
+        twins = cache(lambda: {found: (heir, twin) for found, heir, twin in tracer.twins(field)})
         listed = {key: found for key, found in before.named.items() if _is_listed(found)}
         for key, found in listed.items() or [(((), 0), before.whole)]:
             namesake = after.named.get(key, None if listed or field not in tracer.output else after.whole)
@@ -48,8 +50,8 @@ class _Finder:
             elif place := self._place(field, found):
                 fate = "kept" if place[0] == field else "moved"
                 home, offset = (home, offset) if namesake and fate == "kept" else place
-            elif found in twins:
-                home, offset = twins[found][0], twins[found][1].span.start
+            elif twin := twins().get(found):
+                home, offset = twin[0], twin[1].span.start
                 fate = "kept" if home == field else "moved"
             elif namesake and _size(namesake) >= HOLLOW * _size(found):
                 fate = "rewritten"
