@@ -1,6 +1,5 @@
 """Where markup and scripts meet: the names that inline handlers use, and the ids that scripts look up."""
 
-import html
 import re
 from bisect import bisect
 from collections.abc import Iterable, Iterator
@@ -71,6 +70,8 @@ def _is_rendered(facts: Facts, at: int) -> bool:
 
 @lru_cache(maxsize=4096)
 def _uses_in_handler(code: str) -> list[Use]:
+    import html  # Rarely needed, and the gate waits for each import.
+
     # What is filled in runs in the script itself, and may be part of a name.
     code = _FILLED_IN.sub("$0", html.unescape(code).replace("\\'", "'"))
     passage = Passage(BY_SUFFIX["js"], f"(() => {{{code}\n}})", "handler")

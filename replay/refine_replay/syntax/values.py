@@ -4,7 +4,6 @@ A search names words, and only the values that hold one are read, so its cost fo
 size of the file. A value keeps its tree alive: keep what you read from it, and let the value go.
 """
 
-import html
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
@@ -213,7 +212,7 @@ class Value:
         for node in nodes[1:]:
             if node == nodes[-1] or node.type in ("template_substitution", "interpolation"):
                 text = self.facts.text[self._offset + done : self._offset + node.start_byte]
-                found.append(html.unescape(text) if is_markup else text if is_raw else _unescaped(text))
+                found.append(_without_entities(text) if is_markup else text if is_raw else _unescaped(text))
                 done = node.end_byte
                 at = self._offset + node.start_byte
                 found += self.parts[(index := bisect_left(self.parts, at, key=_start_of)) : index + 1]
@@ -352,6 +351,12 @@ def _children(node: Node, role: str) -> list[tuple[Node, str]]:
 
 def _start_of(value: Value) -> int:
     return value.start
+
+
+def _without_entities(text: str) -> str:
+    import html  # Rarely needed, and the gate waits for each import.
+
+    return html.unescape(text)
 
 
 def _unescaped(text: str) -> str:

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Hashable, Iterator
-from difflib import SequenceMatcher
 from itertools import groupby
 
 from refine_replay.checks import thresholds
@@ -205,6 +204,8 @@ def _lines(text: str, found: Declaration) -> Span:
 
 def _stale(before: str, after: str, first: Span, second: Span) -> Span:
     """The copy that is more like the old text, since the other holds what the edit was for."""
+    from difflib import SequenceMatcher  # Rarely needed, and the gate waits for each import.
+
     old = before.splitlines()
 
     def new_lines(span: Span) -> int:
