@@ -13,6 +13,7 @@ from refine_replay.model.fields import StoredFields, omitted
 from refine_replay.sources.folders import file_value
 from refine_replay.sources.paths import SYMBOLIC_LINK, TOO_LARGE, field_value, is_left_out, why_not_read
 from refine_replay.sources.work_trees import Question, WorkTree
+from refine_replay.syntax.paths import stem_of
 
 # Where the content of each path is: "MODE BLOB", or on the disk.
 Listing: TypeAlias = dict[str, str]
@@ -59,7 +60,7 @@ class Versions:
 
     def search_ahead(self, changed: Iterable[str]) -> None:
         """The checks may ask which files import these. Git looks for their names while the checks load."""
-        words = {path.rpartition("/")[2].partition(".")[0] for path in changed} - {""}
+        words = set(map(stem_of, changed)) - {""}
         if arguments := self._search_for(words):
             self._words_ahead, self._asked[arguments] = words, Question(self.tree, *arguments)
 

@@ -34,11 +34,10 @@ class Scars:
 
     def __init__(self, old: Sheet, new: Sheet, stand_ins: Set[Chunk]) -> None:
         self._old, self._new = old, new
-        hidden = {line for one in stand_ins for line in range(one.start, one.end)}
-        self._lines = [at for at, line in enumerate(new.bare_lines) if line and at not in hidden]
+        self._lines = _written_lines(new, stand_ins)
         self._joints = defaultdict[tuple[str, str, int], list[int]](list)
         for index, (above, below) in enumerate(pairwise(self._lines), 1):
-            if not hidden or not hidden.isdisjoint(range(above, below)):  # A placeholder says where to look.
+            if not stand_ins or any(new.bare_lines[above + 1 : below]):  # A placeholder says where to look.
                 self._joints[_joint(new, above, below)].append(index)
 
     def of_chunks(self, gone: Set[Chunk]) -> dict[Chunk, Scar]:
@@ -96,6 +95,12 @@ class Scars:
         return same
 
 
+def _written_lines(sheet: Sheet, stand_ins: Set[Chunk]) -> list[int]:
+    """Those that are neither blank nor a placeholder's."""
+    hidden = {line for one in stand_ins for line in range(one.start, one.end)}
+    return [at for at, line in enumerate(sheet.bare_lines) if line and at not in hidden]
+
+
 def _joint(sheet: Sheet, above: int, below: int) -> tuple[str, str, int]:
     step = len(sheet.indent(above)) - len(sheet.indent(below))
     return _start(sheet.bare_lines[above]), _start(sheet.bare_lines[below]), step
@@ -107,10 +112,9 @@ def _start(line: str) -> str:
 
 def clean_cuts(old: Sheet, new: Sheet, stand_ins: set[Chunk]) -> Iterator[Chunk]:
     """Large chunks whose lines are all gone, with nothing but a placeholder written in their place."""
-    hidden = {line for one in stand_ins for line in range(one.start, one.end)}
     numbers = [at for at, line in enumerate(old.bare_lines) if line]
     had = [old.bare_lines[at] for at in numbers]
-    has = [line for at, line in enumerate(new.bare_lines) if line and at not in hidden]
+    has = [new.bare_lines[at] for at in _written_lines(new, stand_ins)]
     starting = {one.start: one for one in reversed([*old.whole.descendants()])}
     for start, end, new_start, new_end in gaps_between(had, has):
         if new_start < new_end or end - start < SUBSTANTIAL_LINES:

@@ -94,10 +94,8 @@ class FieldLoss:
         return (
             bool(declared.binds)
             and declared.group is not None
-            and (
-                declared.group.owner in user.ancestors()
-                and not self.old.names(user.start, user.end).isdisjoint(declared.binds)
-            )
+            and declared.group.owner in user.ancestors()
+            and not self.old.names(user.start, user.end).isdisjoint(declared.binds)
         )
 
     def _strands(self, stretch: Stretch) -> bool:

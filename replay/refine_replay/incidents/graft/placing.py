@@ -99,9 +99,9 @@ def _index(twins: Twins, chunk: Chunk, window: Window, stand_ins: list[Chunk]) -
         return spots[0], False
     # What was taken out between two blank lines has left them both.
     blanks = old.blanks(siblings[first].start - 1, -1) + old.blanks(siblings[last - 1].end, 1)
-    scars = [at for at in spots if blanks and _blanks_before(twins, window, at) == blanks]
-    if len(scars) == 1 and (blanks > 1 or (chunk.is_import and scars[0] < window.end)):
-        return scars[0], False
+    gaps = [at for at in spots if blanks and _blanks_before(twins, window, at) == blanks]
+    if len(gaps) == 1 and (blanks > 1 or (chunk.is_import and gaps[0] < window.end)):
+        return gaps[0], False
     parted = [at for at in spots if blanks and _blanks_before(twins, window, at)]
     if parted and not (chunk.is_import and parted[0] == window.end):
         spots = range(parted[0], parted[-1] + 1)

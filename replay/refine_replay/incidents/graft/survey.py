@@ -163,8 +163,9 @@ class Survey:
             for one in chosen[field]
             if field in doubted or (loss.is_explained and not one.is_certain)
         }
-        ranks = {one: self.losses[field].likelihood(one) for field in chosen for one in chosen[field]}
-        if ranks and not (sure or self.pieces) and (not lost or max(ranks.values()).is_clean_cut):
+        unexplained = {} if sure or self.pieces else chosen
+        ranks = {one: self.losses[field].likelihood(one) for field in unexplained for one in chosen[field]}
+        if ranks and (not lost or max(ranks.values()).is_clean_cut):
             meant |= self._less_likely(ranks)
             doubted |= set(lost)
         self._add_related(chosen, [field for field in lost if field not in doubted], meant)

@@ -140,8 +140,7 @@ class Twins:
         start, end = (sum(one.start < line for one in group.chunks) for line in (scar.above + 1, scar.below))
         self._spots[chunk] = group, start, end
         for old, new in pairs[:-1]:
-            if old not in self.of and new not in self.taken:
-                self._pair(old, new)
+            self._pair(old, new)
 
     def _holder_likeness(self, old: Chunk, new: Chunk) -> float:
         if old.kind != new.kind or old.kind == "whole":
