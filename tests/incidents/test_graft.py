@@ -166,6 +166,84 @@ def test_a_later_change_to_an_emptied_element_is_kept():
     assert grafted(parent, output, onto).fields == true
 
 
+def assert_true_head(page, without, since):
+    sides = (page, without(page), since(without(page)), since(page))
+    parent, output, onto, true = map(shop, sides)
+    assert grafted(parent, output, onto).fields == true
+
+
+def test_a_placeholder_marks_the_spot_though_its_neighbours_changed_their_order():
+    guard = "  if (!basket) {\n    return <p>Your basket is still empty</p>;\n  }\n\n"
+    assert_true_head(
+        PAGE.replace(SAVE, guard + SAVE),
+        lambda text: text.replace(SAVE, REMARK),
+        lambda text: text.replace(guard, "").replace("  return (", f"{guard}  return ("),
+    )
+
+
+def test_an_emptied_element_is_filled_though_its_attributes_were_put_on_lines_since():
+    assert_true_head(
+        PAGE.replace(SUMMARY, f'      <Card id="top" wide>\n{SUMMARY}      </Card>\n'),
+        lambda text: text.replace(SUMMARY, ""),
+        lambda text: text.replace(' id="top" wide>', '\n        id="top"\n        wide\n      >'),
+    )
+
+
+def test_a_piece_goes_under_a_newer_heading_that_heads_nothing():
+    newer = "\n      <Banner />\n\n      {/* What is in the basket */}\n"
+    assert_true_head(
+        PAGE.replace(SUMMARY, f"{SUMMARY}\n"),
+        lambda text: text.replace(SUMMARY, ""),
+        lambda text: text.replace("</h1>\n", f"</h1>\n{newer}"),
+    )
+
+
+def test_the_first_element_stays_the_first():
+    assert_true_head(
+        PAGE.replace("      <h1>Checkout</h1>\n", ""),
+        lambda text: text.replace(SUMMARY, ""),
+        lambda text: text.replace("      <button", "      <Coupon />\n      <button"),
+    )
+
+
+def test_an_element_comes_back_though_a_copy_of_it_serves_a_second_menu():
+    menu = f"      <Menu>\n        <Opener />\n{SUMMARY}      </Menu>\n"
+    phone = f"export const Phone = ({{ basket }}) => (\n{menu});\n"
+    assert_true_head(
+        PAGE.replace(SUMMARY, menu),
+        lambda text: text.replace(SUMMARY, "      {/* ... keep existing code */}\n"),
+        lambda text: text + phone,
+    )
+
+
+def test_a_name_comes_back_into_the_import_that_it_stood_in():
+    assert_true_head(
+        PAGE,
+        lambda text: text.replace(SUMMARY, "").replace(", Trash", ""),
+        lambda text: 'import { Sun } from "lucide-react";\n' + text,
+    )
+
+
+def test_a_newer_blank_first_line_does_not_part_the_imports():
+    assert_true_head(
+        API + PAGE.replace(API, ""),
+        lambda text: text.replace(SAVE, REMARK).replace(API, ""),
+        lambda text: f"\n{text}",
+    )
+
+
+def test_a_helper_that_became_the_default_export_of_another_file_is_imported_and_not_doubled():
+    helper = script(1, 0)
+    name = helper.split()[1].partition("(")[0]
+    page = PAGE.replace("setBusy(true);", f"{name}();").replace("export default", f"{helper}export default")
+    lost = page[page.index("  const save") : page.index("\n  return (")]
+    output = shop(
+        page.replace(helper, "").replace(lost, REMARK), **{"src/helper.js": f"export default {helper}"}
+    )
+    result = grafted(shop(page), output).fields["src/Checkout.jsx"]
+    assert lost in result and helper not in result and f'import {name} from "./helper.js";' in result
+
+
 def test_one_common_line_does_not_draw_a_piece_into_another_file():
     parent, output = (
         {"src/orders.js": f'"use client for orders"\n\n{script(6, 0)}'},

@@ -120,7 +120,7 @@ class Assembly:
                     found[source_for(home, target) if one.source.startswith(".") else one.source] += 1
         return max(found, key=found.__getitem__, default=None)
 
-    def exporter_of(self, origin: str, name: str) -> str | None:
+    def exporter_of(self, origin: str, name: str, *, or_default: bool = False) -> str | None:
         """The other file to which a top-level name of the parent's field has moved."""
         since, old = self.survey.since, self.parent.facts(origin)
         had = next((plain_runs(old.text_in(one.span)) for one in old.declarations if one.name == name), set())
@@ -132,9 +132,9 @@ class Assembly:
                 and not had.difference(plain_runs(text)) > had
             ):
                 facts = since.onto.facts(other)
-                is_own = bindings_of(facts).get(name, "import") != "import" and name in (
-                    exports_of(facts) or ()
-                )
+                exports = exports_of(facts) or {}
+                is_exported = name in exports or (or_default and exports.get("default") == name)
+                is_own = bindings_of(facts).get(name, "import") != "import" and is_exported
                 if is_own and (other == origin or name not in bindings_of(self.parent.facts(other))):
                     return other
         return None
@@ -265,8 +265,9 @@ class _Filling:
         if not is_whole and (chunk in self._twins.of or is_bound(self._twins, chunk)):
             if not (chunk in self._twins.of and self._lengthen(chunk, name, piece)):
                 self._bring_narrowed(chunk, name, piece)
-        elif is_movable and (other := self._assembly.exporter_of(self._origin, name)):
-            self._new_imports[statement_for(self._home, other, name)] = piece
+        elif is_movable and (other := self._assembly.exporter_of(self._origin, name, or_default=True)):
+            is_default = not may_export(self._assembly.survey.since.onto, other, name)
+            self._new_imports[statement_for(self._home, other, name, is_default=is_default)] = piece
             self._note(piece, f"import of {name}")
         elif self._put(chunk, piece):
             self._bring_needs(chunk, piece)
@@ -343,22 +344,15 @@ class _Filling:
         for name, some in needers.items():
             for piece in some:
                 self._note(piece, f"import of {name}", is_need=name != piece.imports)
-        # The lines of an edit that rewrote the file stay as it wrote them.
-        may_join = not (self._loss and self._loss.is_rewritten)
-        for other in imports_of(new.facts) if may_join else ():
-            if other.source == source and (
-                chunk in self._twins.of
-                or self._origin != self._home
-                or chunk not in (self._loss.gone if self._loss else ())
-            ):
-                first, last = new.facts.line_at(other.span.start) - 1, new.facts.line_at(other.span.end - 1)
-                has = new.facts.text_in(other.span)
-                if longer := with_more(has, earlier, names):
-                    self._rewritten |= dict.fromkeys(range(first, last), "")
-                    self._rewritten[first] = "".join(new.lines[first:last]).replace(has, longer, 1)
-                    for text in longer.split("\n"):
-                        self._assembly.brought[self._home, text.strip()].update(pieces)
-                    return
+        for other in self._joinable(chunk, imported, source):
+            first, last = new.facts.line_at(other.span.start) - 1, new.facts.line_at(other.span.end - 1)
+            has = new.facts.text_in(other.span)
+            if longer := with_more(has, earlier, names):
+                self._rewritten |= dict.fromkeys(range(first, last), "")
+                self._rewritten[first] = "".join(new.lines[first:last]).replace(has, longer, 1)
+                for text in longer.split("\n"):
+                    self._assembly.brought[self._home, text.strip()].update(pieces)
+                return
         statement = with_source(with_only(earlier, names), imported.source, source)
         placement = place(self._twins, chunk, beside_its_twin=True)
         if placement:
@@ -368,3 +362,20 @@ class _Filling:
             self._respelled[chunk.start] = old.text_of(chunk).replace(earlier, statement, 1)
         else:
             self._new_imports[statement] = pieces[0]
+
+    def _joinable(self, chunk: Chunk, imported: Import, source: str) -> list[Import]:
+        """The newer imports that can take an old one's names, its own remains first."""
+        loss, is_at_home = self._loss, self._origin == self._home
+        # The lines of an edit that rewrote the file stay as it wrote them.
+        if loss and (
+            loss.is_rewritten or (is_at_home and chunk in loss.gone and chunk not in self._twins.of)
+        ):
+            return []
+        others = (one for one in imports_of(self._old.facts) if one.span != imported.span)
+        apart = {name for one in others for name in one.bindings}
+        found = [
+            one
+            for one in imports_of(self._new.facts)
+            if one.source == source and not apart.issuperset(one.bindings)
+        ]
+        return sorted(found, key=lambda one: set(imported.bindings).isdisjoint(one.bindings))

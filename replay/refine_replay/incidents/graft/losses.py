@@ -20,6 +20,7 @@ from refine_replay.incidents.graft.limits import (
 from refine_replay.incidents.graft.sheets import is_telling
 from refine_replay.incidents.graft.twins import Twins
 from refine_replay.syntax.chunks import Chunk
+from refine_replay.syntax.names import bindings_of
 
 
 @dataclass(eq=False, slots=True)
@@ -67,6 +68,8 @@ class FieldLoss:
         self.gone = {chunk for stretch in self.stretches for chunk in stretch.chunks}
         self.without_twin = {one for chunk in self.gone for one in _untwinned(chunk, twins)}
         self.remarks = {line for one in twins.stand_ins for line in twins.new.bare_lines[one.start : one.end]}
+        marked = (chunk for one in self.stretches if one.stand_ins for chunk in one.chunks)
+        self.marked = list(marked) if len(twins.stand_ins) == 1 else []
         sizes = [stretch.words for stretch in self.stretches]
         certain = [stretch.words for stretch in self.stretches if stretch.is_certain]
         plain = sum(certain) or max(sizes, default=0)
@@ -137,14 +140,16 @@ class FieldLoss:
     def has_moved(self, chunk: Chunk) -> bool:
         """Whether most of its code stands elsewhere in the output."""
         runs = self.old.runs(chunk)
+        if chunk.holder == "whole" and "import" in map(bindings_of(self.twins.new.facts).get, chunk.binds):
+            return True
+        if chunk.binds and chunk not in self.twins.of and self._is_marked(chunk) and self._is_in_use(chunk):
+            return False
         cut = next((one for one in (chunk, *chunk.ancestors()) if one in self.twins.cuts), None)
         if cut and not chunk.is_import:
             if chunk is not cut and chunk.end - chunk.start < SUBSTANTIAL_LINES:
                 return self.has_moved(cut)  # So small a part may well have a look-alike in new code.
-            window = self.twins.window(cut)
-            is_marked = window and self.twins.stand_ins.intersection(window.chunks)
             is_elsewhere = len(runs & self._lost_runs) < (1 - MOVED) * len(runs)
-            return is_elsewhere and not (is_marked or self._is_in_use(cut))
+            return is_elsewhere and not (self._is_marked(cut) or self._is_in_use(cut))
         if chunk.is_import or len(runs) < FEWEST_WORDS:
             line = self.old.bare_lines[chunk.start]
             return (
@@ -157,6 +162,10 @@ class FieldLoss:
         return len(own & self._lost_runs) < (1 - MOVED) * len(own) or (
             not is_mostly(self._lost_runs, own) and not (self.is_destroyed and chunk.groups)
         )
+
+    def _is_marked(self, chunk: Chunk) -> bool:
+        window = self.twins.window(chunk)
+        return window is not None and not self.twins.stand_ins.isdisjoint(window.chunks)
 
     def _common(self, chunk: Chunk) -> set[int]:
         """The runs that other code of the field had too."""

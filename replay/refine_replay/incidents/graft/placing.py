@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import NamedTuple
 
+from refine_replay.incidents.graft.sheets import Sheet
 from refine_replay.incidents.graft.twins import Twins, Window
 from refine_replay.syntax.chunks import Chunk
 
@@ -65,6 +66,9 @@ def place(
     lines = _lines_of(twins, chunk, has_moved)
     removed = {line for one in stand_ins for line in range(one.start, one.end)}
     insertion = Insertion(at, chunk.start, lines, _shift(twins, chunk, window))
+    # Its neighbour may have been wrapped alone, or together with the gap.
+    is_wrapped = chunk.group in twins.groups and twins.groups[chunk.group] is not window.group
+    is_guess |= is_wrapped and not stand_ins and chunk not in twins.scars
     return Placement(chunk, [insertion], removed, window=window, is_guess=is_guess)
 
 
@@ -100,14 +104,19 @@ def _index(twins: Twins, chunk: Chunk, window: Window, stand_ins: list[Chunk]) -
     # What was taken out between two blank lines has left them both.
     blanks = old.blanks(siblings[first].start - 1, -1) + old.blanks(siblings[last - 1].end, 1)
     gaps = [at for at in spots if blanks and _blanks_before(twins, window, at) == blanks]
-    if len(gaps) == 1 and (blanks > 1 or (chunk.is_import and gaps[0] < window.end)):
+    if len(gaps) == 1 and (blanks > 1 or (chunk.is_import and gaps[0] < spots[-1])):
         return gaps[0], False
+    headings = [at for at in spots if at > window.start and _heads_nothing(twins, window, at)]
+    if len(headings) == 1 and not chunk.is_import:
+        return headings[0], True
     parted = [at for at in spots if blanks and _blanks_before(twins, window, at)]
-    if parted and not (chunk.is_import and parted[0] == window.end):
+    if parted and not (chunk.is_import and parted[0] == spots[-1]):
         spots = range(parted[0], parted[-1] + 1)
     # It stays beside the neighbour that it touched.
     is_nearer_below = old.blanks(chunk.start - 1, -1) > old.blanks(chunk.end, 1) and not (above or below)
-    goes_last = window.after and (not window.before or is_nearer_below) and not (above or below)
+    goes_last = window.before and (
+        is_nearer_below if window.after else not (above or below or chunk.is_import)
+    )
     if len(above) + len(below) == len(spots) - 1:
         return spots[len(above)], False
     return spots[-1 if goes_last else 0], not chunk.is_import
@@ -115,6 +124,12 @@ def _index(twins: Twins, chunk: Chunk, window: Window, stand_ins: list[Chunk]) -
 
 def _is_preamble(chunk: Chunk) -> bool:
     return chunk.is_import or chunk.is_comment or (chunk.start == 0 and not chunk.groups and not chunk.labels)
+
+
+def _heads_nothing(twins: Twins, window: Window, index: int) -> bool:
+    """Whether a comment stands just above that spot, and no code right below it."""
+    chunks = window.group.chunks
+    return chunks[index - 1].is_comment and (index == len(chunks) or _blanks_before(twins, window, index) > 0)
 
 
 def _blanks_before(twins: Twins, window: Window, index: int) -> int:
@@ -214,7 +229,7 @@ def joined(
     }
     waiting: dict[int, list[tuple[Insertion, Placement]]] = {}
     for placement in placements:
-        for insertion in placement.insertions:
+        for insertion in (one for one in placement.insertions if one.lines):
             waiting.setdefault(insertion.at, []).append((insertion, placement))
     texts = {at: rewritten.get(at, line) for at, line in enumerate(new.lines)}
     olds = {at: respelled.get(at, line) for at, line in enumerate(old.lines)}
@@ -226,15 +241,17 @@ def joined(
     result: list[tuple[str, Chunk | None]] = []
     owed: list[str] = []  # Blank lines that are still to follow the last insertion.
     for at in range(len(new.lines) + 1):
-        for insertion, placement in sorted(waiting.get(at, ()), key=lambda pair: pair[0].order):
-            if not insertion.lines:
-                continue
-            first, last, spare = insertion.lines[0], insertion.lines[-1], list[str]()
-            if placement.window and at not in removed:
+        arriving = sorted(waiting.get(at, ()), key=lambda pair: pair[0].order)
+        for insertion, placement in arriving:
+            first, spare = insertion.lines[0], list[str]()
+            if placement.window and (at not in removed or placement.chunk.is_import):
                 # The blank lines that are there are shared out as they were, and those that are missing come back.
                 while result and not result[-1][0].strip():
                     spare.insert(0, result.pop()[0])
-                count = old.blanks(first - 1, -1) if result else min(len(spare), first)
+                surplus = len(spare) - sum(len(_blanks_below(old, *pair)) for pair in arriving)
+                if result and placement.chunk.is_import:
+                    surplus = 0
+                count = max(old.blanks(first - 1, -1) if result else 0, surplus)
                 above = [*spare, *old.lines[first - count : first][len(spare) :]][:count]
                 result += [(ended(text), None) for text in above]
                 spare = spare[count:]
@@ -247,9 +264,8 @@ def joined(
                 if olds[line]:
                     result.append((ended(has + text[len(had) :] if is_shifted else text), placement.chunk))
             result += [(text, None) for text in spare]
-            below = old.lines[last + 1 : last + 1 + old.blanks(last + 1, 1)]
             is_apart = _is_set_apart(placement, at) and (at not in removed or len(waiting[at]) > 1)
-            owed = below[len(spare) :] if is_apart else []
+            owed = _blanks_below(old, insertion, placement)[len(spare) :] if is_apart else []
         if at < len(new.lines) and at not in removed and texts[at]:
             result += [(ended(text), None) for text in owed if texts[at].strip()]
             owed = [] if texts[at].strip() else owed[1:]
@@ -257,6 +273,15 @@ def joined(
     if result and not (old if result[-1][1] else new).text.endswith("\n"):
         result[-1] = result[-1][0].rstrip("\r\n"), result[-1][1]
     return result
+
+
+def _blanks_below(old: Sheet, insertion: Insertion, placement: Placement) -> list[str]:
+    """What was the last of its group, and no longer is, is parted from the next as it was from the one before."""
+    chunk, window, end = placement.chunk, placement.window, insertion.lines[-1] + 1
+    was_last = chunk.group and chunk.group.chunks[-1] is chunk
+    if was_last and window and insertion.at < window.group.end:
+        return old.lines[chunk.start - old.blanks(chunk.start - 1, -1) : chunk.start]
+    return old.lines[end : end + old.blanks(end, 1)]
 
 
 def _is_set_apart(placement: Placement, at: int) -> bool:

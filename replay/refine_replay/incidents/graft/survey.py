@@ -66,7 +66,7 @@ class Survey:
             self._sheets[field] = Sheet(field, text_of(self.parent, field))
         if (key := (field, home, text)) not in self._twins:
             loss = self.losses.get(field)
-            known = (loss.without_twin, loss.remarks) if loss else ()
+            known = (loss.without_twin, loss.remarks, loss.marked) if loss else ()
             self._twins[key] = Twins(self._sheets[field], Sheet(home, text), *known)
         return self._twins[key]
 
@@ -271,6 +271,8 @@ class Survey:
             for stretch in (one for one in loss.stretches if not one.is_replaced):
                 code = [chunk for chunk in stretch.chunks if not chunk.is_import]
                 others = own.difference(*(chunk.binds for chunk in code))
+                kept = (one for chunk in code for one in loss.twins.survivors(chunk))
+                others = others.difference(*(loss.old.names(one.start, one.end) for one in kept))
                 calls = any(others & loss.old.names(chunk.start, chunk.end) for chunk in code)
                 if calls or (is_open and any(_is_named(chunk, tokens) for chunk in code)):
                     stretch.is_related = True
@@ -337,6 +339,9 @@ class Survey:
         ):
             may_be_shown = not chunk.binds and not twins.stand_ins.issuperset(window.chunks)
             near = {home, *(imported_files(self.since.onto, home) if may_be_shown else ())}
+            opening = twins.old.bare_lines[next(chunk.ancestors()).start]
+            if chunk.is_markup and twins.new.line_counts[opening] > twins.old.line_counts[opening]:
+                near.remove(home)  # What held it was copied too, so the copy serves another place.
             copies = {other: share for other, share in copies.items() if other in near and share >= BACK}
         copy = max(copies, key=copies.__getitem__, default="")
         if copies.get(copy, 0) >= BACK:

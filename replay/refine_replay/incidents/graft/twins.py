@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence, Set
 from functools import cached_property
-from itertools import pairwise
+from itertools import pairwise, product
 from typing import NamedTuple, TypeVar
 
 from refine_replay.diff.matching import gaps_between
@@ -41,11 +41,17 @@ class Twins:
 
     Chunks that were cut out cleanly, or are known to be `gone`, choose last, so that they take no look-alike's twin.
     Their parts have twins only if they have one themselves.
-    Of a text later than the edit, only the edit's own `remarks` are placeholders.
+    Of a text later than the edit, only the edit's own `remarks` are placeholders. If it wrote just one, the chunks
+    that were `marked` by it belong wherever it stands now.
     """
 
     def __init__(
-        self, old: Sheet, new: Sheet, gone: Set[Chunk] = frozenset(), remarks: Set[str] | None = None
+        self,
+        old: Sheet,
+        new: Sheet,
+        gone: Set[Chunk] = frozenset(),
+        remarks: Set[str] | None = None,
+        marked: Sequence[Chunk] = (),
     ) -> None:
         self.old, self.new = old, new
         self.of: dict[Chunk, Chunk] = {}
@@ -68,6 +74,11 @@ class Twins:
         for chunk, scar in self.scars.items():
             self._pair_around(chunk, scar)
         self._pair(old.whole, new.whole)
+        for chunk, remark in product(marked, self.stand_ins if len(self.stand_ins) == 1 else ()):
+            window = self.window(chunk)
+            if remark.group and not (window and remark in window.chunks):
+                index = remark.group.chunks.index(remark)
+                self._spots[chunk] = remark.group, index, index + 1
         for chunk in last:
             window = None if chunk in self.of else self.window(chunk)
             free = [one for one in window.chunks if self._is_free(one)] if window else []
@@ -100,10 +111,12 @@ class Twins:
         if group is None:
             return None
         before, after = (next((one for one in side if self.of[one].group is group), None) for side in sides)
-        if chunk in self._spots:
-            return Window(*self._spots[chunk], before, after)
         start = group.chunks.index(self.of[before]) + 1 if before else 0
         end = group.chunks.index(self.of[after]) if after else len(group.chunks)
+        # Neighbours that are known by name, and now touch, say more than a scar among look-alikes.
+        is_plain = before and after and before.binds and after.binds and start == end
+        if chunk in self._spots and (not is_plain or self.stand_ins):
+            return Window(*self._spots[chunk], before, after)
         return Window(group, start, max(start, end), before, after)
 
     def survivors(self, chunk: Chunk) -> list[Chunk]:
@@ -279,12 +292,10 @@ class Twins:
         ]
         for above, below in pairwise(own):
             is_empty = not any(self.new.bare_lines[above + 1 : below])
-            is_whole_body = (
-                len(own) == 2 and len(old.owner.groups) == 1 and around[1:] == [self.new.bare_lines[below]]
-            )
-            if is_empty and (
-                is_whole_body or around == [self.new.bare_lines[above], self.new.bare_lines[below]]
-            ):
+            is_last = below == own[-1] and old.end == old.owner.end - 1
+            is_body = is_last and (old.owner.is_markup or len(own) - 1 == len(old.owner.groups) == 1)
+            lines = [self.new.bare_lines[above], self.new.bare_lines[below]]
+            if is_empty and (around == lines or (is_body and around[1:] == lines[1:])):
                 return Group(new, above + 1, below, [])
         return None
 
