@@ -5,6 +5,8 @@ The commit keeps its real changes, and must pass the rule by itself. The head mu
 still have the piece as it was. Every second case gets a placeholder. Pieces are found with tree-sitter alone.
 The head is the repository's newest commit. With --crowded, the commit must have changed the piece's file too, and the
 head is the last of the next 30 commits that has the piece.
+Cases in which a later commit changed or moved one of the imports that are taken out are counted apart: that change
+is taken out with them, so nothing that the graft is given shows it.
 """
 
 import argparse
@@ -60,6 +62,26 @@ def without(text, piece, remark, takes_blank):
         return found[0].replace(found[2], ",".join(kept).rstrip() + trail) if kept != entries else found[0]
 
     return _IMPORT.sub(narrowed, text)
+
+
+def imports_in(text):
+    """Each imported name, in order, with its statement's `from` clause."""
+    return [
+        (entry.split()[-1], found[0].rpartition(" from ")[2])
+        for found in _IMPORT.finditer(text)
+        for entry in (found[1] or found[2]).split(",")
+        if entry.strip()
+    ]
+
+
+def is_knowable(parent, head, damaged):
+    """Whether later commits left alone the imports that go with the piece. A change to them goes out with them."""
+    had, has, left = map(imports_in, (parent, head, damaged))
+    return all(
+        one in had and {*had[: had.index(one)]} & {*has} == {*has[: has.index(one)]} & {*had}
+        for one in has
+        if one not in left
+    )
 
 
 def cases_of(repository, pick, count, is_crowded):
@@ -120,20 +142,21 @@ def main():
     )
     options = parser.parse_args()
 
-    outcomes, complete = Counter(), 0
+    knowable, unknowable = Counter(), Counter()
     for folder in sorted(one for one in options.corpus.iterdir() if one.is_dir()):
         pick = Random(f"{options.seed} {folder.name}")
         with Repository(folder) as repository:
             for commit, field, kind, piece, parent, output, head in cases_of(
                 repository, pick, options.each, options.crowded
             ):
-                remark, takes_blank = _REMARKS[kind] if outcomes.total() % 2 else "", pick.random() < 0.5
+                remark = _REMARKS[kind] if (knowable + unknowable).total() % 2 else ""
+                takes_blank = pick.random() < 0.5
                 output, damaged = (
                     {**one, field: without(one[field], piece, remark, takes_blank)} for one in (output, head)
                 )
                 graft = Grafting(parent, output, damaged).graft()
+                outcomes = knowable if is_knowable(parent[field], head[field], damaged[field]) else unknowable
                 outcomes[outcome := outcome_of(graft, damaged, head)] += 1
-                complete += graft.is_complete
                 if outcome.startswith("the true head") and not (options.diff and outcome != "the true head"):
                     continue
                 print(
@@ -146,9 +169,10 @@ def main():
                     for one in changed_fields(graft.fields, head):
                         sides = (text_of(side, one).split("\n") for side in (head, graft.fields))
                         print("\n".join(difflib.unified_diff(*sides, one, one, lineterm="", n=1)), flush=True)
-    print(f"\n{outcomes.total()} cases, of which {complete} exit 0")
-    for outcome, count in outcomes.most_common():
-        print(f"{outcome}: {count} ({count / outcomes.total():.1%})")
+    for outcomes, which in ((knowable, "left alone"), (unknowable, "changed")):
+        print(f"\n{outcomes.total()} cases in which later commits {which} the piece's imports")
+        for outcome, count in outcomes.most_common():
+            print(f"{outcome}: {count} ({count / outcomes.total():.1%})")
 
 
 if __name__ == "__main__":
