@@ -115,14 +115,12 @@ def outcome_of(graft, damaged, head):
     differing = changed_fields(graft.fields, head)
     if not differing:
         return "the true head"
-    sides = [[text_of(side, field).split("\n") for field in differing] for side in (graft.fields, head)]
-    got, true = ([line for lines in side for line in lines if line.strip()] for side in sides)
-    if [line for line in got if not line.startswith("import ")] == [
-        x for x in true if not x.startswith("import ")
-    ]:
-        words = (sorted(re.findall(r"\w+", "\n".join(side))) for side in (got, true))
-        if next(words) == next(words):
-            return "the true head, but for blank lines or the order of imports"
+    texts = ["\n".join(text_of(side, field) for field in differing) for side in (graft.fields, head)]
+    got, true = ([line for line in text.split("\n") if line.strip()] for text in texts)
+    code = [[line for line in _IMPORT.sub("", text).split("\n") if line.strip()] for text in texts]
+    words = [sorted(re.findall(r"\w+", text)) for text in texts]
+    if code[0] == code[1] and words[0] == words[1]:
+        return "the true head, but for blank lines or the order of imports"
     had = Counter(word for field in differing for word in re.findall(r"\w+", text_of(damaged, field)))
     if had - Counter(re.findall(r"\w+", "\n".join([*got, _REMARKS["function"]]))):
         return "LOSES LATER WORK"

@@ -198,6 +198,15 @@ def test_a_piece_goes_under_a_newer_heading_that_heads_nothing():
     )
 
 
+def test_a_component_of_which_only_a_placeholder_is_left_keeps_its_later_change():
+    element = f'    <div id="top">\n     <div>\n{SUMMARY}     </div>\n    </div>\n'
+    assert_true_head(
+        f"{ICONS}export default function Summary({{ basket }}) {{\n  return (\n{element}  );\n}}\n",
+        lambda text: text.replace(SUMMARY, "      {/* ... keep existing code */}\n"),
+        lambda text: text.replace('"top"', '"summary"'),
+    )
+
+
 def test_the_first_element_stays_the_first():
     assert_true_head(
         PAGE.replace("      <h1>Checkout</h1>\n", ""),

@@ -156,7 +156,7 @@ def stand_ins_of(old: Sheet, new: Sheet) -> set[Chunk]:
                 or (names.intersection(chunk.labels) and new.size(chunk) < RECOGNISABLE)
             ):
                 found.add(chunk)
-        lines = new.bare_lines[chunk.start : chunk.end]
+        lines = [new.bare_lines[at] for at in range(chunk.start, chunk.end) if at not in remarks]
         is_remnant = len(lines) > 1 and all(line in old.line_counts for line in lines)
         for shell in () if is_remnant else stubs:
             assert shell.body

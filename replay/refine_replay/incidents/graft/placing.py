@@ -118,7 +118,7 @@ def _index(twins: Twins, chunk: Chunk, window: Window, stand_ins: list[Chunk]) -
         is_nearer_below if window.after else not (above or below or chunk.is_import)
     )
     if len(above) + len(below) == len(spots) - 1:
-        return spots[len(above)], False
+        return spots[len(above)], not chunk.is_import
     return spots[-1 if goes_last else 0], not chunk.is_import
 
 
@@ -249,7 +249,7 @@ def joined(
                 while result and not result[-1][0].strip():
                     spare.insert(0, result.pop()[0])
                 surplus = len(spare) - sum(len(_blanks_below(old, *pair)) for pair in arriving)
-                if result and placement.chunk.is_import:
+                if result and (placement.chunk.is_import or not placement.window.start):
                     surplus = 0
                 count = max(old.blanks(first - 1, -1) if result else 0, surplus)
                 above = [*spare, *old.lines[first - count : first][len(spare) :]][:count]
@@ -286,10 +286,10 @@ def _blanks_below(old: Sheet, insertion: Insertion, placement: Placement) -> lis
 
 def _is_set_apart(placement: Placement, at: int) -> bool:
     """Whether the blank lines below it come back too. They do not part an import from newer ones."""
-    return placement.window is not None and not (
-        placement.chunk.is_import
-        and any(one.is_import and one.start >= at for one in placement.window.chunks)
-    )
+    chunk, window = placement.chunk, placement.window
+    if not (window and chunk.group) or (at == window.group.end and chunk is not chunk.group.chunks[-1]):
+        return False
+    return not (chunk.is_import and any(one.is_import and one.start >= at for one in window.chunks))
 
 
 def _mend_commas(
