@@ -207,6 +207,14 @@ def test_a_component_of_which_only_a_placeholder_is_left_keeps_its_later_change(
     )
 
 
+def test_an_import_stays_with_those_of_its_folder():
+    assert_true_head(
+        PAGE.replace(API, f'{API}import "./theme.css";\n'),
+        lambda text: text.replace(SAVE, REMARK).replace(API, ""),
+        lambda text: text.replace(ICONS, f'{ICONS}import "reset.css";\n'),
+    )
+
+
 def test_the_first_element_stays_the_first():
     assert_true_head(
         PAGE.replace("      <h1>Checkout</h1>\n", ""),

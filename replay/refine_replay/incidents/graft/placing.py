@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from itertools import pairwise
+from os.path import commonprefix
 from typing import NamedTuple
 
 from refine_replay.incidents.graft.sheets import Sheet
@@ -112,14 +113,24 @@ def _index(twins: Twins, chunk: Chunk, window: Window, stand_ins: list[Chunk]) -
     parted = [at for at in spots if blanks and _blanks_before(twins, window, at)]
     if parted and not (chunk.is_import and parted[0] == spots[-1]):
         spots = range(parted[0], parted[-1] + 1)
-    # It stays beside the neighbour that it touched.
-    is_nearer_below = old.blanks(chunk.start - 1, -1) > old.blanks(chunk.end, 1) and not (above or below)
-    goes_last = window.before and (
-        is_nearer_below if window.after else not (above or below or chunk.is_import)
-    )
     if len(above) + len(below) == len(spots) - 1:
         return spots[len(above)], not chunk.is_import
-    return spots[-1 if goes_last else 0], not chunk.is_import
+    if chunk.is_import:
+        kinship = (
+            _kinship(old, window.before, siblings[first]),
+            _kinship(old, siblings[last - 1], window.after),
+        )
+        return spots[-1 if kinship[1] > kinship[0] else 0], False
+    # It stays beside the neighbour that it touched, or else at its end of the group.
+    is_nearer_below = not window.after or old.blanks(chunk.start - 1, -1) > old.blanks(chunk.end, 1)
+    return spots[-1 if window.before and is_nearer_below and not (above or below) else 0], True
+
+
+def _kinship(old: Sheet, one: Chunk | None, other: Chunk | None) -> int:
+    """How many folders the sources of two imports share. It is -1 unless both are imports."""
+    if not (one and other and one.is_import and other.is_import):
+        return -1
+    return len(commonprefix([old.text_of(side).split()[-1].split("/") for side in (one, other)]))
 
 
 def _is_preamble(chunk: Chunk) -> bool:
