@@ -190,6 +190,16 @@ def test_a_lost_page_is_not_outgrown_while_a_link_may_lead_to_it(standings):
     assert standings({"fields": site | chat}, {"fields": site}, *later) == {"v2": "missing"}
 
 
+def test_a_route_that_a_damaging_edit_took_away_is_missing_though_a_redirect_may_answer(cli, tmp_path):
+    redirect = '<Route path="*" element={<Navigate to="/" />} />'
+    loads = 'import "./orders.js";\nimport { Navigate } from "react-router-dom";'
+    whole, without = (shop(routes=routes, loads=loads) for routes in (BASKET_ROUTE + redirect, redirect))
+    broken = asking("Refactor the routes", shop(routes=redirect, loads=loads, money=None))
+    [found] = cli("triage", written(tmp_path, history(whole, broken, without)), "--json").json
+    assert found["standing"] == "missing"
+    assert found["today"].endswith("no route since v2, though middleware or a redirect may answer it")
+
+
 def test_a_lost_page_is_not_outgrown_while_its_dead_link_is_blamed_on_a_later_edit(standings):
     site = {
         "package.json": json.dumps({"dependencies": {"next": "15", "react": "19"}}),

@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
+from refine_replay.checks.faults import Fault
 from refine_replay.incidents.standing import wording
 from refine_replay.incidents.standing.absence import Fate, Loss
 from refine_replay.incidents.standing.blame import blame
@@ -42,6 +43,7 @@ class Assessor:
         self._today = Today(code(lineage[-1]))
         # For each field, the earliest loss seen so far that is open or was asked for, and what it was built on.
         self._next_loss: dict[str, tuple[Damage, Standing]] = {}
+        self._blamed_ends: set[Fault] = set()
 
     def assess(self, damages: Sequence[Damage], earlier: EarlierBlame | None) -> dict[Damage, Assessment]:
         """`damages` are in order. An undone one has a standing only if its fault is live all the same."""
@@ -61,6 +63,10 @@ class Assessor:
         return found
 
     def _of_losses(self, damage: Damage) -> Assessment:
+        ends = (self._today.remains_of(one) for one in damage.cut_ends)
+        if dead := [one for one in dict.fromkeys(ends) if one and one not in self._blamed_ends]:
+            self._blamed_ends.update(dead)
+            return Assessment("missing", *wording.of_faults(self._today.project, dead, damage.short_id))
         losses = [Loss(damage, field) for field in damage.lost_fields]
         if not losses:
             return Assessment("superseded", wording.NO_LIVE_FAULT)
@@ -110,7 +116,7 @@ class Assessor:
         changed = changed_fields(damage.output.fields, self._today.project.fields)
         if later_edits < _OUTGROWN_AFTER_EDITS or len(changed) < _OUTGROWN_AFTER_FILES:
             return False
-        return not any(map(self._today.still_has, damage.loose_ends))
+        return not any(map(self._today.remains_of, damage.loose_ends))
 
     def _mender(self, damage: Damage, loss: Loss) -> int | None:
         for place in self._edits_after(damage, loss.field)[:_EDITS_TRIED]:

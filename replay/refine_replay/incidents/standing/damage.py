@@ -56,6 +56,17 @@ class Damage:
         return [one for one in findings if one.check in _ADDRESSES and not one.inherited]
 
     @property
+    def cut_ends(self) -> list[Finding]:
+        """The older links and calls whose route it took away, where something else may answer them."""
+        parent, output = self.parent, self.output
+        return [
+            one
+            for one in self.loose_ends
+            if one.severity != "blocker"
+            and output.text(one.field).split("\n")[one.line - 1].strip() in parent.text(one.field)
+        ]
+
+    @property
     def lost_fields(self) -> list[str]:
         """Largest loss first. A field that only lost a name still in use is not among them: that is a fault."""
         if self.judgement is None:

@@ -34,8 +34,11 @@ class Today:
         """The live faults: the blockers in files that are in use."""
         return [fault for fault in self._found if fault.severity == "blocker"]
 
-    def still_has(self, finding: Finding) -> bool:
-        return any(one.field == finding.field and one.sentence() == finding.message for one in self._found)
+    def remains_of(self, finding: Finding) -> Fault | None:
+        same = (
+            one for one in self._found if one.field == finding.field and one.sentence() == finding.message
+        )
+        return next(same, None)
 
     def holds(self, field: str) -> bool:
         """Whether a fault there is live. One that names no file of the version is about the whole app."""

@@ -28,7 +28,8 @@ def of_faults(project: Project, faults: Sequence[Fault], culprit: str) -> tuple[
     """The sentence and the preview."""
     first = min(faults, key=lambda fault: (gravity(fault), fault.field, fault.line))
     more = f" (+{plural(len(faults) - 1, 'more fault')})" if len(faults) > 1 else ""
-    return symptom(first, culprit) + more, _excerpt(project, first.field, first.line, 1)
+    doubt = "" if first.severity == "blocker" else ", though middleware or a redirect may answer it"
+    return symptom(first, culprit) + doubt + more, _excerpt(project, first.field, first.line, 1)
 
 
 def of_fate(field: str, fate: Fate) -> str:
