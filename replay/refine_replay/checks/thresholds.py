@@ -34,8 +34,8 @@ LONGEST_LITERAL = 1000
 # A body is hollow when it shrinks to under HOLLOW. A stub, which does nothing at all, has LONGEST_STUB words at most.
 HOLLOW = 0.3
 LONGEST_STUB = 40
-# Stubs count once they lose STUBBED_WORDS between them. People shorten single bodies on purpose, so other hollow
-# ones count when there are FEWEST_SHELLS that held HOLLOWED of the field.
+# Stubs count once they lose NOTABLE of a field or, as functions, STUBBED_WORDS. People shorten single bodies on
+# purpose, so other hollow ones count when there are FEWEST_SHELLS that held HOLLOWED of the field.
 STUBBED_WORDS = 30
 FEWEST_SHELLS = 3
 HOLLOWED = 0.35

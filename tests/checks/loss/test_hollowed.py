@@ -105,3 +105,20 @@ def test_emptied_rules_and_sections(field, shape):
 
     assert "hollowed-body" in checks_of(judge(version(0), version(11)))
     assert judge(version(0), version(1)).verdict == "ok"
+
+
+FIELDS = "".join(f'<input name="{name}" required />\n' for name in ("email", "password", "city", "street"))
+INTRO = "<h1>Sign in to your account</h1>\n<p>No account yet? Ask the front desk for one of your own.</p>\n"
+RULE = "display: flex; flex-wrap: wrap; gap: 1ex; list-style: none; place-content: center;"
+
+
+@pytest.mark.parametrize("field", ["Login.svelte", "login.html"])
+@pytest.mark.parametrize(
+    ("shape", "body"), [("<form>\nBODY</form>\n", FIELDS), ("<style>\nul {BODY}\n</style>\n", RULE)]
+)
+def test_one_emptied_section_or_rule_counts_if_it_was_much_of_its_file(field, shape, body):
+    def verdict(rest):
+        return judge(*({field: rest + shape.replace("BODY", one)} for one in (body, ""))).verdict
+
+    assert verdict(INTRO) == "destroyed"
+    assert verdict(INTRO + "".join(f"<p>Branch {number} opens at nine</p>\n" for number in range(20))) == "ok"

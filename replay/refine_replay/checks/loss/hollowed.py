@@ -1,7 +1,7 @@
 """Hollowed bodies: the names survive, and the code inside them does not."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from refine_replay.checks import thresholds
@@ -59,10 +59,11 @@ def hollowed(tracer: Tracer, field: str) -> list[LossFault]:
     found = [one for one in found if one.is_stub or one.had.path not in owners]
     if not found:
         return []
-    stubbed = sum(one.words for one in found if one.is_stub and one.had.kind in ("function", "class"))
-    in_all, size = sum(one.words for one in found), len(before.words)
-    if stubbed < min(thresholds.STUBBED_WORDS, NOTABLE * size) and (
-        len(found) < thresholds.FEWEST_SHELLS or in_all < thresholds.HOLLOWED * size
+    stubs, size = [one for one in found if one.is_stub], len(before.words)
+    if not (
+        _words(one for one in stubs if one.had.kind in ("function", "class")) >= thresholds.STUBBED_WORDS
+        or _words(one for one in stubs if one.had.kind != "value") >= NOTABLE * size
+        or (len(found) >= thresholds.FEWEST_SHELLS and _words(found) >= thresholds.HOLLOWED * size)
     ):
         return []
     return [
@@ -100,6 +101,10 @@ def hollows(tracer: Tracer, field: str) -> Iterator[Hollow]:
             gone -= tracer.after(home).runs.keys()
         if len(gone) > MOSTLY * len(runs):
             yield Hollow(had, shell, len(words) - left, is_stub)
+
+
+def _words(some: Iterable[Hollow]) -> int:
+    return sum(one.words for one in some)
 
 
 def _is_stub(code: Code, found: Declaration) -> bool:
