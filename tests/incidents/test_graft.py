@@ -140,6 +140,12 @@ def test_a_look_alike_is_not_taken_for_a_function_that_is_still_called():
     assert SAVE in result and "const repeat" in result
 
 
+def test_a_function_comes_back_though_the_edit_wrote_a_look_alike_of_it():
+    repeat = SAVE.replace("const save", "const repeat")
+    page = PAGE.replace(SAVE, f"{SAVE}\n{repeat}")
+    assert grafted(shop(), shop(page.replace(SAVE, REMARK))).fields == shop(page)
+
+
 def test_a_placeholder_in_place_of_a_comment_does_not_excuse_a_removal():
     functions = [script(1, number) for number in range(30)]
     kept = ["// ... keep existing code\n", *functions[:12], *functions[17:], "const opened = Date.now();\n"]

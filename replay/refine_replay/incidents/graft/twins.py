@@ -205,7 +205,10 @@ class Twins:
             )
             if twin and twin not in self.taken:
                 self._pair(one, twin)
+        # A look-alike under another name has not taken over the parts of a function that is still called.
+        whole = {part for one in olds if self._is_missed(one) for part in one.descendants()}
         olds = [one for one in _free(self.old, olds, self.of.keys()) if one not in self._waiting]
+        olds = [one for one in olds if one not in whole]
         news = _free(self.new, news, self.taken)
         if len(olds) * len(news) > 10 * MOST_PAIRS:
             return
