@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from itertools import pairwise
-from os.path import commonprefix
+from itertools import pairwise, takewhile
+from operator import eq
 from typing import NamedTuple
 
 from refine_replay.incidents.graft.sheets import Sheet
@@ -130,7 +130,8 @@ def _kinship(old: Sheet, one: Chunk | None, other: Chunk | None) -> int:
     """How many folders the sources of two imports share. It is -1 unless both are imports."""
     if not (one and other and one.is_import and other.is_import):
         return -1
-    return len(commonprefix([old.text_of(side).split()[-1].split("/") for side in (one, other)]))
+    folders = (old.text_of(side).split()[-1].split("/") for side in (one, other))
+    return sum(takewhile(bool, map(eq, *folders)))
 
 
 def _is_preamble(chunk: Chunk) -> bool:
