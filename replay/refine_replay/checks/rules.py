@@ -10,7 +10,7 @@ RULES: tuple[RuleName, ...] = ("names-size", "substance")
 DEFAULT_RULE: RuleName = "substance"
 
 # Raise a revision with any change that can alter a verdict: stored verdicts are then judged again.
-REVISIONS: dict[RuleName, int] = {"names-size": names_size.REVISION, "substance": 2}
+REVISIONS: dict[RuleName, int] = {"names-size": names_size.REVISION, "substance": 3}
 
 
 def judge(parent: Fields, output: Fields, rule: RuleName = DEFAULT_RULE) -> Judgement:
