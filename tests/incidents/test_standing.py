@@ -179,6 +179,28 @@ def test_only_long_work_across_the_app_outgrows_a_loss(standings, files, standin
     assert standings(GOOD, GUTTED, *later) == {"v2": standing}
 
 
+@pytest.mark.parametrize(
+    ("files", "edits", "standing"), [(8, 10, "superseded"), (8, 9, "missing"), (2, 10, "missing")]
+)
+def test_a_rework_of_many_files_is_accepted_by_building_on_it(standings, files, edits, standing):
+    parts = {f"part{part}": "export const n = 0;\n" for part in range(files)}
+    later = [shop(orders=FRAGMENT, **parts, more=f"export const n = {edit};\n") for edit in range(edits)]
+    assert standings(GOOD, shop(orders=FRAGMENT, **parts), *later) == {"v2": standing}
+
+
+@pytest.mark.parametrize(("props", "standing"), [("onLike={alert}", "missing"), ("", "superseded")])
+def test_a_loss_is_not_outgrown_while_its_component_is_given_a_prop_that_only_it_used(
+    standings, props, standing
+):
+    def chat(body, **others):
+        loads = f'import Bubble from "./Bubble.js";\nwindow.chat = <Bubble text="Hi" {props} />;'
+        bubble = f"export default function Bubble({{ text, onLike }}) {{\n{body}  return text;\n}}\n"
+        return shop(orders=None, loads=loads, Bubble=bubble, **others)
+
+    later = [chat("", **{f"part{part}": f"// {edit}" for part in range(25)}) for edit in range(100)]
+    assert standings(chat(f"{ORDERS}onLike();\n"), chat(""), *later) == {"v2": standing}
+
+
 def test_a_lost_page_is_not_outgrown_while_a_link_may_lead_to_it(standings):
     site = {
         "package.json": json.dumps({"dependencies": {"next": "15", "react": "19"}}),

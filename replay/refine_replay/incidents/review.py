@@ -29,7 +29,7 @@ from refine_replay.store.upkeep.task import Task
 from refine_replay.store.verdicts import Span
 
 # Raise it with any change to how flags or incidents are found: snapshots are then reviewed again.
-_REVISION = 8
+_REVISION = 9
 
 
 def reviewing(rule: RuleName) -> Task:

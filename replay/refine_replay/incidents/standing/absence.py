@@ -1,6 +1,7 @@
 """Whether the code that an edit lost from a field is still absent from a part that is in use."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Literal, TypeAlias
@@ -8,6 +9,7 @@ from typing import Literal, TypeAlias
 from refine_replay.incidents.standing.damage import Damage
 from refine_replay.incidents.standing.today import Today
 from refine_replay.model.fields import CORE_FIELDS, changed_fields, omitted_because
+from refine_replay.syntax.chunks import name_uses_of
 from refine_replay.syntax.entry_points import entry_points
 from refine_replay.syntax.facts import Facts
 from refine_replay.syntax.languages import family_of
@@ -15,6 +17,8 @@ from refine_replay.syntax.outline import Declaration
 from refine_replay.syntax.paths import imported_as
 from refine_replay.syntax.project import Project
 from refine_replay.syntax.reach import loaded_files
+from refine_replay.syntax.resolution import importers_of
+from refine_replay.syntax.values import find
 
 Fate: TypeAlias = Literal["absent", "back", "rewritten", "removed", "unused", "outgrown"]
 
@@ -109,6 +113,21 @@ class Loss:
             piece for piece in gone if not any(piece.path[:n] in paths for n in range(1, len(piece.path)))
         )
         return list(dict.fromkeys(piece.name for piece in outer))
+
+    def is_still_supplied(self, project: Project) -> bool:
+        """Whether its component is still given a prop that it declares, and that only the lost code used."""
+        if not (holder := self.holder(project)):
+            return False
+        now = project.facts(holder)
+        had, has = (Counter(use.name for use in name_uses_of(side)) for side in (self._before, now))
+        idle = {name for name in _WORD.findall(now.code) if has[name] <= 1 < had[name]}
+        tags = (
+            tag
+            for user in (importers_of(project, {holder}) if idle else ())
+            for tag in find(project.facts(user), "element", imported_as(holder))
+            if tag.name == imported_as(holder)
+        )
+        return any(part.kind == "entry" and part.name in idle for tag in tags for part in tag.parts)
 
     @property
     def share(self) -> float:

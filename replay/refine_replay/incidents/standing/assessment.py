@@ -23,6 +23,8 @@ from refine_replay.syntax.project import Project
 _EDITS_TRIED = 20
 # In real histories, few losses still matter after this much work across the app, if no fault points to them.
 _OUTGROWN_AFTER_EDITS, _OUTGROWN_AFTER_FILES = 100, 20
+# An edit that wrote this many files was a rework, which its owner has accepted by building on it for a while.
+_REWORK_FILES, _REWORK_ACCEPTED_AFTER = 8, 10
 
 
 class Assessment(NamedTuple):
@@ -112,11 +114,17 @@ class Assessor:
         """Whether the app has been built on so long that it is no longer the one that lost this."""
         if damage.is_confirmed or loss.is_of_main_entry or loss.is_of_note or damage.is_accident(loss.field):
             return False
+        project, output = self._today.project, damage.output
         later_edits = len(self._lineage) - 1 - self._places[damage.event]
-        changed = changed_fields(damage.output.fields, self._today.project.fields)
-        if later_edits < _OUTGROWN_AFTER_EDITS or len(changed) < _OUTGROWN_AFTER_FILES:
-            return False
-        return not any(map(self._today.remains_of, damage.loose_ends))
+        written = [one for one in changed_fields(damage.parent.fields, output.fields) if one in output]
+        if len(written) >= _REWORK_FILES and loss.field in output:
+            has_moved_on = later_edits >= _REWORK_ACCEPTED_AFTER
+        else:
+            changed = changed_fields(output.fields, project.fields)
+            has_moved_on = later_edits >= _OUTGROWN_AFTER_EDITS and len(changed) >= _OUTGROWN_AFTER_FILES
+        return has_moved_on and not (
+            any(map(self._today.remains_of, damage.loose_ends)) or loss.is_still_supplied(project)
+        )
 
     def _mender(self, damage: Damage, loss: Loss) -> int | None:
         for place in self._edits_after(damage, loss.field)[:_EDITS_TRIED]:

@@ -17,7 +17,7 @@ _FATES: dict[Fate, str] = {
     "back": "what {} lost is back",
     "rewritten": "{} has been rewritten since",
     "removed": "{} has been removed since",
-    "outgrown": "what {} lost never came back, but the app has long moved on",
+    "outgrown": "what {} lost never came back, but the app has moved on",
     "unused": "the app does not load {}",
 }
 _LINES_SHOWN = 6
