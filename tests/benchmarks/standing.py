@@ -23,7 +23,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("corpus", type=Path)
     parser.add_argument("snapshots", type=Path)
-    parser.add_argument("--part", choices=("tuning", "reported", "later"), default="reported")
+    parser.add_argument("--part", choices=("tuning", "reported"), default="reported")
     parser.add_argument(
         "--errors", action="store_true", help="print each commit on which label and standing differ"
     )
