@@ -61,8 +61,11 @@ def place(
         if rivals or not chunk.is_in_a_list:
             return _around_rival(twins, chunk, rivals[0], has_moved) if len(rivals) == 1 else None
     stand_ins = [one for one in window.chunks if one in twins.stand_ins]
-    index, is_guess = _index(twins, chunk, window, stand_ins)
     chunks = window.group.chunks
+    if chunk.is_import:  # A placeholder under a heading stands for the code that it headed.
+        headed = {below for above, below in pairwise(chunks) if above.is_comment and above not in twins.taken}
+        stand_ins = [one for one in stand_ins if one not in headed]
+    index, is_guess = _index(twins, chunk, window, stand_ins)
     at = chunks[index].start if index < len(chunks) else window.group.end
     lines = _lines_of(twins, chunk, has_moved)
     removed = {line for one in stand_ins for line in range(one.start, one.end)}

@@ -281,8 +281,12 @@ class Survey:
     def _pieces(self, loss: FieldLoss, stretch: Stretch, doubt: str | None) -> Iterator[Piece]:
         old, field = loss.old, loss.field
         home = self.since.home_of(field, stretch)
-        mended = (one.value for one in self.pieces if one.field == home and isinstance(one.value, str))
-        twins = self.twins(field, home, next(mended, text_of(self.onto, home))) if home else None
+        twins = self._twins_at(field, home) if home else None
+        first = stretch.chunks[0]
+        # Where its neighbours are gone, the element that it was cut out of may still be there.
+        is_stranded = not (twins and twins.window(first)) and first in loss.twins.cuts and field in self.onto
+        if is_stranded and (own := self._twins_at(field, field)).has_holder_of(first):
+            home, twins = field, own
         parts: list[tuple[list[Chunk], tuple[str | None, ...]]] = []
         comments: list[Chunk] = []
         for chunk in stretch.chunks:
@@ -309,6 +313,10 @@ class Survey:
             yield Piece(
                 home or field, name, field, line, text, chunks, None, obstacle, doubt or unsure, present
             )
+
+    def _twins_at(self, field: str, home: str) -> Twins:
+        mended = (one.value for one in self.pieces if one.field == home and isinstance(one.value, str))
+        return self.twins(field, home, next(mended, text_of(self.onto, home)))
 
     def _state(
         self, loss: FieldLoss, stretch: Stretch, chunk: Chunk, twins: Twins | None

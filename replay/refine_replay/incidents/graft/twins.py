@@ -86,6 +86,8 @@ class Twins:
                 free = [one for one in free if one.binds == chunk.binds]
                 if chunk.binds and not free:
                     continue
+            if chunk in self._spots and not (free or chunk.binds):
+                continue  # Its gap is still open, so a look-alike elsewhere is not it.
             self._waiting.remove(chunk)
             for one, other in self._paired_siblings([chunk], free):
                 self._pair(one, other)
@@ -118,6 +120,12 @@ class Twins:
         if chunk in self._spots and (not is_plain or self.stand_ins):
             return Window(*self._spots[chunk], before, after)
         return Window(group, start, max(start, end), before, after)
+
+    def has_holder_of(self, chunk: Chunk) -> bool:
+        """Whether the element around it is still there, and opens as it did."""
+        holder = next(chunk.ancestors())
+        twin = self.of.get(holder) if holder.is_markup else None
+        return twin is not None and self.old.bare_lines[holder.start] == self.new.bare_lines[twin.start]
 
     def survivors(self, chunk: Chunk) -> list[Chunk]:
         """The outermost chunks inside it that have twins."""
