@@ -11,6 +11,7 @@ from refine_replay.incidents.graft.placing import Placement, joined, place
 from refine_replay.incidents.graft.survey import WHOLE, Survey, is_bound
 from refine_replay.model.fields import text_of
 from refine_replay.syntax.chunks import Chunk
+from refine_replay.syntax.facts import facts_of
 from refine_replay.syntax.import_statements import (
     destructuring_only,
     source_for,
@@ -60,7 +61,9 @@ class Assembly:
         for piece in (one for one in pieces if one.appends):
             text = text_of(self.fields, piece.field)
             ending = "\r\n" if "\r\n" in text else "\n"
-            self.changes[piece.field] = f"{text.rstrip()}{ending * 2}{piece.appends}{ending}"
+            offered, wanted = (exports_of(facts_of(piece.field, one)) or {} for one in (text, piece.appends))
+            if wanted.keys() - offered.keys():  # Another piece may have brought the export along.
+                self.changes[piece.field] = f"{text.rstrip()}{ending * 2}{piece.appends}{ending}"
             self.restored.append(Restored(piece, piece.field, piece.name))
 
     def displace(self, piece: Piece, text: str) -> None:
@@ -331,7 +334,13 @@ class _Filling:
         old, new = self._old, self._new
         line = old.facts.line_at(imported.span.start) - 1
         chunk = next((one for one in old.whole.descendants() if one.start == line), None)
-        if not chunk or (chunk in self._placed and chunk.start not in self._respelled):
+        if not chunk:
+            return
+        is_back = chunk in self._placed and chunk.start not in self._respelled
+        for name, some in needers.items():
+            for piece in (one for one in some if not is_back or name == one.imports):
+                self._note(piece, f"import of {name}", is_need=name != piece.imports)
+        if is_back:
             return
         pieces = list(dict.fromkeys(piece for some in needers.values() for piece in some))
         wanted = [one.name for one in imported.bindings if one.local.partition(".")[0] in needers]
@@ -341,9 +350,6 @@ class _Filling:
         names = {
             name for other, more in self._imported.items() if other.span == imported.span for name in more
         }
-        for name, some in needers.items():
-            for piece in some:
-                self._note(piece, f"import of {name}", is_need=name != piece.imports)
         for other in self._joinable(chunk, imported, source):
             first, last = new.facts.line_at(other.span.start) - 1, new.facts.line_at(other.span.end - 1)
             has = new.facts.text_in(other.span)

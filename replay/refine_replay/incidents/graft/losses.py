@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from refine_replay.checks.loss.tracing import Tracer, is_mostly
@@ -180,8 +180,16 @@ class FieldLoss:
                     for chunk in chunks:
                         if not chunk.is_import:
                             yield from self._stretches(chunk)
-                elif kept := [chunk for chunk in chunks if not self.has_moved(chunk)]:
+                elif kept := self._unmoved(chunks):
                     yield self._stretch(kept)
+
+    def _unmoved(self, chunks: list[Chunk]) -> list[Chunk]:
+        """A comment goes with the code right below it."""
+        moved = set(filter(self.has_moved, chunks))
+        for above, below in reversed([*pairwise(chunks)]):
+            if above.is_comment and above.end == below.start and below in moved:
+                moved.add(above)
+        return [chunk for chunk in chunks if chunk not in moved]
 
     def _is_gone(self, chunk: Chunk) -> bool:
         """A statement that lost only its wrapping is not. One that shrank to a single line is."""

@@ -19,7 +19,7 @@ from refine_replay.incidents.graft.placing import place
 from refine_replay.incidents.graft.sheets import Sheet
 from refine_replay.incidents.graft.twins import Twins
 from refine_replay.model.fields import Fields, changed_fields, equal_fields, omitted_because, text_of
-from refine_replay.syntax.chunks import Chunk
+from refine_replay.syntax.chunks import Chunk, Group
 from refine_replay.syntax.import_statements import export_of
 from refine_replay.syntax.languages import family_of
 from refine_replay.syntax.modules import exports_of, imports_of, is_module
@@ -389,7 +389,12 @@ def is_bound(twins: Twins, chunk: Chunk) -> bool:
     had = [one for one in chunk.group.chunks if one in twins.of and names.intersection(one.binds)]
     has = [one for one in window.group.chunks if one not in twins.stand_ins and names.intersection(one.binds)]
     is_imported = any(bindings_of(twins.new.facts).get(name) == "import" for name in names)
-    return len(has) > len(had) or is_imported
+    were, are = _parameters(twins.old, chunk.group), _parameters(twins.new, window.group)
+    return len(has) > len(had) or is_imported or not names.isdisjoint(are - were)
+
+
+def _parameters(sheet: Sheet, body: Group) -> set[str]:
+    return sheet.names(body.owner.start, body.start) if body.owner.binds else set()
 
 
 def _is_named(chunk: Chunk, tokens: set[str]) -> bool:
