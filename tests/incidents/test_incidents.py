@@ -115,6 +115,8 @@ def test_resolved_closes_the_incident_but_mends_nothing(cli, tmp_path):
     [
         ("cus_42", ["b"]),
         ("cus%42", []),
+        ("b/v2", ["b"]),
+        ("b/v9", []),
         ("ÉTÉ", ["a"]),
         ("model:new", ["b"]),
         ("App:A", ["a"]),

@@ -201,7 +201,9 @@ def _app_conditions(wanted: Filter, app: str) -> list[str]:
 
 
 def _holds_words(words: str) -> str:
-    in_columns = " OR ".join(_like(f"e.{column}", ":words", words) for column in ("id", "request", "extra"))
+    # Commands take an event as APP/ID, so people paste that form too.
+    address = "(SELECT name FROM apps WHERE apps.key = e.app) || '/' || e.id" if "/" in words else "e.id"
+    in_columns = " OR ".join(_like(column, ":words", words) for column in (address, "e.request", "e.extra"))
     return f"{in_columns} OR e.key IN (SELECT event FROM marks WHERE {_like('note', ':words', words)})"
 
 
