@@ -85,7 +85,7 @@ class Scars:
         return (scores[best[0]], Scar(*self._lines[best[0] - 1 : best[0] + 1])) if len(best) == 1 else None
 
     def _likeness(self, had: Sequence[int], has: Sequence[int]) -> int:
-        """How many telling lines are the same, for as far as the lines start alike. All comments start alike."""
+        """How many telling lines are the same, for as far as code starts alike and comments are equal."""
         same = 0
         for at, new_at in zip(had[:SURROUNDINGS], has, strict=False):
             line, new_line = self._old.bare_lines[at], self._new.bare_lines[new_at]
