@@ -8,7 +8,8 @@ from refine_replay.checks.loss.words import words_of
 from refine_replay.incidents.graft.homes import plain_runs
 from refine_replay.incidents.graft.pieces import Left, Piece, Restored
 from refine_replay.incidents.graft.placing import Placement, joined, place
-from refine_replay.incidents.graft.survey import WHOLE, Survey, is_bound
+from refine_replay.incidents.graft.states import is_bound
+from refine_replay.incidents.graft.survey import WHOLE, Survey
 from refine_replay.model.fields import text_of
 from refine_replay.syntax.chunks import Chunk
 from refine_replay.syntax.facts import facts_of

@@ -12,25 +12,23 @@ from refine_replay.checks.thresholds import FEWEST_WORDS, KEPT, MOSTLY
 from refine_replay.incidents.graft import stumps
 from refine_replay.incidents.graft.demands import Demands, unmet_exports
 from refine_replay.incidents.graft.homes import Since, plain_runs
-from refine_replay.incidents.graft.limits import BACK, DOUBTFUL, RECOGNISABLE
+from refine_replay.incidents.graft.limits import DOUBTFUL
 from refine_replay.incidents.graft.losses import FieldLoss, Likelihood, Stretch
 from refine_replay.incidents.graft.pieces import Piece
-from refine_replay.incidents.graft.placing import place
 from refine_replay.incidents.graft.sheets import Sheet
+from refine_replay.incidents.graft.states import RESHAPED, state_of
 from refine_replay.incidents.graft.twins import Twins
 from refine_replay.model.fields import Fields, changed_fields, equal_fields, omitted_because, text_of
-from refine_replay.syntax.chunks import Chunk, Group
+from refine_replay.syntax.chunks import Chunk
 from refine_replay.syntax.import_statements import export_of
 from refine_replay.syntax.languages import family_of
 from refine_replay.syntax.modules import exports_of, imports_of, is_module
 from refine_replay.syntax.names import bindings_of
 from refine_replay.syntax.paths import imported_as
-from refine_replay.syntax.resolution import imported_files
-from refine_replay.wording import listed, plural
+from refine_replay.wording import listed
 
 WHOLE = "the whole file"
 _MEANT = "the checks found no loss here, so the edit may have removed it on purpose"
-_RESHAPED = "the code that held it has another shape now, so it has no sure place"
 _TOKEN = re.compile(r"[\w$-]+")
 
 
@@ -190,7 +188,7 @@ class Survey:
     def _regrow_if_stuck(self, field: str, loss: FieldLoss) -> None:
         """A loss may be of lines that are no whole statement, such as the branches of an `if`."""
         own = [one for one in self.pieces if one.origin == one.field == field]
-        stuck = sum(len(one.text) for one in own if one.obstacle == _RESHAPED)
+        stuck = sum(len(one.text) for one in own if one.obstacle == RESHAPED)
         if (
             loss.is_destroyed
             and not loss.twins.scars
@@ -296,7 +294,7 @@ class Survey:
             if chunk.is_import and not stretch.stand_ins:
                 comments = []
                 continue
-            state = self._state(loss, stretch, chunk, twins)
+            state = state_of(self.since, loss, chunk, twins)
             is_slight = not chunk.binds and chunk.end - chunk.start < 3
             last = parts[-1][0][-1] if parts else None
             if is_slight and last and not last.binds and last.end - last.start < 3 and parts[-1][1] == state:
@@ -317,84 +315,6 @@ class Survey:
     def _twins_at(self, field: str, home: str) -> Twins:
         mended = (one.value for one in self.pieces if one.field == home and isinstance(one.value, str))
         return self.twins(field, home, next(mended, text_of(self.onto, home)))
-
-    def _state(
-        self, loss: FieldLoss, stretch: Stretch, chunk: Chunk, twins: Twins | None
-    ) -> tuple[str | None, str | None, str | None]:
-        """The obstacle to a chunk, the doubt about it, and where it is present: one at most."""
-        home = twins.new.field if twins else loss.field
-        if twins and chunk in twins.of:
-            was = loss.twins.of.get(chunk)
-            if not was or loss.twins.new.words(was) != twins.new.words(twins.of[chunk]):
-                return None, None, f"it is there again, on line {twins.of[chunk].start + 1}"
-        elif twins and is_bound(twins, chunk):
-            return None, None, "its name is declared or imported there again"
-        runs = (
-            plain_runs(loss.old.text_of(chunk)) - plain_runs(self.since.output.text(loss.field))
-            if self.since.changed
-            else set()
-        )
-        copies = self.since.copies(loss.field, runs) if len(runs) >= RECOGNISABLE else {}
-        window = twins.window(chunk) if twins else None
-        if window and self.since.misses(home, {*chunk.binds}):
-            copies = {}  # A copy under another name does not answer the calls.
-        elif (
-            twins
-            and window
-            and (
-                twins.stand_ins.intersection(window.chunks) or (chunk.is_markup and chunk in loss.twins.cuts)
-            )
-        ):
-            may_be_shown = not chunk.binds and not twins.stand_ins.issuperset(window.chunks)
-            near = {home, *(imported_files(self.since.onto, home) if may_be_shown else ())}
-            opening = twins.old.bare_lines[next(chunk.ancestors()).start]
-            if chunk.is_markup and twins.new.line_counts[opening] > twins.old.line_counts[opening]:
-                near.remove(home)  # What held it was copied too, so the copy serves another place.
-            copies = {other: share for other, share in copies.items() if other in near and share >= BACK}
-        copy = max(copies, key=copies.__getitem__, default="")
-        if copies.get(copy, 0) >= BACK:
-            return None, None, f"it lives on in {copy}"
-        if not twins:
-            gone = (
-                "the code around it has been rewritten" if home in self.onto else "its file has been deleted"
-            )
-            return f"{gone} since, and no other file has that code", None, None
-        if not (placement := place(twins, chunk)):
-            return _RESHAPED, None, None
-        if placement.displaced and not _is_stub(twins, chunk, placement.displaced):
-            return None, f"it would take the place of {plural(len(placement.displaced), 'newer line')}", None
-        if copies.get(copy, 0) >= DOUBTFUL:
-            return None, f"code much like it has been written in {copy} since", None
-        return None, None, None
-
-
-def _is_stub(twins: Twins, chunk: Chunk, lines: list[int]) -> bool:
-    """A declaration that has shrunk to one line, which calls on nothing new. Anything else may be someone's work."""
-    if not (chunk.binds and chunk.groups and len(lines) == 1 and "default" not in chunk.labels):
-        return False
-    new_names = bindings_of(twins.new.facts).keys() - bindings_of(twins.old.facts).keys()
-    return new_names.isdisjoint(twins.new.names(lines[0], lines[0] + 1))
-
-
-def is_bound(twins: Twins, chunk: Chunk) -> bool:
-    """Whether putting the chunk back would declare one of its names a second time."""
-    names = set(chunk.binds)
-    if chunk.labels == ("default",):
-        return any("default" in one.labels for one in twins.new.whole.children)
-    if chunk.is_import:
-        names = twins.old.names(chunk.start, chunk.end) & bindings_of(twins.old.facts).keys()
-    if not names or not (window := twins.window(chunk)):
-        return False
-    assert chunk.group
-    had = [one for one in chunk.group.chunks if one in twins.of and names.intersection(one.binds)]
-    has = [one for one in window.group.chunks if one not in twins.stand_ins and names.intersection(one.binds)]
-    is_imported = any(bindings_of(twins.new.facts).get(name) == "import" for name in names)
-    were, are = _parameters(twins.old, chunk.group), _parameters(twins.new, window.group)
-    return len(has) > len(had) or is_imported or not names.isdisjoint(are - were)
-
-
-def _parameters(sheet: Sheet, body: Group) -> set[str]:
-    return sheet.names(body.owner.start, body.start) if body.owner.binds else set()
 
 
 def _is_named(chunk: Chunk, tokens: set[str]) -> bool:
