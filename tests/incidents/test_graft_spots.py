@@ -38,9 +38,9 @@ def notes(word, count):
     return "".join(f'      <p id="{word}{n}">Read about {word} number {n}</p>\n' for n in range(count))
 
 
-def grafted(parent, head, piece, remark=""):
+def grafted(parent, head, piece):
     """The piece and its import are taken out of both, and grafted onto what is left of the head."""
-    output, onto = (text.replace(piece, remark) for text in (parent, head))
+    output, onto = (text.replace(piece, "") for text in (parent, head))
     versions = IMPORT + parent, output, onto
     return Grafting(*({"Shop.jsx": text} for text in versions)).graft().fields["Shop.jsx"]
 
